@@ -1,0 +1,3 @@
+//! Test stochastic and agent-based simulations.
+
+pub mod stats;

@@ -1,1 +1,38 @@
-//! Numbers in, numbers out.
+//! Numbers in, numbers out: the tests and distances that the judges use, for direct use too.
+//!
+//! Every test takes slices and returns a [`TestResult`] or an [`Error`], never a NaN p-value. It
+//! picks an exact or an approximate [`Method`] itself. Values must be independent: one per run.
+//!
+//! ```
+//! use simwarden::stats::{Alternative, mann_whitney};
+//!
+//! let before = [1.0, 2.0, 3.0, 4.0, 5.0];
+//! let after = [6.0, 7.0, 8.0, 9.0, 10.0];
+//! let result = mann_whitney(&before, &after, Alternative::TwoSided)?;
+//! assert!((result.p_value - 2.0 / 252.0).abs() < 1e-12);
+//! # Ok::<(), simwarden::stats::Error>(())
+//! ```
+
+mod adjust;
+mod binomial;
+pub(crate) mod describe;
+pub(crate) mod error;
+mod kolmogorov;
+mod moments;
+mod pooled;
+mod rank_sums;
+mod ranks;
+mod result;
+mod sequential;
+pub(crate) mod tails;
+
+pub use adjust::{benjamini_hochberg, holm};
+pub use binomial::{binomial, binomial_interval};
+pub use error::Error;
+pub use kolmogorov::kolmogorov_smirnov;
+pub use moments::{
+    brown_forsythe, equivalence, f_test, paired_equivalence, paired_t, welch_interval, welch_t,
+};
+pub use ranks::{mann_whitney, wilcoxon};
+pub use result::{Alternative, Interval, Method, TestResult};
+pub use sequential::{SequentialShare, ShareDecision};

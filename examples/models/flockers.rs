@@ -221,6 +221,9 @@ impl Flock {
                 self.fly(me);
             }
         }
+        for bird in &mut self.birds {
+            bird.orientation = bird.momentum.y.atan2(bird.momentum.x);
+        }
     }
 
     fn look_around(&mut self, me: usize) {
@@ -260,7 +263,6 @@ impl Flock {
             + nudge * weights.randomness
             + bird.momentum * weights.momentum;
         bird.momentum = steer.resized(weights.jump);
-        bird.orientation = bird.momentum.y.atan2(bird.momentum.x);
         let next = bird.pos + bird.momentum;
         bird.pos = Vec2 {
             x: wrap(next.x),

@@ -1,0 +1,166 @@
+//! Populations, and trackers of each agent in one.
+
+use std::sync::Arc;
+
+use super::{Capture, Infolet, Roster, Tracker, tracker};
+use crate::sim::Outcome;
+
+/// Takes a stretch of agents, whose ids count up from the first argument.
+type Stretch<'a, A> = dyn FnMut(u64, &[A]) + 'a;
+/// Visits a population. Returns its size if agents are known by place alone.
+type Visit<S, A> = dyn Fn(&S, &mut Stretch<A>) -> Option<usize> + Send + Sync;
+type IdOf<A> = dyn Fn(&A) -> u64 + Send + Sync;
+
+/// A population of agents of type `A` in a model `S`. It makes trackers and facts for each agent.
+///
+/// ```
+/// use simwarden::prelude::*;
+///
+/// struct Bird { id: u64, x: f64, alive: bool }
+/// struct Flock { birds: Vec<Bird> }
+///
+/// let birds = agents(|flock: &Flock| &flock.birds).id(|bird| bird.id).only(|bird| bird.alive);
+/// let position = birds.each("x", |bird| bird.x);
+/// let speed = birds.change("speed", |bird| bird.x, |before, now| (now - before).abs());
+/// let inside = birds.all(within("inside", |bird: &Bird| bird.x, 0.0..150.0));
+/// ```
+pub struct Agents<S, A> {
+    visit: Arc<Visit<S, A>>,
+    id: Option<Arc<IdOf<A>>>,
+}
+
+impl<S, A> Clone for Agents<S, A> {
+    fn clone(&self) -> Self {
+        Self { visit: self.visit.clone(), id: self.id.clone() }
+    }
+}
+
+/// The population in a slice or vector. An agent's id is its index until [`Agents::id`] says otherwise.
+pub fn agents<S: 'static, A: 'static>(
+    slice: impl Fn(&S) -> &[A] + Send + Sync + 'static,
+) -> Agents<S, A> {
+    let visit = move |state: &S, take: &mut Stretch<A>| {
+        let all = slice(state);
+        take(0, all);
+        Some(all.len())
+    };
+    Agents { visit: Arc::new(visit), id: None }
+}
+
+impl<S: 'static, A: 'static> Agents<S, A> {
+    /// A population that can only be visited, such as one in a map or inside an engine.
+    /// `visit` calls its second argument with each agent's id and the agent.
+    pub fn visiting(visit: impl Fn(&S, &mut dyn FnMut(u64, &A)) + Send + Sync + 'static) -> Self {
+        let visit = move |state: &S, take: &mut Stretch<A>| {
+            visit(state, &mut |id, agent| take(id, std::slice::from_ref(agent)));
+            None
+        };
+        Self { visit: Arc::new(visit), id: None }
+    }
+
+    /// Says who each agent is. Following agents across steps needs it if they are born, die or
+    /// change places.
+    pub fn id(self, id: impl Fn(&A) -> u64 + Send + Sync + 'static) -> Self {
+        Self { id: Some(Arc::new(id)), ..self }
+    }
+
+    /// The agents for which `keep` holds. One that leaves and comes back counts as new.
+    pub fn only(&self, keep: impl Fn(&A) -> bool + Send + Sync + 'static) -> Self {
+        let all = self.visit.clone();
+        let visit = move |state: &S, take: &mut Stretch<A>| {
+            all(state, &mut |mut first_id, stretch| {
+                for kept in stretch.split(|agent| !keep(agent)) {
+                    if !kept.is_empty() {
+                        take(first_id, kept);
+                    }
+                    first_id = first_id.wrapping_add(kept.len() as u64 + 1);
+                }
+            })
+        };
+        Self { visit: Arc::new(visit), id: self.id.clone() }
+    }
+
+    /// Tracks a value of each agent, and the size of the population.
+    pub fn each<I, F>(&self, name: &str, read: F) -> impl Tracker<S> + use<S, A, I, F>
+    where
+        I: Infolet,
+        F: Fn(&A) -> I + Clone + Send + Sync + 'static,
+    {
+        let agents = self.clone();
+        tracker(name, move |state: &S, out: &mut Capture| {
+            if out.wants_ids() {
+                agents.for_each(state, |id, agent| out.agent(id, read(agent)));
+            } else {
+                (agents.visit)(state, &mut |id, stretch| out.agents(id, stretch.iter().map(&read)));
+            }
+            Ok(())
+        })
+    }
+
+    /// Tracks a value that needs the previous capture, such as distance travelled.
+    ///
+    /// `compare` gets what `remember` gave then and now. A newborn yields nothing in its first step.
+    pub fn change<T, I, R, C>(
+        &self,
+        name: &str,
+        remember: R,
+        compare: C,
+    ) -> impl Tracker<S> + use<S, A, T, I, R, C>
+    where
+        T: Clone + Send + Sync + 'static,
+        I: Infolet,
+        R: Fn(&A) -> T + Clone + Send + Sync + 'static,
+        C: Fn(&T, &T) -> I + Clone + Send + Sync + 'static,
+    {
+        let (agents, mut roster) = (self.clone(), Roster::new());
+        tracker(name, move |state: &S, out: &mut Capture| {
+            agents.follow(state, &mut roster, |id, agent, before| {
+                let now = remember(agent);
+                if let Some(before) = before {
+                    out.agent(id, compare(&before, &now));
+                }
+                now
+            })
+        })
+    }
+
+    /// Tracks a value once per agent, the first time `event` gives one: distance at first
+    /// differentiation, say, or age at infection.
+    pub fn first<I, F>(&self, name: &str, event: F) -> impl Tracker<S> + use<S, A, I, F>
+    where
+        I: Infolet,
+        F: Fn(&A) -> Option<I> + Clone + Send + Sync + 'static,
+    {
+        let (agents, mut roster) = (self.clone(), Roster::new());
+        tracker(name, move |state: &S, out: &mut Capture| {
+            agents.follow(state, &mut roster, |id, agent, happened| {
+                happened == Some(true) || event(agent).map(|seen| out.agent(id, seen)).is_some()
+            })
+        })
+    }
+
+    /// Calls `take` with each agent and its id. Returns the size of a population without ids.
+    pub(crate) fn for_each(&self, state: &S, mut take: impl FnMut(u64, &A)) -> Option<usize> {
+        let size = (self.visit)(state, &mut |first_id, stretch| {
+            for (index, agent) in stretch.iter().enumerate() {
+                let place = first_id.wrapping_add(index as u64);
+                take(self.id.as_ref().map_or(place, |id| id(agent)), agent);
+            }
+        });
+        size.filter(|_| self.id.is_none())
+    }
+
+    /// Calls `update` with each agent and what it returned for that agent last time.
+    pub(crate) fn follow<T>(
+        &self,
+        state: &S,
+        roster: &mut Roster<T>,
+        mut update: impl FnMut(u64, &A, Option<T>) -> T,
+    ) -> Outcome {
+        let size = self.for_each(state, |id, agent| {
+            let before = roster.take(id);
+            roster.keep(id, update(id, agent, before));
+        });
+        roster.turn(size)
+    }
+}

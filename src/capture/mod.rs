@@ -1,0 +1,27 @@
+//! Taking values from a model, and reducing them to summaries as they stream.
+
+mod agents;
+mod infolet;
+mod locator;
+mod moments;
+mod roster;
+mod series;
+mod sink;
+mod summary;
+mod trace;
+mod tracker;
+mod walk;
+mod window;
+
+pub use agents::{Agents, agents};
+pub use infolet::Infolet;
+pub use locator::locate;
+pub(crate) use moments::Moments;
+pub(crate) use roster::Roster;
+pub use sink::Capture;
+pub use summary::{Metric, Statistic, Summary};
+pub(crate) use summary::{float_noise, round_within};
+pub use trace::Trace;
+pub(crate) use tracker::Scheduled;
+pub use tracker::{Tracker, on_event, tracker, value};
+pub use window::Window;

@@ -1,0 +1,122 @@
+//! One stream of numbers, reduced window by window in bounded memory.
+
+use super::trace::Bins;
+use super::{Moments, Statistic, Summary, Window};
+
+// Values wait until there are this many, so that one vectorised pass serves many small steps.
+const BATCH: usize = 1024;
+
+/// The running totals of one window.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Totals {
+    pub finite: Moments,
+    pub missing: u64,
+    change: f64,
+    changes: u64,
+}
+
+impl Totals {
+    pub fn merge(&mut self, other: &Self) {
+        self.finite.merge(&other.finite);
+        self.missing += other.missing;
+        self.change += other.change;
+        self.changes += other.changes;
+    }
+
+    pub fn summary(&self, captures: u64) -> Summary {
+        let Moments { count, mean, spread, min, max, size } = self.finite;
+        let all = (count + self.missing) as f64;
+        let statistics = [
+            (Statistic::Count, all / captures.max(1) as f64),
+            (Statistic::Missing, self.missing as f64 / all.max(1.0)),
+            (Statistic::Mean, mean),
+            (Statistic::Spread, spread),
+            (Statistic::Min, min),
+            (Statistic::Max, max),
+            (Statistic::Size, size),
+            (Statistic::Change, self.change / self.changes as f64),
+        ];
+        Summary::new(&statistics[..if count == 0 { 2 } else { statistics.len() }])
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Series {
+    /// Values not yet reduced, all from one window.
+    pub values: Vec<f64>,
+    /// The closed steps among `values`, and where each ends.
+    steps: Vec<u64>,
+    ends: Vec<usize>,
+    means: Vec<f64>,
+    last_mean: Option<f64>,
+    /// By window. The whole run's entry stays empty until the end.
+    pub totals: Vec<Totals>,
+    pub trace: Option<Bins>,
+}
+
+impl Series {
+    /// The values of the step that is still open.
+    #[inline]
+    pub fn open_values(&self) -> &[f64] {
+        &self.values[self.ends.last().map_or(0, |&end| end)..]
+    }
+
+    #[inline]
+    pub fn close_step(&mut self, step: u64) {
+        if !self.open_values().is_empty() {
+            self.steps.push(step);
+            self.ends.push(self.values.len());
+            if self.values.len() >= BATCH {
+                self.reduce();
+            }
+        }
+    }
+
+    /// Folds the waiting values into their window's totals.
+    pub fn reduce(&mut self) {
+        let Some(&first_step) = self.steps.first() else { return };
+        let mut batch = Totals::default();
+        batch.finite = loop {
+            match Moments::of(&self.values, &self.ends, &mut self.means) {
+                Some(moments) => break moments,
+                None => batch.missing = self.drop_missing(),
+            }
+        };
+        for &mean in &self.means {
+            if let Some(before) = self.last_mean.replace(mean) {
+                batch.change += (mean - before).abs();
+                batch.changes += 1;
+            }
+        }
+        if let Some(trace) = &mut self.trace {
+            self.steps.iter().zip(&self.means).for_each(|(&step, &mean)| trace.add(step, mean));
+        }
+        let window = Window::of(first_step).0;
+        if self.totals.len() <= window {
+            self.totals.resize(window + 1, Totals::default());
+        }
+        self.totals[window].merge(&batch);
+        self.values.clear();
+        self.steps.clear();
+        self.ends.clear();
+    }
+
+    /// Removes values that are not finite, and steps left with none. Returns how many values went.
+    fn drop_missing(&mut self) -> u64 {
+        let (mut read, mut kept, mut kept_steps) = (0, 0, 0);
+        for index in 0..self.ends.len() {
+            let kept_before = kept;
+            for position in read..self.ends[index] {
+                self.values[kept] = self.values[position];
+                kept += usize::from(self.values[position].is_finite());
+            }
+            read = self.ends[index];
+            (self.steps[kept_steps], self.ends[kept_steps]) = (self.steps[index], kept);
+            kept_steps += usize::from(kept > kept_before);
+        }
+        self.values.truncate(kept);
+        self.steps.truncate(kept_steps);
+        self.ends.truncate(kept_steps);
+        (read - kept) as u64
+    }
+}

@@ -1,0 +1,301 @@
+//! Where a tracker puts its infolets.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::series::{Series, Totals};
+use super::trace::Bins;
+use super::{Infolet, Metric, Statistic, Summary, Window};
+use crate::sim::Outcome;
+
+/// More fields or categories than this under one tracker means that it tracks ids or free text.
+const MOST_METRICS: usize = 2000;
+
+/// Takes one tracker's infolets through one run, and reduces them to [`Metric`]s as they come.
+///
+/// A [`Tracker`](crate::Tracker) calls [`model`](Self::model) or [`agent`](Self::agent). To
+/// summarise values from elsewhere, drive one yourself:
+///
+/// ```
+/// use simwarden::{Capture, Statistic, Window};
+///
+/// let mut capture = Capture::new("wealth");
+/// for step in 0..10 {
+///     capture.begin(step);
+///     capture.agents(0, [1.0, 3.0]);
+/// }
+/// let metrics = capture.finish().unwrap();
+/// assert_eq!(metrics[0].summary(Window::WHOLE).get(Statistic::Mean), Some(2.0));
+/// ```
+#[derive(Debug)]
+pub struct Capture {
+    step: u64,
+    window: Window,
+    window_end: u64,
+    /// Captured steps, by window.
+    captures: Vec<u64>,
+    capture_bins: Option<Bins>,
+    /// The tracker's own channel comes first, then one for each field met.
+    channels: Vec<Channel>,
+    /// The channel that numbers and categories go to.
+    pub(super) current: usize,
+    metrics: usize,
+    problem: Option<String>,
+    /// Why the tracker found nothing, if it knows.
+    pub(crate) hint: Option<String>,
+    /// The agent being captured, where `keeps_owners` is set.
+    pub(super) owner: Option<u64>,
+    /// Whether to note the agent behind each value. Observations need it.
+    pub(crate) keeps_owners: bool,
+    /// This step's infolets as JSON, with their agents, when they are being written out.
+    pub(crate) log: Option<Vec<(Option<u64>, serde_json::Value)>>,
+}
+
+#[derive(Debug)]
+struct Channel {
+    name: Arc<str>,
+    series: Series,
+    owners: Vec<Option<u64>>,
+    fields: BTreeMap<Box<str>, usize>,
+    categories: BTreeMap<Box<str>, Category>,
+}
+
+#[derive(Debug, Default)]
+struct Category {
+    /// By window.
+    counts: Vec<u64>,
+    bins: Bins,
+}
+
+impl Capture {
+    /// A capture for the tracker called `name`.
+    pub fn new(name: impl Into<Arc<str>>) -> Self {
+        Self::with_trace(name.into(), true)
+    }
+
+    pub(crate) fn with_trace(name: Arc<str>, keeps_trace: bool) -> Self {
+        let mut capture = Self {
+            step: 0,
+            window: Window::START,
+            window_end: 0,
+            captures: vec![0; Window::START.0 + 1],
+            capture_bins: keeps_trace.then(Bins::default),
+            channels: Vec::with_capacity(1),
+            current: 0,
+            metrics: 0,
+            problem: None,
+            hint: None,
+            owner: None,
+            keeps_owners: false,
+            log: None,
+        };
+        capture.add_channel(name);
+        capture
+    }
+
+    /// Starts a step. Steps must not go back. A tester calls this before each capture.
+    pub fn begin(&mut self, step: u64) {
+        if step < self.step {
+            self.problem = Some(format!("step {step} came after step {}", self.step));
+            return;
+        }
+        let leaves_window = step > self.window_end;
+        for channel in &mut self.channels {
+            channel.series.close_step(self.step);
+            channel.owners.clear();
+            if leaves_window {
+                channel.series.reduce();
+            }
+        }
+        if leaves_window {
+            self.window = Window::of(step);
+            self.window_end = *self.window.steps().end();
+            self.captures.resize(self.window.0 + 1, 0);
+        }
+        self.step = step;
+        self.captures[self.window.0] += 1;
+        if let Some(bins) = &mut self.capture_bins {
+            bins.add(step, 0.0);
+        }
+    }
+
+    /// The step being captured.
+    pub fn step(&self) -> u64 {
+        self.step
+    }
+
+    /// Captures an infolet about the model as a whole, or about an event.
+    #[inline]
+    pub fn model(&mut self, infolet: impl Infolet) {
+        self.take(None, &infolet);
+    }
+
+    /// Captures an infolet about one agent.
+    #[inline]
+    pub fn agent(&mut self, id: u64, infolet: impl Infolet) {
+        self.take(Some(id), &infolet);
+    }
+
+    /// Captures an infolet about each of several agents, whose ids count up from `first_id`.
+    /// Plain numbers go much faster this way than one by one.
+    #[inline]
+    pub fn agents<I: Infolet>(&mut self, first_id: u64, infolets: impl IntoIterator<Item = I>) {
+        if I::IS_NUMBER && !self.wants_ids() {
+            self.channels[0].series.values.extend(infolets.into_iter().map(|each| each.number()));
+        } else {
+            for (index, infolet) in infolets.into_iter().enumerate() {
+                self.agent(first_id.wrapping_add(index as u64), infolet);
+            }
+        }
+    }
+
+    /// Says why nothing was captured. It is shown if the tracker yields nothing in any run.
+    pub fn explain_nothing(&mut self, reason: impl Into<String>) {
+        self.hint = Some(reason.into());
+    }
+
+    /// Ends the run, and gives its metrics in order of first appearance.
+    pub fn finish(mut self) -> Outcome<Vec<Metric>> {
+        let mut metrics = Vec::with_capacity(self.metrics);
+        self.finish_into(&mut metrics, true);
+        self.check().map(|()| metrics)
+    }
+
+    #[inline]
+    fn take<I: Infolet>(&mut self, owner: Option<u64>, infolet: &I) {
+        self.owner = owner;
+        if self.log.is_some() {
+            self.write_log(serde_json::to_value(infolet));
+        }
+        if I::IS_NUMBER {
+            self.number(infolet.number())
+        } else {
+            super::walk::flatten(infolet, self)
+        }
+    }
+
+    pub(super) fn write_log(&mut self, infolet: serde_json::Result<serde_json::Value>) {
+        match (infolet, &mut self.log) {
+            (Ok(infolet), Some(log)) => log.push((self.owner, infolet)),
+            (Err(error), _) => self.fail(format!("an infolet cannot be written as JSON: {error}")),
+            (Ok(_), None) => {}
+        }
+    }
+
+    /// Whether anything downstream uses agents' ids.
+    #[inline]
+    pub(super) fn wants_ids(&self) -> bool {
+        self.keeps_owners || self.log.is_some()
+    }
+
+    #[inline]
+    pub(super) fn number(&mut self, value: f64) {
+        let channel = &mut self.channels[self.current];
+        channel.series.values.push(value);
+        if self.keeps_owners {
+            channel.owners.push(self.owner);
+        }
+    }
+
+    pub(super) fn category(&mut self, label: &str) {
+        if !self.channels[self.current].categories.contains_key(label) && self.has_room() {
+            self.channels[self.current].categories.insert(label.into(), Category::default());
+        }
+        if let Some(category) = self.channels[self.current].categories.get_mut(label) {
+            category.counts.resize(self.window.0 + 1, 0);
+            category.counts[self.window.0] += 1;
+            if self.capture_bins.is_some() {
+                category.bins.add(self.step, 1.0);
+            }
+        }
+    }
+
+    /// The channel for a field of the current one.
+    pub(super) fn field(&mut self, name: &str) -> usize {
+        let parent = &self.channels[self.current];
+        if let Some(&known) = parent.fields.get(name) {
+            return known;
+        }
+        let full_name = format!("{}.{name}", parent.name);
+        let added = self.add_channel(full_name.into());
+        self.channels[self.current].fields.insert(name.into(), added);
+        added
+    }
+
+    fn add_channel(&mut self, name: Arc<str>) -> usize {
+        if self.has_room() {
+            let mut series = Series::default();
+            series.trace = self.capture_bins.as_ref().map(|_| Bins::default());
+            let (fields, categories) = Default::default();
+            self.channels.push(Channel { name, series, owners: Vec::new(), fields, categories });
+        }
+        self.channels.len() - 1
+    }
+
+    fn has_room(&mut self) -> bool {
+        self.metrics += 1;
+        if self.metrics == MOST_METRICS + 1 {
+            self.fail(format!(
+                "more than {MOST_METRICS} different fields and categories; ids and free text make poor metrics"
+            ));
+        }
+        self.metrics <= MOST_METRICS
+    }
+
+    pub(super) fn fail(&mut self, problem: String) {
+        self.problem.get_or_insert(problem);
+    }
+
+    /// Whether everything so far could be captured.
+    #[inline]
+    pub(crate) fn check(&self) -> Outcome {
+        self.problem.as_deref().map_or(Ok(()), |problem| Err(problem.into()))
+    }
+
+    /// This step's values of a metric, and the agent behind each.
+    pub(crate) fn fresh(&self, metric: &str) -> (&[f64], &[Option<u64>]) {
+        let channel = self.channels.iter().find(|channel| &*channel.name == metric);
+        channel.map_or((&[], &[]), |channel| (channel.series.open_values(), &channel.owners))
+    }
+
+    /// Appends the metrics. Without `by_window` they hold the whole run's summary alone.
+    pub(crate) fn finish_into(&mut self, metrics: &mut Vec<Metric>, by_window: bool) {
+        self.captures[0] = self.captures[1..].iter().sum();
+        let captures = &self.captures[..if by_window { self.captures.len() } else { 1 }];
+        for mut channel in self.channels.drain(..) {
+            channel.series.close_step(self.step);
+            channel.series.reduce();
+            let Series { mut totals, trace, .. } = channel.series;
+            if let Some((whole, windows)) = totals.split_first_mut() {
+                windows.iter().for_each(|window| whole.merge(window));
+                totals.resize(self.captures.len(), Totals::default());
+                metrics.push(Metric {
+                    name: channel.name.clone(),
+                    windows: totals.iter().zip(captures).map(|(t, &n)| t.summary(n)).collect(),
+                    trace: trace.map(|bins| Box::new(bins.means())),
+                });
+            }
+            let mut all =
+                vec![0; if channel.categories.is_empty() { 0 } else { self.captures.len() }];
+            for category in channel.categories.values_mut() {
+                category.counts.resize(all.len(), 0);
+                category.counts[0] = category.counts.iter().sum();
+                all.iter_mut().zip(&category.counts).for_each(|(all, count)| *all += count);
+            }
+            for (label, Category { counts, bins }) in channel.categories {
+                let summary = |(window, &captured): (usize, &u64)| {
+                    let count = counts[window] as f64;
+                    Summary::new(&[
+                        (Statistic::Count, count / captured.max(1) as f64),
+                        (Statistic::Mean, count / all[window] as f64),
+                    ])
+                };
+                metrics.push(Metric {
+                    name: format!("{}={label}", channel.name).into(),
+                    windows: captures.iter().enumerate().map(summary).collect(),
+                    trace: self.capture_bins.as_ref().map(|all| Box::new(bins.per_capture(all))),
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! What is kept of a metric: a few statistics per window.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{Trace, Window};
+
+/// One of the numbers that summarise a metric in a window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Statistic {
+    /// Values per captured step: the population size, or the rate of an event or category.
+    Count,
+    /// The share of values that were missing, NaN or infinite.
+    Missing,
+    /// The mean. For a category, its share of all values.
+    Mean,
+    /// The standard deviation, over agents and steps.
+    Spread,
+    /// The smallest value.
+    Min,
+    /// The largest value.
+    Max,
+    /// The mean absolute value.
+    Size,
+    /// The mean absolute change of the step's mean, from one captured step to the next.
+    Change,
+}
+
+impl Statistic {
+    /// Every statistic, in the order that files store them.
+    pub const ALL: [Self; 8] = {
+        use Statistic::*;
+        [Count, Missing, Mean, Spread, Min, Max, Size, Change]
+    };
+
+    /// Whether the statistic is in the metric's own units.
+    pub(crate) fn has_units(self) -> bool {
+        !matches!(self, Self::Count | Self::Missing)
+    }
+}
+
+impl fmt::Display for Statistic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Count => "values per step",
+            Self::Missing => "share not finite",
+            Self::Mean => "mean",
+            Self::Spread => "spread",
+            Self::Min => "min",
+            Self::Max => "max",
+            Self::Size => "mean size",
+            Self::Change => "step change",
+        })
+    }
+}
+
+/// The statistics of one metric in one window, rounded to about seven digits of what varies.
+#[derive(Clone, Copy, Debug)]
+pub struct Summary([f64; Statistic::ALL.len()]);
+
+impl Summary {
+    /// A window in which nothing was captured.
+    pub(crate) const EMPTY: Self = {
+        let mut values = [f64::NAN; Statistic::ALL.len()];
+        values[Statistic::Count as usize] = 0.0;
+        values[Statistic::Missing as usize] = 0.0;
+        Self(values)
+    };
+
+    /// Rounds as it builds, so that a fresh run and a stored one are treated alike.
+    pub(crate) fn new(statistics: &[(Statistic, f64)]) -> Self {
+        let mut exact = Self::EMPTY;
+        for &(statistic, value) in statistics {
+            exact.0[statistic as usize] = value.clamp(f64::MIN, f64::MAX);
+        }
+        Self(Statistic::ALL.map(|each| round_within(exact.raw(each), exact.resolution(each))))
+    }
+
+    /// A statistic, unless the window held too few finite values for it.
+    pub fn get(&self, statistic: Statistic) -> Option<f64> {
+        Some(self.raw(statistic)).filter(|value| !value.is_nan())
+    }
+
+    /// A statistic, NaN where there is none.
+    #[inline]
+    pub(crate) fn raw(&self, statistic: Statistic) -> f64 {
+        self.0[statistic as usize]
+    }
+
+    /// The largest difference in a statistic that is put down to rounding.
+    pub(crate) fn resolution(&self, statistic: Statistic) -> f64 {
+        const DIGITS: f64 = 1e-6;
+        let (value, size) = (self.raw(statistic).abs(), self.raw(Statistic::Size));
+        if statistic == Statistic::Count {
+            return (DIGITS * value).min(1e-3);
+        }
+        if statistic == Statistic::Missing || size.is_nan() {
+            return DIGITS * value;
+        }
+        let varying = match statistic {
+            Statistic::Change => value,
+            _ => value.min(self.raw(Statistic::Spread)),
+        };
+        float_noise(size).max(DIGITS * varying)
+    }
+
+    /// How far a statistic moved from `before`: zero if by rounding alone, or if either lacks it.
+    #[inline]
+    pub(crate) fn shift_from(&self, before: &Self, statistic: Statistic) -> f64 {
+        let shift = self.raw(statistic) - before.raw(statistic);
+        if shift == 0.0 || shift.is_nan() {
+            return 0.0;
+        }
+        let rounding = self.resolution(statistic).max(before.resolution(statistic));
+        if shift.abs() <= 1.01 * rounding { 0.0 } else { shift.clamp(f64::MIN, f64::MAX) }
+    }
+}
+
+/// How far floating-point error alone may move a value of this size.
+///
+/// Sums of ordinary numbers differ by far less than 1e-9 when reordered. Large numbers get a
+/// tighter relative bound, so that 1e9 with a spread of 1e-3 is still resolved.
+pub(crate) fn float_noise(size: f64) -> f64 {
+    (1e-9 * size.min(1.0)).max(2e-13 * size)
+}
+
+/// Rounds to the largest power of ten that is no more than `resolution`.
+///
+/// It uses exact operations alone, so every machine gets the same digits.
+pub(crate) fn round_within(value: f64, resolution: f64) -> f64 {
+    const POWERS: [f64; 23] = {
+        let mut powers = [1.0; 23];
+        let mut index = 1;
+        while index < powers.len() {
+            powers[index] = powers[index - 1] * 10.0;
+            index += 1;
+        }
+        powers
+    };
+    if !(1e-22..1.0).contains(&resolution) {
+        return value;
+    }
+    let scale = POWERS[POWERS.partition_point(|power| power * resolution < 1.0).min(22)];
+    // Adding zero turns -0 into 0.
+    (value * scale).round() / scale + 0.0
+}
+
+impl PartialEq for Summary {
+    fn eq(&self, other: &Self) -> bool {
+        Statistic::ALL.iter().all(|&each| self.get(each) == other.get(each))
+    }
+}
+
+/// Written as an array in the order of [`Statistic::ALL`], with `null` for an absent statistic.
+impl Serialize for Summary {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(|&value| Short(value)))
+    }
+}
+
+impl<'de> Deserialize<'de> for Summary {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let stored = <[Option<f64>; Statistic::ALL.len()]>::deserialize(deserializer)?;
+        Ok(Self(stored.map(|value| value.unwrap_or(f64::NAN))))
+    }
+}
+
+/// A number that is written without ".0" when it is whole.
+struct Short(f64);
+
+impl Serialize for Short {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 as i32 {
+            whole if f64::from(whole) == self.0 => serializer.serialize_i32(whole),
+            _ => serializer.serialize_f64(self.0),
+        }
+    }
+}
+
+/// What one run showed of one metric.
+///
+/// A tracker of numbers gives one metric with the tracker's name. Fields of a struct become
+/// `tracker.field`, and each text or enum value a category, `tracker=value`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Metric {
+    /// The metric's name.
+    pub name: Arc<str>,
+    pub(crate) windows: Box<[Summary]>,
+    /// The metric over time. Only some runs keep it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Box<Trace>>,
+}
+
+impl Metric {
+    /// The summary of a window.
+    #[inline]
+    pub fn summary(&self, window: Window) -> &Summary {
+        self.windows.get(window.0).unwrap_or(&Summary::EMPTY)
+    }
+
+    /// The windows that the run reached, after the whole run.
+    pub fn windows(&self) -> impl Iterator<Item = Window> + use<> {
+        (0..self.windows.len()).map(Window)
+    }
+
+    /// Whether the metric counts one category. Its mean is then the category's share.
+    pub fn is_category(&self) -> bool {
+        let whole = self.summary(Window::WHOLE);
+        whole.get(Statistic::Mean).is_some() && whole.get(Statistic::Spread).is_none()
+    }
+
+    /// Whether the metric called `name` comes from `source`: a tracker, or a struct within one.
+    pub(crate) fn comes_from(name: &str, source: &str) -> bool {
+        name.strip_prefix(source)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '=']))
+    }
+}

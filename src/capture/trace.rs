@@ -1,0 +1,60 @@
+//! A metric over time, in a bounded number of points.
+
+use serde::{Deserialize, Serialize};
+
+const MOST_BINS: u64 = 64;
+
+/// A metric over time: its mean in each of at most 64 equal bins of steps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    /// Steps to a bin, a power of two. Bin `i` starts at step `i * width`.
+    pub width: u64,
+    /// The mean in each bin, where there were values. For a category, its count per step.
+    pub means: Vec<Option<f64>>,
+}
+
+/// Builds a [`Trace`] without knowing the run's length, by doubling the bins' width as it goes.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Bins {
+    shift: u32,
+    /// The sum and number of values.
+    bins: Vec<(f64, u64)>,
+}
+
+impl Bins {
+    #[inline]
+    pub fn add(&mut self, step: u64, value: f64) {
+        while step >> self.shift >= MOST_BINS {
+            self.widen();
+        }
+        let bin = (step >> self.shift) as usize;
+        if bin >= self.bins.len() {
+            self.bins.resize(bin + 1, (0.0, 0));
+        }
+        self.bins[bin].0 += value;
+        self.bins[bin].1 += 1;
+    }
+
+    fn widen(&mut self) {
+        let join = |pair: &[(f64, u64)]| pair.iter().fold((0.0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
+        self.bins = self.bins.chunks(2).map(join).collect();
+        self.shift += 1;
+    }
+
+    pub fn means(&self) -> Trace {
+        let mean = |&(sum, count): &(f64, u64)| Some(sum / count as f64).filter(|m| m.is_finite());
+        Trace { width: 1 << self.shift, means: self.bins.iter().map(mean).collect() }
+    }
+
+    /// The sum in each bin, divided by the number of `captures` there.
+    pub fn per_capture(mut self, captures: &Self) -> Trace {
+        while self.shift < captures.shift {
+            self.widen();
+        }
+        self.bins.resize(captures.bins.len(), (0.0, 0));
+        for (bin, captured) in self.bins.iter_mut().zip(&captures.bins) {
+            bin.1 = captured.1;
+        }
+        self.means()
+    }
+}

@@ -1,0 +1,90 @@
+//! A fact about one agent, made for every agent of a population.
+
+use super::{Demand, Fact, Findings};
+use crate::capture::{Agents, Roster};
+use crate::sim::{Outcome, Schedule};
+
+impl<S: 'static, A: 'static> Agents<S, A> {
+    /// Holds every agent to a fact. Each has its own memory of it, from birth to death, and a
+    /// violation names the agent.
+    pub fn all<F: Fact<A>>(&self, fact: F) -> impl Fact<S> + use<S, A, F> {
+        ForAll { agents: self.clone(), fact, roster: Roster::new(), has_started: false }
+    }
+}
+
+struct ForAll<S, A, F> {
+    agents: Agents<S, A>,
+    fact: F,
+    /// Each agent's step of birth, and its own copy of the fact.
+    roster: Roster<(u64, F)>,
+    has_started: bool,
+}
+
+impl<S, A, F: Clone> Clone for ForAll<S, A, F> {
+    fn clone(&self) -> Self {
+        Self {
+            agents: self.agents.clone(),
+            fact: self.fact.clone(),
+            roster: self.roster.clone(),
+            ..*self
+        }
+    }
+}
+
+impl<S: 'static, A: 'static, F: Fact<A>> Fact<S> for ForAll<S, A, F> {
+    fn name(&self) -> &str {
+        self.fact.name()
+    }
+
+    fn check(&mut self, state: &S, out: &mut Findings) -> Outcome {
+        let (mut result, mut checked_any) = (Ok(()), false);
+        let birth = if std::mem::replace(&mut self.has_started, true) { out.step() } else { 0 };
+        let mut check = |id: u64, agent: &A, born: u64, fact: &mut F| {
+            out.turn_to(Some(id), born);
+            if let Err(error) = fact.check(agent, out) {
+                result = Err(format!("agent {id}: {error}").into());
+            }
+            checked_any |= !out.was_idle();
+        };
+        if self.fact.remembers() {
+            self.agents.follow(state, &mut self.roster, |id, agent, known| {
+                let (born, mut fact) = known.unwrap_or_else(|| (birth, self.fact.clone()));
+                check(id, agent, born, &mut fact);
+                (born, fact)
+            })?;
+        } else {
+            self.agents.for_each(state, |id, agent| check(id, agent, 0, &mut self.fact));
+        }
+        out.turn_to(None, 0);
+        if !checked_any {
+            out.nothing_to_check();
+        }
+        result
+    }
+
+    fn finish(&mut self, out: &mut Findings) {
+        let mut has_veteran = false;
+        for (id, (born, fact)) in self.roster.survivors() {
+            has_veteran |= *born == 0;
+            out.turn_to(Some(id), *born);
+            fact.finish(out);
+        }
+        out.turn_to(None, 0);
+        // A run with nobody to show it must not be the one run that is asked for.
+        if !has_veteran && self.fact.remembers() && self.demand() == Demand::SomeRun {
+            out.violation("no agent that lasted the run", "at least one");
+        }
+    }
+
+    fn schedule(&self) -> Schedule {
+        self.fact.schedule()
+    }
+
+    fn demand(&self) -> Demand {
+        self.fact.demand()
+    }
+
+    fn remembers(&self) -> bool {
+        self.fact.remembers()
+    }
+}

@@ -1,0 +1,99 @@
+//! The `Fact` trait.
+
+use serde::{Deserialize, Serialize};
+
+use super::Findings;
+use crate::capture::Scheduled;
+use crate::sim::{Outcome, Schedule};
+
+/// In which runs a fact has to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Demand {
+    /// In every run. Only these facts send their violations to handlers.
+    EveryRun,
+    /// In at least one run.
+    SomeRun,
+}
+
+/// Something that must be true of `S`, a model or an agent, whatever earlier runs showed.
+///
+/// Each run gets a fresh clone, so a fact can remember earlier steps in its own fields.
+///
+/// ```
+/// use simwarden::{Fact, Findings, Outcome};
+///
+/// #[derive(Clone)]
+/// struct Even;
+///
+/// impl Fact<u32> for Even {
+///     fn name(&self) -> &str {
+///         "agents come in pairs"
+///     }
+///
+///     fn check(&mut self, count: &u32, out: &mut Findings) -> Outcome {
+///         if count % 2 == 1 {
+///             out.violation(count, "an even number");
+///         }
+///         Ok(())
+///     }
+/// }
+/// ```
+pub trait Fact<S>: Clone + Send + Sync + 'static {
+    /// The name that its violations go by.
+    fn name(&self) -> &str;
+
+    /// Checks one state, and reports any violation to `out`. An error ends the run.
+    fn check(&mut self, state: &S, out: &mut Findings) -> Outcome;
+
+    /// Called once after the last state, to report what should have happened and did not.
+    fn finish(&mut self, _out: &mut Findings) {}
+
+    /// When it is checked. The default is the start and every step.
+    fn schedule(&self) -> Schedule {
+        Schedule::default()
+    }
+
+    /// In which runs it has to hold.
+    fn demand(&self) -> Demand {
+        Demand::EveryRun
+    }
+
+    /// Whether it remembers earlier steps. One that does not is checked on agents faster, and
+    /// needs no ids.
+    fn remembers(&self) -> bool {
+        true
+    }
+
+    /// The same fact on another schedule.
+    fn at(self, schedule: Schedule) -> impl Fact<S> {
+        Scheduled { inner: self, schedule }
+    }
+}
+
+impl<S, F: Fact<S>> Fact<S> for Scheduled<F> {
+    fn name(&self) -> &str {
+        self.inner.name()
+    }
+
+    fn check(&mut self, state: &S, out: &mut Findings) -> Outcome {
+        self.inner.check(state, out)
+    }
+
+    fn finish(&mut self, out: &mut Findings) {
+        self.inner.finish(out);
+    }
+
+    fn schedule(&self) -> Schedule {
+        self.schedule.clone()
+    }
+
+    fn demand(&self) -> Demand {
+        self.inner.demand()
+    }
+
+    fn remembers(&self) -> bool {
+        self.inner.remembers()
+    }
+}

@@ -1,0 +1,145 @@
+//! Where checks report during a run.
+
+use std::fmt::Display;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{CheckKind, Demand, Flow, Handler, Tally, Violation};
+use crate::sim::{Outcome, RunId};
+
+/// The handlers of a test, shared by its runs.
+#[derive(Clone, Default)]
+pub(crate) struct Handlers(Vec<Arc<Mutex<dyn Handler>>>);
+
+impl Handlers {
+    pub fn add(&mut self, handler: impl Handler) {
+        self.0.push(Arc::new(Mutex::new(handler)));
+    }
+
+    /// Calls every handler. One that panicked in another run is still called.
+    pub fn each(&self, mut call: impl FnMut(&mut dyn Handler) -> Outcome) -> Outcome {
+        self.0
+            .iter()
+            .try_for_each(|each| call(&mut *each.lock().unwrap_or_else(PoisonError::into_inner)))
+    }
+}
+
+/// Takes the violations of a [`Fact`](crate::Fact), and tells it where the run has got to.
+pub struct Findings {
+    pub(crate) run: RunId,
+    pub(crate) step: u64,
+    pub(crate) time: Option<f64>,
+    pub(crate) initial_state: Option<Arc<serde_json::Value>>,
+    /// One for each check of the test.
+    pub(crate) tallies: Vec<Tally>,
+    /// The check being made.
+    pub(crate) current: usize,
+    /// Set when a handler has asked for the run to end, or has failed.
+    pub(crate) halt: Option<Result<(), String>>,
+    pub(crate) is_in_handler: bool,
+    handlers: Handlers,
+    agent: Option<u64>,
+    born: u64,
+    is_idle: bool,
+}
+
+impl Findings {
+    pub(crate) fn new(run: RunId, tallies: Vec<Tally>, handlers: Handlers) -> Self {
+        Self {
+            run,
+            step: 0,
+            time: None,
+            initial_state: None,
+            tallies,
+            current: 0,
+            halt: None,
+            is_in_handler: false,
+            handlers,
+            agent: None,
+            born: 0,
+            is_idle: false,
+        }
+    }
+
+    /// The step being checked. 0 is the start.
+    #[inline]
+    pub fn step(&self) -> u64 {
+        self.step
+    }
+
+    /// The step at which the agent being checked first appeared. 0 for the model itself.
+    #[inline]
+    pub fn born(&self) -> u64 {
+        self.born
+    }
+
+    /// Reports a violation. The arguments are turned into text only if someone will read them.
+    #[cold]
+    pub fn violation(&mut self, observed: impl Display, expected: impl Display) {
+        self.report(&observed, &expected);
+    }
+
+    /// Says that this state gave the fact nothing to check. A fact that never has anything to
+    /// check is an error, not a pass.
+    #[inline]
+    pub fn nothing_to_check(&mut self) {
+        self.is_idle = true;
+    }
+
+    /// Whether the check just made said that it had nothing to check.
+    #[inline]
+    pub(crate) fn was_idle(&mut self) -> bool {
+        std::mem::take(&mut self.is_idle)
+    }
+
+    /// Counts the check just made.
+    #[inline]
+    pub(crate) fn count_check(&mut self) {
+        self.tallies[self.current].checked += u64::from(!self.was_idle());
+    }
+
+    #[inline]
+    pub(crate) fn turn_to(&mut self, agent: Option<u64>, born: u64) {
+        (self.agent, self.born) = (agent, born);
+    }
+
+    fn report(&mut self, observed: &dyn Display, expected: &dyn Display) {
+        let tally = &mut self.tallies[self.current];
+        tally.violations += 1;
+        let is_handled =
+            !self.handlers.0.is_empty() && self.halt.is_none() && tally.demand == Demand::EveryRun;
+        if tally.first.is_some() && !is_handled {
+            return;
+        }
+        let violation = Violation {
+            check: tally.check.clone(),
+            kind: tally.kind,
+            run: self.run.clone(),
+            step: self.step,
+            time: self.time,
+            agent: self.agent,
+            observed: observed.to_string(),
+            expected: expected.to_string(),
+            initial_state: self.initial_state.clone(),
+        };
+        let mut stops = false;
+        if tally.first.is_none() {
+            tally.first = Some(Box::new(violation.clone()));
+            // Nearly every run violates an observation, and records are kept for every run.
+            if tally.kind == CheckKind::Observation {
+                tally.first.iter_mut().for_each(|first| first.initial_state = None);
+            }
+        }
+        if is_handled {
+            self.is_in_handler = true;
+            let handled = self.handlers.each(|handler| {
+                stops |= handler.handle(&violation)? == Flow::Stop;
+                Ok(())
+            });
+            self.is_in_handler = false;
+            self.halt = match handled {
+                Ok(()) => stops.then_some(Ok(())),
+                Err(error) => Some(Err(format!("a handler failed: {error}"))),
+            };
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! The built-in observations.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Captured, Observation};
+use crate::sim::Outcome;
+
+/// A metric stays within `k` standard deviations of its mean. MASTER's rule has `k` = 2.
+pub fn std_devs(metric: &str, k: f64) -> impl Observation + use<> {
+    Band::new(metric, Rule::StdDevs(k))
+}
+
+/// A metric stays between the smallest and largest values seen in training.
+pub fn observed_range(metric: &str) -> impl Observation + use<> {
+    Band::new(metric, Rule::Range)
+}
+
+/// A metric stays between two of its quantiles, such as 0.01 and 0.99.
+pub fn quantile_band(metric: &str, low: f64, high: f64) -> impl Observation + use<> {
+    Band::new(metric, Rule::Quantiles(low, high))
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Rule {
+    StdDevs(f64),
+    Range,
+    Quantiles(f64, f64),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Band {
+    metric: String,
+    rule: Rule,
+    low: f64,
+    high: f64,
+}
+
+impl Band {
+    fn new(metric: &str, rule: Rule) -> Self {
+        Self { metric: metric.to_owned(), rule, low: 0.0, high: 0.0 }
+    }
+}
+
+impl Observation for Band {
+    fn name(&self) -> String {
+        match self.rule {
+            Rule::StdDevs(k) => format!("{} within {k} sd", self.metric),
+            Rule::Range => format!("{} within its range", self.metric),
+            Rule::Quantiles(low, high) => format!("{} within quantiles {low}-{high}", self.metric),
+        }
+    }
+
+    fn metric(&self) -> &str {
+        &self.metric
+    }
+
+    fn learn(&mut self, captured: &Captured) -> Outcome {
+        let (mean, std_dev) = (captured.mean(), captured.std_dev());
+        let (low, high) = match self.rule {
+            Rule::StdDevs(k) if k > 0.0 && k.is_finite() => {
+                (mean - k * std_dev, mean + k * std_dev)
+            }
+            Rule::StdDevs(_) => {
+                return Err("the number of standard deviations must be positive".into());
+            }
+            Rule::Range => (captured.min(), captured.max()),
+            Rule::Quantiles(low, high) if 0.0 <= low && low < high && high <= 1.0 => {
+                (captured.quantile(low), captured.quantile(high))
+            }
+            Rule::Quantiles(..) => return Err("quantiles must rise from 0 to 1".into()),
+        };
+        // Without this margin, the violations of a constant metric would count its rounding errors.
+        let margin = crate::capture::float_noise(low.abs().max(high.abs()).min(f64::MAX));
+        (self.low, self.high) = ((low - margin).max(f64::MIN), (high + margin).min(f64::MAX));
+        Ok(())
+    }
+
+    fn allows(&self, value: f64) -> bool {
+        self.low <= value && value <= self.high
+    }
+
+    fn expected(&self) -> String {
+        let short = |bound| crate::capture::round_within(bound, 1e-4 * (self.high - self.low));
+        format!("{} to {}", short(self.low), short(self.high))
+    }
+}

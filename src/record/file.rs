@@ -1,0 +1,92 @@
+//! Reading and writing the project's own files safely.
+
+use std::fs;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use crate::Error;
+use crate::sim::stable_hash;
+
+/// Room for about half a million runs of one metric.
+const MOST_BYTES: u64 = 1 << 30;
+
+/// Replaces `path` all at once or not at all, whatever happens to the process or the disk.
+pub(crate) fn write_atomically(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
+) -> Result<(), Error> {
+    let attempt = || {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let folder = folder.unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        // Made as an ordinary file, since a temporary one is readable by its owner alone.
+        let draft = tempfile::Builder::new()
+            .prefix(".simwarden-")
+            .make_in(folder, |draft| fs::File::create_new(draft))?;
+        let mut out = BufWriter::with_capacity(1 << 16, draft.as_file());
+        write(&mut out)?;
+        out.flush()?;
+        drop(out);
+        draft.as_file().sync_all()?;
+        draft.persist(path)?;
+        std::io::Result::Ok(())
+    };
+    attempt().map_err(|error| Error::file(path, format!("cannot be written: {error}")))
+}
+
+/// Reads a JSON file whose `format` and `version` fields must be the given ones.
+pub(crate) fn read_versioned<T: DeserializeOwned>(
+    path: &Path,
+    format: &str,
+    version: u64,
+) -> Result<T, Error> {
+    #[derive(Deserialize)]
+    struct Stamp {
+        format: Option<String>,
+        version: Option<u64>,
+    }
+    let unreadable = |error| Error::file(path, format!("cannot be read: {error}"));
+    if fs::metadata(path).map_err(unreadable)?.len() > MOST_BYTES {
+        return Err(Error::file(path, "is larger than the limit of 1 GiB"));
+    }
+    let text = fs::read_to_string(path).map_err(unreadable)?;
+    let text = text.trim_start_matches('\u{feff}');
+    let damaged = |error: serde_json::Error| {
+        let state = match () {
+            () if text.lines().any(|line| line.starts_with("<<<<<<<")) => "holds a merge conflict",
+            () if error.is_eof() => "is cut short",
+            () => "is corrupt",
+        };
+        Error::file(path, format!("{state}: {error}"))
+    };
+    let stamp: Stamp = serde_json::from_str(text).map_err(damaged)?;
+    match (stamp.format.as_deref() == Some(format), stamp.version) {
+        (true, Some(found)) if found == version => serde_json::from_str(text).map_err(damaged),
+        (true, Some(found)) if found > version => Err(Error::file(
+            path,
+            format!(
+                "has format version {found}, newer than this simwarden's {version}; upgrade simwarden"
+            ),
+        )),
+        _ => Err(Error::file(path, format!("is not a {format} file"))),
+    }
+}
+
+/// A test's name as one safe file name. Different names never share one, even where the file
+/// system ignores letter case.
+pub(crate) fn file_stem(name: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-' || c == '_';
+    let plain: String = name
+        .chars()
+        .take(100)
+        .map(|c| Some(c.to_ascii_lowercase()).filter(|&c| is_plain(c)).unwrap_or('_'))
+        .collect();
+    if plain == name {
+        plain
+    } else {
+        format!("{plain}.{:08x}", stable_hash(name.as_bytes()) as u32)
+    }
+}

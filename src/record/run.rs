@@ -1,0 +1,81 @@
+//! The run record: all that is kept of a run.
+
+use serde::{Deserialize, Serialize};
+
+use crate::capture::{Metric, Statistic, Summary, Window};
+use crate::check::Tally;
+use crate::sim::RunId;
+
+/// How a run ended.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum End {
+    /// It made all its steps.
+    #[default]
+    Completed,
+    /// The model said that it was over.
+    Over,
+    /// A handler stopped it.
+    Stopped,
+    /// It panicked, returned an error or hung, for this reason.
+    Failed(Box<str>),
+}
+
+/// All that is kept of a run. Live models, other toolkits' files and shards all yield these, and
+/// every judge and report works on them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RunRecord {
+    /// The seed and parameters.
+    #[serde(flatten)]
+    pub id: RunId,
+    /// The last step reached, or the one that failed.
+    pub steps: u64,
+    /// How the run ended.
+    pub end: End,
+    /// The summaries.
+    pub metrics: Vec<Metric>,
+    /// How each fact and observation fared.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checks: Vec<Tally>,
+}
+
+impl RunRecord {
+    /// The record of a completed run with no checks.
+    pub fn new(id: RunId, steps: u64, metrics: Vec<Metric>) -> Self {
+        Self { id, steps, metrics, ..Self::default() }
+    }
+
+    /// The metric with this name, if the run had any value of it.
+    pub fn metric(&self, name: &str) -> Option<&Metric> {
+        self.metrics.iter().find(|metric| &*metric.name == name)
+    }
+
+    /// One statistic of a metric over the whole run.
+    pub fn get(&self, metric: &str, statistic: Statistic) -> Option<f64> {
+        self.metric(metric).map_or(&Summary::EMPTY, |own| own.summary(Window::WHOLE)).get(statistic)
+    }
+
+    /// Whether the run crashed or broke a fact that must hold in every run.
+    pub fn has_failed(&self) -> bool {
+        matches!(self.end, End::Failed(_))
+            || self.checks.iter().any(|tally| tally.is_strict() && tally.violations > 0)
+    }
+
+    /// Whether the two runs have the same length and summaries, up to rounding.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let covers = |a: &Self, b: &Self| {
+            a.metrics.iter().enumerate().all(|(place, own)| {
+                let same_place = b.metrics.get(place).filter(|theirs| theirs.name == own.name);
+                same_place.or_else(|| b.metric(&own.name)).is_some_and(|theirs| {
+                    own.windows().all(|window| {
+                        let (own, theirs) = (own.summary(window), theirs.summary(window));
+                        Statistic::ALL.iter().all(|&each| own.shift_from(theirs, each) == 0.0)
+                    })
+                })
+            })
+        };
+        self.steps == other.steps && covers(self, other) && covers(other, self)
+    }
+}

@@ -1,6 +1,6 @@
 //! Flockers, the first case study of the MASTER paper: birds on a torus that steer by their neighbours.
 
-use std::ops::{Add, Mul};
+use std::ops::{Add, Div, Mul, Sub};
 
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
@@ -86,6 +86,28 @@ impl Add for Vec2 {
     }
 }
 
+impl Sub for Vec2 {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self {
+            x: self.x - other.x,
+            y: self.y - other.y,
+        }
+    }
+}
+
+impl Div<f64> for Vec2 {
+    type Output = Self;
+
+    fn div(self, divisor: f64) -> Self {
+        Self {
+            x: self.x / divisor,
+            y: self.y / divisor,
+        }
+    }
+}
+
 impl Mul<f64> for Vec2 {
     type Output = Self;
 
@@ -104,6 +126,7 @@ pub fn torus_distance(a: Vec2, b: Vec2) -> f64 {
 
 /// The shortest way from `b` to `a`.
 fn offset(a: Vec2, b: Vec2) -> Vec2 {
+    let direct = a - b;
     let shortest = |d: f64| {
         if d.abs() > WIDTH / 2.0 {
             d - WIDTH.copysign(d)
@@ -112,8 +135,8 @@ fn offset(a: Vec2, b: Vec2) -> Vec2 {
         }
     };
     Vec2 {
-        x: shortest(a.x - b.x),
-        y: shortest(a.y - b.y),
+        x: shortest(direct.x),
+        y: shortest(direct.y),
     }
 }
 
@@ -234,7 +257,7 @@ impl Flock {
             let other = &self.birds[near];
             let d = offset(pos, other.pos);
             let squared = d.length_squared();
-            away = away + d * (1.0 / (squared * squared + 1.0));
+            away = away + d / (squared * squared + 1.0);
             others += 1;
             if !other.dead {
                 apart = apart + d;
@@ -246,7 +269,7 @@ impl Flock {
         bird.neighbours = others;
         bird.avoidance = away * (400.0 / f64::from(others.max(1)));
         bird.cohesion = apart * (-0.1 / live);
-        bird.consistency = heading * (1.0 / live);
+        bird.consistency = heading / live;
     }
 
     fn fly(&mut self, me: usize) {

@@ -34,8 +34,6 @@ pub fn benjamini_hochberg(p_values: &[f64]) -> Result<Vec<f64>, Error> {
 
 fn checked_order(p_values: &[f64]) -> Result<Vec<usize>, Error> {
     check_sample("p_values", p_values, 0)?;
-    p_values
-        .iter()
-        .try_for_each(|&p| check_probability("p_values", p))?;
+    p_values.iter().try_for_each(|&p| check_probability("p_values", p))?;
     Ok(rising_order(p_values))
 }

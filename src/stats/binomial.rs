@@ -38,27 +38,15 @@ pub fn binomial_interval(successes: u64, trials: u64, confidence: f64) -> Result
     let observed = successes as f64 / trials as f64;
     let law = |share| Binomial { trials, share };
     Ok(Interval {
-        low: boundary(observed, 0.0, &|share| {
-            law(share).at_least(successes) > tail
-        }),
+        low: boundary(observed, 0.0, &|share| law(share).at_least(successes) > tail),
         high: boundary(observed, 1.0, &|share| law(share).at_most(successes) > tail),
     })
 }
 
 fn check_trials(successes: u64, trials: u64) -> Result<(), Error> {
     check_count("trials", trials.min(1) as usize, 1)?;
-    check_range(
-        "trials",
-        trials as f64,
-        trials <= MOST_TRIALS,
-        "at most 1e11",
-    )?;
-    check_range(
-        "successes",
-        successes as f64,
-        successes <= trials,
-        "at most `trials`",
-    )
+    check_range("trials", trials as f64, trials <= MOST_TRIALS, "at most 1e11")?;
+    check_range("successes", successes as f64, successes <= trials, "at most `trials`")
 }
 
 /// Tails are summed term by term, since statrs cuts its continued fraction short for many trials.
@@ -123,30 +111,13 @@ impl Binomial {
         let likelier = |count: f64| self.ln_mass(count as u64) > limit;
         if (count as f64) < mean {
             let (start, end) = (mean.ceil(), self.trials as f64 + 1.0);
-            let first = if likelier(start) {
-                boundary(start, end, &likelier)
-            } else {
-                start
-            } as u64;
-            self.at_most(count)
-                + if first > self.trials {
-                    0.0
-                } else {
-                    self.at_least(first)
-                }
+            let first =
+                if likelier(start) { boundary(start, end, &likelier) } else { start } as u64;
+            self.at_most(count) + if first > self.trials { 0.0 } else { self.at_least(first) }
         } else {
             let start = mean.floor();
-            let last = if likelier(start) {
-                boundary(start, 0.0, &likelier)
-            } else {
-                start
-            };
-            self.at_least(count)
-                + if likelier(last) {
-                    0.0
-                } else {
-                    self.at_most(last as u64)
-                }
+            let last = if likelier(start) { boundary(start, 0.0, &likelier) } else { start };
+            self.at_least(count) + if likelier(last) { 0.0 } else { self.at_most(last as u64) }
         }
     }
 }

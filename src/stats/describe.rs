@@ -2,20 +2,14 @@
 
 /// A power of two that brings the largest magnitude near 1. Multiplying by it is exact.
 pub(crate) fn unit_scale<'a>(values: impl IntoIterator<Item = &'a f64>) -> f64 {
-    let largest = values
-        .into_iter()
-        .fold(0.0, |most: f64, value| most.max(value.abs()));
+    let largest = values.into_iter().fold(0.0, |most: f64, value| most.max(value.abs()));
     let exponent = (largest.to_bits() >> 52).clamp(1, 2045);
     f64::from_bits((2046 - exponent) << 52)
 }
 
 /// The mean of `value * scale - origin`.
 fn mean_from(values: &[f64], scale: f64, origin: f64) -> f64 {
-    values
-        .iter()
-        .map(|value| value * scale - origin)
-        .sum::<f64>()
-        / values.len() as f64
+    values.iter().map(|value| value * scale - origin).sum::<f64>() / values.len() as f64
 }
 
 /// The mean, exact for a constant sample. NaN if there are no values.

@@ -51,11 +51,7 @@ pub enum Error {
 
 pub(crate) fn check_count(name: &'static str, found: usize, needed: usize) -> Result<(), Error> {
     if found < needed {
-        return Err(Error::TooFew {
-            name,
-            needed,
-            found,
-        });
+        return Err(Error::TooFew { name, needed, found });
     }
     Ok(())
 }
@@ -64,18 +60,11 @@ pub(crate) fn check_count(name: &'static str, found: usize, needed: usize) -> Re
 pub(crate) fn check_sample(name: &'static str, values: &[f64], needed: usize) -> Result<(), Error> {
     check_count(name, values.len(), needed)?;
     // A pass without an early exit vectorises.
-    if values
-        .iter()
-        .fold(true, |all, value| all & value.is_finite())
-    {
+    if values.iter().fold(true, |all, value| all & value.is_finite()) {
         return Ok(());
     }
     let index = values.iter().take_while(|value| value.is_finite()).count();
-    Err(Error::NotFinite {
-        name,
-        index,
-        value: values[index],
-    })
+    Err(Error::NotFinite { name, index, value: values[index] })
 }
 
 /// Requires at least `needed` finite values in each of `x` and `y`.
@@ -86,11 +75,7 @@ pub(crate) fn check_samples(x: &[f64], y: &[f64], needed: usize) -> Result<(), E
 
 pub(crate) fn check_length(name: &'static str, found: usize, expected: usize) -> Result<(), Error> {
     if found != expected {
-        return Err(Error::LengthMismatch {
-            name,
-            expected,
-            found,
-        });
+        return Err(Error::LengthMismatch { name, expected, found });
     }
     Ok(())
 }
@@ -103,11 +88,7 @@ pub(crate) fn check_range(
     expected: &'static str,
 ) -> Result<(), Error> {
     if !holds {
-        return Err(Error::OutOfRange {
-            name,
-            expected,
-            value,
-        });
+        return Err(Error::OutOfRange { name, expected, value });
     }
     Ok(())
 }
@@ -118,10 +99,5 @@ pub(crate) fn check_probability(name: &'static str, value: f64) -> Result<(), Er
 
 /// Requires a probability other than 0 and 1.
 pub(crate) fn check_rate(name: &'static str, value: f64) -> Result<(), Error> {
-    check_range(
-        name,
-        value,
-        value > 0.0 && value < 1.0,
-        "above 0 and below 1",
-    )
+    check_range(name, value, value > 0.0 && value < 1.0, "above 0 and below 1")
 }

@@ -30,11 +30,7 @@ pub fn kolmogorov_smirnov(
         (highest, lowest) = (highest.max(gap), lowest.min(gap));
         distinct += 1;
     });
-    let gap = if two_sided {
-        highest.max(-lowest)
-    } else {
-        highest
-    };
+    let gap = if two_sided { highest.max(-lowest) } else { highest };
     let distance = gap as f64 / (n * m) as f64;
     let (p_value, method) = if gap == 0 {
         (1.0, Method::Exact)
@@ -118,9 +114,6 @@ fn in_the_limit(scaled: f64, two_sided: bool) -> f64 {
     } else if scaled < 0.15 {
         1.0
     } else {
-        2.0 * (1..40)
-            .step_by(2)
-            .map(|k| term(k) - term(k + 1))
-            .sum::<f64>()
+        2.0 * (1..40).step_by(2).map(|k| term(k) - term(k + 1)).sum::<f64>()
     }
 }

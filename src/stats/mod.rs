@@ -15,24 +15,44 @@
 
 mod adjust;
 mod binomial;
+mod classifier;
+mod count_model;
+mod counts;
 pub(crate) mod describe;
+mod distance;
+mod distance_matrix;
+mod energy;
 pub(crate) mod error;
+mod graph;
 mod kolmogorov;
 mod moments;
+mod points;
 mod pooled;
 mod rank_sums;
 mod ranks;
 mod result;
+mod separation;
 mod sequential;
 pub(crate) mod tails;
 
 pub use adjust::{benjamini_hochberg, holm};
 pub use binomial::{binomial, binomial_interval};
+pub use classifier::classifier_test;
+pub use counts::{chi_square, chi_square_fit, g_test, g_test_fit};
+pub use distance::{
+    ablation, distribution, hellinger, jensen_shannon, kullback_leibler, total_variation,
+    wasserstein,
+};
+pub use distance_matrix::{DistanceMatrix, OddRun, jensen_shannon_matrix};
+pub use energy::{energy, mmd};
 pub use error::Error;
+pub use graph::{GraphSummary, graph_summary};
 pub use kolmogorov::kolmogorov_smirnov;
 pub use moments::{
     brown_forsythe, equivalence, f_test, paired_equivalence, paired_t, welch_interval, welch_t,
 };
+pub use points::Resampling;
 pub use ranks::{mann_whitney, wilcoxon};
 pub use result::{Alternative, Interval, Method, TestResult};
+pub use separation::{RocPoint, Separation};
 pub use sequential::{SequentialShare, ShareDecision};

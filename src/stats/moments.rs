@@ -17,18 +17,10 @@ pub fn welch_t(x: &[f64], y: &[f64], alternative: Alternative) -> Result<TestRes
 /// Welch's two-sided interval for `mean(x) - mean(y)`, at a `confidence` such as 0.95.
 pub fn welch_interval(x: &[f64], y: &[f64], confidence: f64) -> Result<Interval, Error> {
     check_rate("confidence", confidence)?;
-    let Difference {
-        estimate,
-        error,
-        freedom,
-        scale,
-    } = Difference::unpaired(x, y)?;
+    let Difference { estimate, error, freedom, scale } = Difference::unpaired(x, y)?;
     let tail = (1.0 - confidence) / 2.0;
     let reach = error * boundary(0.0, 1e100, &|t| student_above(t, freedom) > tail);
-    Ok(Interval {
-        low: (estimate - reach) / scale,
-        high: (estimate + reach) / scale,
-    })
+    Ok(Interval { low: (estimate - reach) / scale, high: (estimate + reach) / scale })
 }
 
 /// The t test of the mean of `x[i] - y[i]`, which is also the effect. The statistic is t.
@@ -86,34 +78,20 @@ pub fn brown_forsythe(x: &[f64], y: &[f64], alternative: Alternative) -> Result<
     let [x, y] = [x, y].map(|sample| {
         let values = shifted(sample, scale, sample[0]);
         let centre = median(&values);
-        values
-            .iter()
-            .map(|value| (value - centre).abs())
-            .collect::<Vec<_>>()
+        values.iter().map(|value| (value - centre).abs()).collect::<Vec<_>>()
     });
     let (n, m) = (x.len() as f64, y.len() as f64);
     let freedom = n + m - 2.0;
     let [x_part, y_part] =
         [&x, &y].map(|sample| standard_deviation(sample) * ((sample.len() - 1) as f64).sqrt());
     let error = x_part.hypot(y_part) * ((1.0 / n + 1.0 / m) / freedom).sqrt();
-    let result = Difference {
-        estimate: mean(&x) - mean(&y),
-        error,
-        freedom,
-        scale,
-    }
-    .test(alternative)?;
-    Ok(TestResult {
-        statistic: result.statistic.powi(2),
-        ..result
-    })
+    let result =
+        Difference { estimate: mean(&x) - mean(&y), error, freedom, scale }.test(alternative)?;
+    Ok(TestResult { statistic: result.statistic.powi(2), ..result })
 }
 
 fn shifted(values: &[f64], scale: f64, origin: f64) -> Vec<f64> {
-    values
-        .iter()
-        .map(|value| value * scale - origin * scale)
-        .collect()
+    values.iter().map(|value| value * scale - origin * scale).collect()
 }
 
 fn standard_error(values: &[f64]) -> f64 {
@@ -137,28 +115,16 @@ impl Difference {
         let (x_error, y_error) = (standard_error(&x_offsets), standard_error(&y_offsets));
         let error = x_error.hypot(y_error);
         let part = |own: f64, count: usize| (own / error).powi(4) / (count - 1) as f64;
-        let freedom = if error > 0.0 {
-            1.0 / (part(x_error, x.len()) + part(y_error, y.len()))
-        } else {
-            1.0
-        };
-        Ok(Self {
-            estimate,
-            error,
-            freedom,
-            scale,
-        })
+        let freedom =
+            if error > 0.0 { 1.0 / (part(x_error, x.len()) + part(y_error, y.len())) } else { 1.0 };
+        Ok(Self { estimate, error, freedom, scale })
     }
 
     fn paired(x: &[f64], y: &[f64]) -> Result<Self, Error> {
         check_samples(x, y, 2)?;
         check_length("y", y.len(), x.len())?;
         let scale = unit_scale(x.iter().chain(y));
-        let differences: Vec<f64> = x
-            .iter()
-            .zip(y)
-            .map(|(a, b)| a * scale - b * scale)
-            .collect();
+        let differences: Vec<f64> = x.iter().zip(y).map(|(a, b)| a * scale - b * scale).collect();
         Ok(Self {
             estimate: mean(&differences),
             error: standard_error(&differences),
@@ -170,31 +136,17 @@ impl Difference {
     fn test(&self, alternative: Alternative) -> Result<TestResult, Error> {
         if self.error == 0.0 {
             let same = TestResult::new(0.0, 1.0, 0.0, Method::Exact);
-            return (self.estimate == 0.0)
-                .then_some(same)
-                .ok_or(Error::NoSpread);
+            return (self.estimate == 0.0).then_some(same).ok_or(Error::NoSpread);
         }
         let t = self.estimate / self.error;
-        let p_value = alternative.p_value(
-            student_above(-t, self.freedom),
-            student_above(t, self.freedom),
-        );
-        Ok(TestResult::new(
-            t,
-            p_value,
-            self.estimate / self.scale,
-            Method::Asymptotic,
-        ))
+        let p_value =
+            alternative.p_value(student_above(-t, self.freedom), student_above(t, self.freedom));
+        Ok(TestResult::new(t, p_value, self.estimate / self.scale, Method::Asymptotic))
     }
 
     fn within(&self, margin: RangeInclusive<f64>) -> Result<TestResult, Error> {
         let (low, high) = margin.into_inner();
-        check_range(
-            "margin",
-            high - low,
-            low < high,
-            "a range of positive width",
-        )?;
+        check_range("margin", high - low, low < high, "a range of positive width")?;
         let effect = self.estimate / self.scale;
         let t = if self.error > 0.0 {
             (self.estimate - low * self.scale).min(high * self.scale - self.estimate) / self.error
@@ -203,11 +155,6 @@ impl Difference {
         } else {
             f64::NEG_INFINITY
         };
-        Ok(TestResult::new(
-            t,
-            student_above(t, self.freedom),
-            effect,
-            Method::Asymptotic,
-        ))
+        Ok(TestResult::new(t, student_above(t, self.freedom), effect, Method::Asymptotic))
     }
 }

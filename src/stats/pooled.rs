@@ -20,11 +20,7 @@ impl Pooled {
             keys[start..].sort_unstable();
             keys.push(i64::MAX);
         }
-        Ok(Self {
-            keys,
-            x_count: x.len(),
-            y_count: y.len(),
-        })
+        Ok(Self { keys, x_count: x.len(), y_count: y.len() })
     }
 
     /// For each distinct value, rising, reports how many of `x` and of `y` are at or below it.

@@ -11,9 +11,7 @@ fn common_divisor(a: usize, b: usize) -> usize {
 
 /// The lower and upper tail of the sum of a random subset of `ranks`, unless that is too costly.
 pub(super) fn signed_rank_tails(ranks: &[usize], observed: usize) -> Option<(f64, f64)> {
-    let unit = ranks
-        .iter()
-        .fold(0, |unit, &rank| common_divisor(unit, rank));
+    let unit = ranks.iter().fold(0, |unit, &rank| common_divisor(unit, rank));
     let most = ranks.iter().sum::<usize>() / unit;
     if most as f64 * ranks.len() as f64 > BUDGET {
         return None;
@@ -29,10 +27,7 @@ pub(super) fn signed_rank_tails(ranks: &[usize], observed: usize) -> Option<(f64
         reach += step;
     }
     let observed = observed / unit;
-    Some((
-        mass[..=observed].iter().sum(),
-        mass[observed..].iter().sum(),
-    ))
+    Some((mass[..=observed].iter().sum(), mass[observed..].iter().sum()))
 }
 
 /// The lower and upper tail of Mann-Whitney's U, unless that is too costly. `ties` holds how often
@@ -58,10 +53,7 @@ pub(super) fn rank_sum_tails(ties: &[usize], x_count: usize, twice_u: u64) -> Op
         below += size;
     }
     let least = *others.first()?;
-    let unit = others
-        .iter()
-        .fold(0, |unit, rank| common_divisor(unit, rank - least))
-        .max(1);
+    let unit = others.iter().fold(0, |unit, rank| common_divisor(unit, rank - least)).max(1);
     let steps: Vec<usize> = others.iter().map(|rank| (rank - least) / unit).collect();
     let table = subset_sums(&steps, x_count.min(steps.len()))?;
 
@@ -76,16 +68,8 @@ pub(super) fn rank_sum_tails(ties: &[usize], x_count: usize, twice_u: u64) -> Op
         let base = common as u64 * common_rank as u64 + chosen as u64 * least as u64;
         for (sum, mass) in sums.iter().enumerate() {
             let rank_sum = base + (sum * unit) as u64;
-            lower += if rank_sum <= observed {
-                weight * mass
-            } else {
-                0.0
-            };
-            upper += if rank_sum >= observed {
-                weight * mass
-            } else {
-                0.0
-            };
+            lower += if rank_sum <= observed { weight * mass } else { 0.0 };
+            upper += if rank_sum >= observed { weight * mass } else { 0.0 };
         }
     }
     Some((lower, upper))

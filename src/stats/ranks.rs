@@ -54,15 +54,8 @@ pub fn mann_whitney(x: &[f64], y: &[f64], alternative: Alternative) -> Result<Te
     }
     let variance = n * m / 12.0 * (total + 1.0 - tie_cubes / (total * (total - 1.0)));
     let third_moment = score_cubes * n * m * (m - n) / (total * (total - 1.0) * (total - 2.0));
-    let skewness = if heavily_tied {
-        third_moment / variance.powf(1.5)
-    } else {
-        0.0
-    };
-    Ok(result(
-        approximate_tails(u - n * m / 2.0, variance, skewness),
-        Method::Asymptotic,
-    ))
+    let skewness = if heavily_tied { third_moment / variance.powf(1.5) } else { 0.0 };
+    Ok(result(approximate_tails(u - n * m / 2.0, variance, skewness), Method::Asymptotic))
 }
 
 /// The Wilcoxon signed-rank test of whether `x[i] - y[i]` tends to lie above or below zero.
@@ -73,15 +66,9 @@ pub fn wilcoxon(x: &[f64], y: &[f64], alternative: Alternative) -> Result<TestRe
     check_samples(x, y, 1)?;
     check_length("y", y.len(), x.len())?;
     // Halving the very largest values keeps their differences finite.
-    let scale = if unit_scale(x.iter().chain(y)) < 1e-307 {
-        0.5
-    } else {
-        1.0
-    };
+    let scale = if unit_scale(x.iter().chain(y)) < 1e-307 { 0.5 } else { 1.0 };
     let differences = x.iter().zip(y).map(|(a, b)| a * scale - b * scale);
-    let differences: Vec<f64> = differences
-        .filter(|&difference| difference != 0.0)
-        .collect();
+    let differences: Vec<f64> = differences.filter(|&difference| difference != 0.0).collect();
     if differences.is_empty() {
         return Ok(TestResult::new(0.0, 1.0, 0.0, Method::Exact));
     }
@@ -95,11 +82,7 @@ pub fn wilcoxon(x: &[f64], y: &[f64], alternative: Alternative) -> Result<TestRe
 
     let mut doubled: Vec<usize> = ranks.iter().map(|rank| (2.0 * rank) as usize).collect();
     doubled.sort_unstable();
-    let largest_tie = doubled
-        .chunk_by(|a, b| a == b)
-        .map(<[_]>::len)
-        .max()
-        .unwrap_or(0);
+    let largest_tie = doubled.chunk_by(|a, b| a == b).map(<[_]>::len).max().unwrap_or(0);
     let exact = (ranks.len() <= FEW_PAIRS || is_heavily_tied(largest_tie, ranks.len()))
         .then(|| signed_rank_tails(&doubled, (2.0 * positive) as usize))
         .flatten();

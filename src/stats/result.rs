@@ -55,12 +55,7 @@ pub struct TestResult {
 impl TestResult {
     pub(crate) fn new(statistic: f64, p_value: f64, effect: f64, method: Method) -> Self {
         debug_assert!(!p_value.is_nan());
-        Self {
-            statistic,
-            p_value: p_value.clamp(0.0, 1.0),
-            effect,
-            method,
-        }
+        Self { statistic, p_value: p_value.clamp(0.0, 1.0), effect, method }
     }
 }
 

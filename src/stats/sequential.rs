@@ -57,11 +57,7 @@ impl SequentialShare {
             self.trials += 1;
             self.successes += u64::from(success);
             let likelihood = |share| {
-                super::binomial::Binomial {
-                    trials: self.trials,
-                    share,
-                }
-                .ln_mass(self.successes)
+                super::binomial::Binomial { trials: self.trials, share }.ln_mass(self.successes)
             };
             let for_good = likelihood(self.good) - likelihood(self.bad);
             if for_good <= self.false_alarm.ln() {

@@ -15,11 +15,7 @@ pub(crate) fn student_above(t: f64, freedom: f64) -> f64 {
 
 /// `P(F > f)` for Fisher's F.
 pub(crate) fn fisher_above(f: f64, numerator: f64, denominator: f64) -> f64 {
-    beta_reg(
-        denominator / 2.0,
-        numerator / 2.0,
-        denominator / (denominator + numerator * f),
-    )
+    beta_reg(denominator / 2.0, numerator / 2.0, denominator / (denominator + numerator * f))
 }
 
 /// `P(X > x)` for chi-square.
@@ -41,10 +37,7 @@ pub(super) fn skewed_above(z: f64, skewness: f64) -> f64 {
         return normal;
     }
     let freedom = 8.0 / (skewness * skewness);
-    normal.max(chi_square_above(
-        freedom + z * (2.0 * freedom).sqrt(),
-        freedom,
-    ))
+    normal.max(chi_square_above(freedom + z * (2.0 * freedom).sqrt(), freedom))
 }
 
 /// The point between `inside` and `outside` at which `holds` stops being true. Both ends are at

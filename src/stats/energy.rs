@@ -1,0 +1,262 @@
+//! The energy and MMD permutation tests, which differ only in how they measure a pair of runs.
+
+use super::error::check_range;
+use super::points::{BLOCK, Points, Subset, squared_distances, transposed};
+use super::{Error, Method, Resampling, TestResult};
+use fearless_simd::{Level, dispatch};
+
+/// Resamples that share one pass over the pairs, so that each strip is read from the cache.
+const BATCH: usize = 64;
+
+/// The energy test of whether the rows of `x` and `y` come from one distribution.
+///
+/// Each row is one run, with up to 10,000 in all. Distances are Euclidean, so give the features
+/// comparable scales. The statistic and the effect are the unbiased energy distance,
+/// `2 E|x - y| - E|x - x'| - E|y - y'|`.
+pub fn energy(
+    x: &[impl AsRef<[f64]>],
+    y: &[impl AsRef<[f64]>],
+    resampling: Resampling,
+) -> Result<TestResult, Error> {
+    energy_of(Level::new(), Points::pool(x, y)?, resampling)
+}
+
+/// The maximum mean discrepancy test, with the kernel `exp(-distance² / (2 bandwidth²))`.
+///
+/// Without a `bandwidth` it takes the median distance between rows that differ. The statistic and
+/// the effect are the unbiased MMD². Otherwise as [`energy`].
+pub fn mmd(
+    x: &[impl AsRef<[f64]>],
+    y: &[impl AsRef<[f64]>],
+    bandwidth: Option<f64>,
+    resampling: Resampling,
+) -> Result<TestResult, Error> {
+    mmd_of(Level::new(), Points::pool(x, y)?, bandwidth, resampling)
+}
+
+fn energy_of(
+    level: Level,
+    mut points: Points,
+    resampling: Resampling,
+) -> Result<TestResult, Error> {
+    let scale = points.rescale();
+    let mut pairs = Pairs::squared_distances(level, &points.rows);
+    pairs.cells().iter_mut().for_each(|cell| *cell = cell.sqrt());
+    pairs.test(level, points.smaller, resampling, scale)
+}
+
+fn mmd_of(
+    level: Level,
+    mut points: Points,
+    bandwidth: Option<f64>,
+    resampling: Resampling,
+) -> Result<TestResult, Error> {
+    if let Some(width) = bandwidth {
+        check_range("bandwidth", width, width > 0.0 && width.is_finite(), "finite and above 0")?;
+    }
+    let scale = points.rescale();
+    let mut pairs = Pairs::squared_distances(level, &points.rows);
+    let squared_width =
+        bandwidth.map_or_else(|| positive_median(pairs.cells()), |width| (width * scale).powi(2));
+    let rate = (0.5 / squared_width).min(f64::MAX);
+    dispatch!(level, _ => gaussian_dissimilarity(pairs.cells(), rate));
+    pairs.test(level, points.smaller, resampling, 1.0)
+}
+
+/// The upper median of the values above 0, or 1 if there are none.
+fn positive_median(values: &[f64]) -> f64 {
+    let mut bits = Vec::with_capacity(values.len());
+    bits.extend(values.iter().filter(|&&value| value > 0.0).map(|value| value.to_bits()));
+    let middle = bits.len() / 2;
+    if bits.is_empty() { 1.0 } else { f64::from_bits(*bits.select_nth_unstable(middle).1) }
+}
+
+/// Replaces each value by `1 - exp(-rate value)`, with operations that round alike on every CPU.
+#[inline(always)]
+fn gaussian_dissimilarity(values: &mut [f64], rate: f64) {
+    for value in values {
+        // The series of exp(t) - 1 at 1/256 of the argument, which is then doubled eight times.
+        let t = (*value * rate).min(40.0) * (-1.0 / 256.0);
+        let mut less_one = 0.0;
+        for inverse_factorial in
+            [1.0 / 40320.0, 1.0 / 5040.0, 1.0 / 720.0, 1.0 / 120.0, 1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0]
+        {
+            less_one = (less_one + inverse_factorial) * t;
+        }
+        for _ in 0..8 {
+            less_one *= less_one + 2.0;
+        }
+        *value = -less_one;
+    }
+}
+
+/// A dissimilarity for each pair of points, in one strip for each block of points. A strip has a
+/// line for every point up to the end of its block. A lane that is not for a later point than its
+/// line holds 0.
+struct Pairs {
+    lines: Vec<[f64; BLOCK]>,
+    count: usize,
+}
+
+/// For each line of the strips in turn: its point, the first point of its block, and its lanes in use.
+fn layout(count: usize) -> impl Iterator<Item = (usize, usize, std::ops::Range<usize>)> {
+    (0..count).step_by(BLOCK).flat_map(move |start| {
+        let end = count.min(start + BLOCK);
+        (0..end).map(move |point| (point, start, (point + 1).saturating_sub(start)..end - start))
+    })
+}
+
+impl Pairs {
+    fn squared_distances(level: Level, rows: &[Vec<f64>]) -> Self {
+        let blocks: Vec<_> = rows.chunks(BLOCK).map(transposed::<BLOCK>).collect();
+        let mut lines = Vec::with_capacity(layout(rows.len()).count());
+        for (point, start, lanes) in layout(rows.len()) {
+            let mut line = squared_distances(level, &rows[point], &blocks[start / BLOCK]);
+            line[..lanes.start].fill(0.0);
+            line[lanes.end..].fill(0.0);
+            lines.push(line);
+        }
+        Self { lines, count: rows.len() }
+    }
+
+    fn cells(&mut self) -> &mut [f64] {
+        self.lines.as_flattened_mut()
+    }
+
+    /// Makes the pairs of each point sum to 0. The statistic stays the same, but becomes a multiple
+    /// of the sum within either sample, and a far outlier no longer dwarfs the other pairs.
+    fn centre(&mut self) {
+        let count = self.count as f64;
+        let mut sums = vec![0.0; self.count.next_multiple_of(BLOCK)];
+        for (line, (point, start, _)) in self.lines.iter().zip(layout(self.count)) {
+            sums[point] += fold_lanes(line, |a, b| a + b);
+            sums[start..].iter_mut().zip(line).for_each(|(sum, cell)| *sum += cell);
+        }
+        let common = sums.iter().sum::<f64>() / (2.0 * (count - 1.0));
+        sums.iter_mut().for_each(|sum| *sum = (*sum - common) / (count - 2.0));
+        for (line, (point, start, lanes)) in self.lines.iter_mut().zip(layout(self.count)) {
+            let others = &sums[start + lanes.start..];
+            line[lanes]
+                .iter_mut()
+                .zip(others)
+                .for_each(|(cell, other)| *cell -= sums[point] + other);
+        }
+    }
+
+    fn largest(&self) -> f64 {
+        let larger = |most: f64, cell: f64| if cell.abs() > most { cell.abs() } else { most };
+        let mut most = [0.0; BLOCK];
+        for line in &self.lines {
+            most.iter_mut().zip(line).for_each(|(most, &cell)| *most = larger(*most, cell));
+        }
+        fold_lanes(&most, larger)
+    }
+
+    /// The pairs as whole numbers, so small that `size` of them add up without overflow. Sums of
+    /// whole numbers are fast, and the same in any order.
+    fn rounded(&self, size: usize) -> Vec<Line> {
+        // Adding this leaves the nearest whole number in the low bits.
+        const ROUNDER: f64 = (3u64 << 51) as f64;
+        let unit = (f64::from(i32::MAX / size as i32 - 1) / self.largest()).min(f64::MAX);
+        self.lines
+            .iter()
+            .map(|line| Line(line.map(|cell| (cell * unit + ROUNDER).to_bits() as i32)))
+            .collect()
+    }
+
+    /// The first `size` points are one sample. The statistic is divided by `scale`.
+    fn test(
+        mut self,
+        level: Level,
+        size: usize,
+        resampling: Resampling,
+        scale: f64,
+    ) -> Result<TestResult, Error> {
+        let mut rng = resampling.start()?;
+        self.centre();
+        let within = self
+            .lines
+            .iter()
+            .zip(layout(self.count))
+            .take_while(|(_, (_, start, _))| *start < size);
+        let within: f64 =
+            within.map(|(line, (_, start, _))| line.iter().take(size - start).sum::<f64>()).sum();
+        let (n, m) = (size as f64, (self.count - size) as f64);
+        let weight = 1.0 / (n * (n - 1.0)) + 1.0 / (m * (m - 1.0)) + 2.0 / (n * m);
+        let statistic = 0.0 - 2.0 * within * weight / scale;
+
+        let lines = self.rounded(size);
+        let sums_within =
+            |subsets: &[Subset]| dispatch!(level, _ => sums_within(&lines, self.count, subsets));
+        let mut batch = vec![Subset::of((0..size as u32).collect(), self.count); BATCH];
+        // The slack keeps rounding from parting two equally extreme splits.
+        let limit = sums_within(&batch[..1])[0] + (size * size.min(32) / 2) as i64;
+        let mut hits = 0;
+        for done in (0..resampling.resamples).step_by(BATCH) {
+            batch.truncate(resampling.resamples - done);
+            batch.iter_mut().for_each(|subset| subset.redraw(&mut rng));
+            hits += sums_within(&batch)[..batch.len()].iter().filter(|&&sum| sum <= limit).count();
+        }
+        Ok(TestResult::new(statistic, resampling.p_value(hits), statistic, Method::MonteCarlo))
+    }
+}
+
+/// Folds in a fixed order that vectorises.
+fn fold_lanes(line: &[f64; BLOCK], join: impl Fn(f64, f64) -> f64) -> f64 {
+    let mut partial = [0.0; 8];
+    for chunk in line.as_chunks::<8>().0 {
+        partial = std::array::from_fn(|lane| join(partial[lane], chunk[lane]));
+    }
+    partial.into_iter().fold(0.0, join)
+}
+
+/// Aligned so that no vector load straddles two cache lines.
+#[repr(align(64))]
+struct Line([i32; BLOCK]);
+
+/// For each subset, the sum over the pairs within it.
+#[inline(always)]
+fn sums_within(mut lines: &[Line], count: usize, subsets: &[Subset]) -> [i64; BATCH] {
+    let (mut totals, mut reached) = ([0; BATCH], [0; BATCH]);
+    for block in 0..count.div_ceil(BLOCK) {
+        let strip;
+        (strip, lines) = lines.split_at(count.min((block + 1) * BLOCK));
+        for (index, subset) in subsets.iter().enumerate() {
+            let word = subset.words[block];
+            reached[index] += word.count_ones() as usize;
+            let mut sums = [0; BLOCK];
+            for &member in &subset.members[..reached[index]] {
+                let line = &strip[member as usize].0;
+                for lane in 0..BLOCK {
+                    sums[lane] += line[lane];
+                }
+            }
+            let mut total = 0;
+            for (lane, &sum) in sums.iter().enumerate() {
+                total += if word & (1 << lane) != 0 { i64::from(sum) } else { 0 };
+            }
+            totals[index] += total;
+        }
+    }
+    totals
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_vector_width_changes_no_bit() {
+        let rows: Vec<[f64; 3]> =
+            (0..150).map(|run| [1, 2, 3].map(|k| f64::from(run * run * k % 101).sqrt())).collect();
+        let points = || Points::pool(&rows[..80], &rows[80..]).unwrap();
+        let resampling = Resampling { resamples: 199, seed: 1 };
+        let both = |level| {
+            (
+                energy_of(level, points(), resampling).unwrap(),
+                mmd_of(level, points(), None, resampling).unwrap(),
+            )
+        };
+        assert_eq!(both(Level::new()), both(Level::baseline()));
+    }
+}

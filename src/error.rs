@@ -35,11 +35,11 @@ impl Error {
 
 /// Returns an [`Error::Setup`] with a formatted message unless the condition holds.
 macro_rules! require {
-    ($condition:expr, $($message:tt)+) => {
+    ($condition:expr, $($message:tt)+) => {{
         let holds: bool = $condition;
         if !holds {
             return Err($crate::Error::Setup(format!($($message)+)));
         }
-    };
+    }};
 }
 pub(crate) use require;

@@ -198,14 +198,19 @@ impl Capture {
     }
 
     pub(super) fn category(&mut self, label: &str) {
+        self.count(label, 1);
+    }
+
+    /// Counts a category several times over.
+    pub(crate) fn count(&mut self, label: &str, times: u64) {
         if !self.channels[self.current].categories.contains_key(label) && self.has_room() {
             self.channels[self.current].categories.insert(label.into(), Category::default());
         }
         if let Some(category) = self.channels[self.current].categories.get_mut(label) {
             category.counts.resize(self.window.0 + 1, 0);
-            category.counts[self.window.0] += 1;
+            category.counts[self.window.0] += times;
             if self.capture_bins.is_some() {
-                category.bins.add(self.step, 1.0);
+                category.bins.add(self.step, times as f64);
             }
         }
     }
@@ -244,6 +249,11 @@ impl Capture {
 
     pub(super) fn fail(&mut self, problem: String) {
         self.problem.get_or_insert(problem);
+    }
+
+    /// Whether `step` has been begun.
+    pub(crate) fn is_at(&self, step: u64) -> bool {
+        self.step == step && self.captures[self.window.0] > 0
     }
 
     /// Whether everything so far could be captured.

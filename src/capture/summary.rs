@@ -80,6 +80,13 @@ impl Summary {
         Self(Statistic::ALL.map(|each| round_within(exact.raw(each), exact.resolution(each))))
     }
 
+    /// A single exact number, such as the length of a run, as a mean.
+    pub(crate) fn of_count(count: u64) -> Self {
+        let mut summary = Self::EMPTY;
+        summary.0[Statistic::Mean as usize] = count as f64;
+        summary
+    }
+
     /// A statistic, unless the window held too few finite values for it.
     pub fn get(&self, statistic: Statistic) -> Option<f64> {
         Some(self.raw(statistic)).filter(|value| !value.is_nan())
@@ -156,16 +163,23 @@ impl PartialEq for Summary {
 }
 
 /// Written as an array in the order of [`Statistic::ALL`], with `null` for an absent statistic.
+/// Those at the end are left out.
 impl Serialize for Summary {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.iter().map(|&value| Short(value)))
+        let absent = self.0.iter().rev().take_while(|value| value.is_nan()).count();
+        serializer.collect_seq(self.0[..self.0.len() - absent].iter().map(|&value| Short(value)))
     }
 }
 
 impl<'de> Deserialize<'de> for Summary {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let stored = <[Option<f64>; Statistic::ALL.len()]>::deserialize(deserializer)?;
-        Ok(Self(stored.map(|value| value.unwrap_or(f64::NAN))))
+        let stored = Vec::<Option<f64>>::deserialize(deserializer)?;
+        if !(2..=Statistic::ALL.len()).contains(&stored.len()) {
+            return Err(serde::de::Error::invalid_length(stored.len(), &"2 to 8 statistics"));
+        }
+        Ok(Self(std::array::from_fn(|index| {
+            stored.get(index).copied().flatten().unwrap_or(f64::NAN)
+        })))
     }
 }
 
@@ -211,6 +225,13 @@ impl Metric {
     pub fn is_category(&self) -> bool {
         let whole = self.summary(Window::WHOLE);
         whole.get(Statistic::Mean).is_some() && whole.get(Statistic::Spread).is_none()
+    }
+
+    /// Drops all but the count, for a category whose share means nothing.
+    pub(crate) fn keep_count_alone(&mut self) {
+        for summary in &mut self.windows {
+            summary.0[Statistic::Mean as usize] = f64::NAN;
+        }
     }
 
     /// Whether the metric called `name` comes from `source`: a tracker, or a struct within one.

@@ -63,6 +63,15 @@ impl RunRecord {
             || self.checks.iter().any(|tally| tally.is_strict() && tally.violations > 0)
     }
 
+    /// Whether the run went on to its natural end, so that its summaries can be compared.
+    pub(crate) fn is_whole(&self) -> bool {
+        matches!(self.end, End::Completed | End::Over)
+    }
+
+    pub(crate) fn has_hung(&self) -> bool {
+        matches!(&self.end, End::Failed(cause) if cause.starts_with("hung:"))
+    }
+
     /// Whether the two runs have the same length and summaries, up to rounding.
     pub fn is_same_as(&self, other: &Self) -> bool {
         let covers = |a: &Self, b: &Self| {

@@ -7,6 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
+use super::stable_hash;
+
 /// The parameters of a run, by name. Cheap to clone.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Params {
@@ -29,6 +31,18 @@ impl Params {
     /// Whether there are no parameters.
     pub fn is_empty(&self) -> bool {
         self.values.is_empty()
+    }
+
+    /// A hash that is the same in every release, so that seeds can rest on it.
+    pub(crate) fn stable_hash(&self) -> u64 {
+        let of_value = |value: &Value| match value.as_f64() {
+            Some(number) => number.to_bits(),
+            None => stable_hash(value.to_string().as_bytes()),
+        };
+        self.iter().fold(0, |hash, (name, value)| {
+            let parts = [hash, stable_hash(name.as_bytes()), of_value(value)];
+            stable_hash(parts.map(u64::to_le_bytes).as_flattened())
+        })
     }
 
     /// A copy with one parameter set.

@@ -25,6 +25,7 @@ mod energy;
 pub(crate) mod error;
 mod graph;
 mod kolmogorov;
+pub(crate) mod max_t;
 mod moments;
 mod points;
 mod pooled;
@@ -48,6 +49,7 @@ pub use energy::{energy, mmd};
 pub use error::Error;
 pub use graph::{GraphSummary, graph_summary};
 pub use kolmogorov::kolmogorov_smirnov;
+pub use max_t::{MaxT, max_t, paired_max_t};
 pub use moments::{
     brown_forsythe, equivalence, f_test, paired_equivalence, paired_t, welch_interval, welch_t,
 };

@@ -1,0 +1,277 @@
+//! Did the behaviour change? One permutation test over every metric, statistic and window.
+
+use super::table::{Row, mean_of_present, rows, typical_size};
+use super::{Change, Judge, Pairing, Reason, Sensitivity, Verdict, effects};
+use crate::Error;
+use crate::capture::{Statistic, Summary, Window};
+use crate::error::require;
+use crate::sim::RunId;
+use crate::stats::describe::{median, midranks};
+use crate::stats::max_t::Columns;
+
+/// One look at the data, with its part of the false-alarm budget.
+#[derive(Clone, Copy)]
+pub(crate) struct Look {
+    share: f64,
+    /// An early look only has to tell red from not yet, which takes far fewer relabellings.
+    is_early: bool,
+}
+
+impl Look {
+    pub fn early(share: f64) -> Self {
+        Self { share, is_early: true }
+    }
+
+    pub fn last(share: f64) -> Self {
+        Self { share, is_early: false }
+    }
+}
+
+/// What one look found.
+pub(crate) struct Comparison {
+    pub reason: Reason,
+    /// Corrected for the look's share of the budget.
+    pub p_value: Option<f64>,
+    pub raw_p_value: f64,
+    pub changes: Vec<Change>,
+    pub first_seen: Option<Window>,
+    pub clearest_run: Option<RunId>,
+    pub sensitivity: Vec<Sensitivity>,
+    /// Whether the leading change rests on twins that still move together.
+    pub is_coupled: bool,
+}
+
+impl Comparison {
+    pub(super) fn plain(reason: Reason) -> Self {
+        let (p_value, changes, first_seen, clearest_run, sensitivity) = Default::default();
+        Self {
+            reason,
+            p_value,
+            raw_p_value: 1.0,
+            changes,
+            first_seen,
+            clearest_run,
+            sensitivity,
+            is_coupled: false,
+        }
+    }
+
+    pub fn enter(self, verdict: &mut Verdict) {
+        verdict.escalate(self.reason);
+        verdict.p_value = self.p_value;
+        verdict.changes = self.changes;
+        verdict.first_seen = self.first_seen;
+        verdict.sensitivity = self.sensitivity;
+        verdict.clearest_run = verdict.clearest_run.take().or(self.clearest_run);
+    }
+}
+
+/// What a column of the test is about.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Key {
+    pub row: usize,
+    pub window: Window,
+    pub statistic: Statistic,
+    pub is_scatter: bool,
+}
+
+/// The columns of the test, as they are gathered.
+struct Evidence {
+    columns: Columns,
+    keys: Vec<Key>,
+    /// How many runs are approved. They come first in each row.
+    split: usize,
+}
+
+impl Judge {
+    /// Refuses a comparison that could not reach `level`, whatever the runs showed.
+    pub(crate) fn require_enough(&self, pairing: &Pairing, level: f64) -> Result<(), Error> {
+        let (before, after) = (pairing.before.len(), pairing.after.len());
+        if pairing.is_paired {
+            return self.require_pairs(after, level);
+        }
+        require!(
+            !self.is_exact,
+            "a deterministic model is compared run by run, and these runs have no twins"
+        );
+        require!(
+            Columns::unpaired(after, before).least_p_value() <= level,
+            "{after} new runs against {before} approved ones are too few to ever turn red at a \
+             false-alarm rate of {}; make more runs, or raise the rate",
+            self.rate
+        );
+        Ok(())
+    }
+
+    pub(crate) fn require_pairs(&self, pairs: usize, level: f64) -> Result<(), Error> {
+        let needed = self.least_pairs(level);
+        require!(
+            pairs >= needed,
+            "{pairs} runs that can be paired with approved ones are too few to ever turn red at a \
+             false-alarm rate of {}; it takes {needed}, or a higher rate",
+            self.rate
+        );
+        Ok(())
+    }
+
+    pub(crate) fn least_pairs(&self, level: f64) -> usize {
+        (1..)
+            .find(|&pairs| self.is_exact || Columns::paired(pairs).least_p_value() <= level)
+            .unwrap_or(1)
+    }
+
+    pub(crate) fn look(&self, all: &Pairing, look: Look) -> Comparison {
+        let pairing = all.differing();
+        if pairing.after.is_empty() {
+            return Comparison::plain(Reason::Identical);
+        }
+        let runs = [&pairing.before[..], &pairing.after[..]].concat();
+        let rows = rows(&runs, &self.ignored);
+        if self.is_exact {
+            return effects::exact(self, &rows, &pairing);
+        }
+        let Evidence { columns, keys, .. } = self.gather(&rows, &pairing);
+        let level = self.rate * look.share;
+        let (most, enough) = if look.is_early { (1.0 / level, 1) } else { (4.0 / level, 12) };
+        let result = columns.test((most.ceil() as usize).max(1000), enough);
+
+        let mut comparison = match result.p_value {
+            p if p <= level => effects::explain(Reason::Changed, &rows, &pairing, &keys, &result),
+            _ if look.is_early => Comparison::plain(Reason::SameBehaviour),
+            p if p <= self.amber_level() => {
+                effects::explain(Reason::Suggestive, &rows, &pairing, &keys, &result)
+            }
+            _ => Comparison {
+                sensitivity: effects::sensitivity(self, all, level / keys.len().max(1) as f64),
+                ..Comparison::plain(Reason::SameBehaviour)
+            },
+        };
+        comparison.raw_p_value = result.p_value;
+        comparison.p_value = Some((result.p_value / look.share).min(1.0));
+        comparison
+    }
+
+    fn gather(&self, rows: &[Row], pairing: &Pairing) -> Evidence {
+        let split = pairing.before.len();
+        let columns = match pairing.is_paired {
+            true => Columns::paired(split),
+            false => Columns::unpaired(pairing.after.len(), split),
+        };
+        let mut evidence = Evidence { columns, keys: Vec::new(), split };
+        for (index, row) in rows.iter().enumerate() {
+            // A category's count follows its share, which is what a tolerance is about.
+            let skips_count = self.tolerance_of(&row.name).is_some() && row.is_category();
+            for window in row.windows() {
+                let summaries = row.summaries(window);
+                for statistic in Statistic::ALL {
+                    if skips_count && statistic == Statistic::Count {
+                        continue;
+                    }
+                    let slack =
+                        self.slack(&row.name, statistic, || typical_size(&summaries, statistic));
+                    let key = Key { row: index, window, statistic, is_scatter: false };
+                    match pairing.is_paired {
+                        true => evidence.add_pairs(key, &summaries, slack),
+                        false => evidence.add_samples(key, &summaries, slack),
+                    }
+                }
+            }
+        }
+        evidence
+    }
+}
+
+// Every column of pairs changes sign when a pair is swapped, and every column of two samples is
+// blind to the labels. That alone makes the test exact.
+impl Evidence {
+    fn add_pairs(&mut self, key: Key, summaries: &[Summary], slack: f64) {
+        let (before, after) = summaries.split_at(self.split);
+        let mut shifts: Vec<f64> = before
+            .iter()
+            .zip(after)
+            .map(|(before, after)| after.shift_from(before, key.statistic))
+            .collect();
+        if shifts.iter().all(|&shift| shift == 0.0) {
+            return;
+        }
+        if let Some(scatter) = scatter(key, summaries) {
+            let gaps = (0..self.split)
+                .map(|pair| (scatter[self.split + pair] - scatter[pair], shifts[pair]));
+            let mut gaps: Vec<f64> = gaps
+                .map(|(gap, shift)| if shift == 0.0 || gap.is_nan() { 0.0 } else { gap })
+                .collect();
+            let counts = forgive_pairs(&mut gaps, slack);
+            self.push(Key { is_scatter: true, ..key }, &signed_ranks(&gaps), counts);
+        }
+        let counts = forgive_pairs(&mut shifts, slack);
+        self.push(key, &shifts, counts);
+        self.push(key, &signed_ranks(&shifts), counts);
+    }
+
+    fn add_samples(&mut self, key: Key, summaries: &[Summary], slack: f64) {
+        let mut present = summaries.iter().filter(|summary| summary.get(key.statistic).is_some());
+        let Some(first) = present.next() else { return };
+        if present.all(|summary| summary.shift_from(first, key.statistic) == 0.0) {
+            return;
+        }
+        if let Some(scatter) = scatter(key, summaries) {
+            self.push_samples(Key { is_scatter: true, ..key }, scatter, slack);
+        }
+        self.push_samples(
+            key,
+            summaries.iter().map(|summary| summary.raw(key.statistic)).collect(),
+            slack,
+        );
+    }
+
+    fn push_samples(&mut self, key: Key, mut values: Vec<f64>, slack: f64) {
+        // The test takes the new runs first.
+        values.rotate_left(self.split);
+        let new_count = values.len() - self.split;
+        let (after, before) = values.split_at_mut(new_count);
+        let shift =
+            mean_of_present(after.iter().copied()) - mean_of_present(before.iter().copied());
+        let counts = forgive(after, shift, slack);
+        let centre = mean_of_present(values.iter().copied());
+        values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = centre);
+        self.push(key, &values, counts);
+        self.push(key, &midranks(&values), counts);
+    }
+
+    fn push(&mut self, key: Key, column: &[f64], counts: bool) {
+        self.columns.push(column, counts);
+        self.keys.push(key);
+    }
+}
+
+/// Each run's distance from the centre of all runs, which shows runs growing more or less alike.
+pub(super) fn scatter(key: Key, summaries: &[Summary]) -> Option<Vec<f64>> {
+    if !matches!(key.statistic, Statistic::Mean | Statistic::Count) {
+        return None;
+    }
+    let present: Vec<f64> =
+        summaries.iter().filter_map(|summary| summary.get(key.statistic)).collect();
+    let centre = median(&present);
+    let distance =
+        |summary: &Summary| (summary.raw(key.statistic) - centre).abs().clamp(0.0, f64::MAX);
+    Some(summaries.iter().map(distance).collect())
+}
+
+fn forgive_pairs(shifts: &mut [f64], slack: f64) -> bool {
+    slack == 0.0 || forgive(shifts, mean_of_present(shifts.iter().copied()), slack)
+}
+
+/// Takes the tolerated part of `shift` off the values, and says whether any shift is left.
+fn forgive(values: &mut [f64], shift: f64, slack: f64) -> bool {
+    values.iter_mut().for_each(|value| *value -= shift.clamp(-slack, slack));
+    slack == 0.0 || shift.abs() > slack
+}
+
+fn signed_ranks(shifts: &[f64]) -> Vec<f64> {
+    let ranks = midranks(&shifts.iter().map(|shift| shift.abs()).collect::<Vec<_>>());
+    let zeros = shifts.iter().filter(|&&shift| shift == 0.0).count() as f64;
+    let signed = |(&shift, rank): (&f64, f64)| {
+        if shift == 0.0 { 0.0 } else { (rank - zeros).copysign(shift) }
+    };
+    shifts.iter().zip(ranks).map(signed).collect()
+}

@@ -1,0 +1,147 @@
+//! What is normal for a single run, and how far one strays from it.
+
+use super::features::Feature;
+use super::relations::{Relation, find_relations};
+use crate::capture::Window;
+use crate::stats::describe::quantile;
+
+/// The score of a value where the reference runs never varied at all.
+pub(super) const NOVEL: f64 = 1000.0;
+/// A window's mean has to be this much odder than a whole-run statistic to count for as much.
+const WINDOW_HANDICAP: f64 = 1.0;
+
+/// One side of a distribution: a generalised Pareto law for the distance from the median.
+#[derive(Clone, Copy)]
+struct Tail {
+    /// Minus the log of the share of runs on this side.
+    rarity: f64,
+    scale: f64,
+    shape: f64,
+}
+
+impl Tail {
+    /// `distances` are positive and ascending, from `total` runs.
+    fn fit(distances: &[f64], total: usize, fallback_scale: f64) -> Self {
+        let count = distances.len() as f64;
+        let rarity = ((total + 1) as f64 / (count + 1.0)).ln();
+        let mean: f64 = distances.iter().map(|distance| distance / count).sum();
+        if distances.len() < 5 {
+            // Too few to show a shape, so they are joined by the metric's own range.
+            let scale = (mean * count + fallback_scale) / (count + 1.0);
+            return Self { rarity, scale, shape: 1.0 / (count + 2.0) };
+        }
+        // Probability-weighted moments (Hosking and Wallis, 1987).
+        let weighted = |(rank, distance): (usize, &f64)| {
+            distance / mean * (1.0 - (rank as f64 + 0.65) / count)
+        };
+        let ratio = distances.iter().enumerate().map(weighted).sum::<f64>() / count;
+        let shape = 2.0 - 1.0 / (1.0 - 2.0 * ratio).max(0.5);
+        // No tail is taken to be lighter than exponential, and a fit to few runs is made heavier.
+        Self { rarity, scale: mean * (1.0 - shape).max(0.05), shape: shape + 1.0 / count }
+    }
+
+    /// Minus the log of the chance of straying this far.
+    fn score(&self, distance: f64) -> f64 {
+        match self.scale > 0.0 {
+            true => {
+                self.rarity
+                    + ((self.shape * (distance / self.scale)).ln_1p() / self.shape).min(NOVEL / 2.0)
+            }
+            false => NOVEL,
+        }
+    }
+}
+
+/// The distribution of one number over the reference runs.
+pub(super) struct Law {
+    pub centre: f64,
+    slack: f64,
+    /// Below the centre, and above.
+    tails: [Tail; 2],
+}
+
+impl Law {
+    pub fn fit(values: impl Iterator<Item = f64>, slack: f64, fallback_scale: f64) -> Option<Self> {
+        let mut sorted: Vec<f64> = values.filter(|value| value.is_finite()).collect();
+        if sorted.len() < 4 {
+            return None;
+        }
+        sorted.sort_unstable_by(f64::total_cmp);
+        let centre = quantile(&sorted, 0.5);
+        let strays = |distance: &f64| *distance > slack;
+        let below: Vec<f64> =
+            sorted.iter().rev().map(|value| centre - value).filter(strays).collect();
+        let above: Vec<f64> = sorted.iter().map(|value| value - centre).filter(strays).collect();
+        // A number that varies at all is not new for straying to its other side.
+        let fallback_scale = fallback_scale.max((sorted[sorted.len() - 1] - sorted[0]) / 4.0);
+        let fallback_scale = if fallback_scale > slack { fallback_scale } else { 0.0 };
+        let tails = [below, above].map(|side| Tail::fit(&side, sorted.len(), fallback_scale));
+        Some(Self { centre, slack, tails })
+    }
+
+    #[inline]
+    pub fn score(&self, value: f64) -> f64 {
+        let distance = (value - self.centre).abs() - self.slack;
+        if distance > 0.0 {
+            self.tails[usize::from(value > self.centre)].score(distance)
+        } else {
+            0.0
+        }
+    }
+}
+
+/// One thing that a run is scored on: a feature, or a feature given some others.
+pub(super) struct Term {
+    pub feature: usize,
+    pub relation: Option<Relation>,
+    pub law: Law,
+}
+
+impl Term {
+    #[inline]
+    pub fn score(&self, features: &[Feature], run: usize) -> f64 {
+        let feature = &features[self.feature];
+        let predicted =
+            self.relation.as_ref().map_or(0.0, |relation| relation.predict(features, run));
+        let handicap = if feature.window == Window::WHOLE { 0.0 } else { WINDOW_HANDICAP };
+        self.law.score(feature.values[run] - predicted) - handicap
+    }
+}
+
+/// A model of normal runs.
+pub(super) struct Normal {
+    pub terms: Vec<Term>,
+}
+
+impl Normal {
+    /// Fits to the runs at the given positions.
+    pub fn fit(features: &[Feature], runs: &[usize]) -> Self {
+        let mut terms = Vec::new();
+        for (index, feature) in features.iter().enumerate() {
+            let values = runs.iter().map(|&run| feature.values[run]);
+            let law = Law::fit(values, feature.slack, feature.fallback_scale);
+            terms.extend(law.map(|law| Term { feature: index, relation: None, law }));
+        }
+        for (index, relation) in find_relations(features, runs) {
+            let residuals = runs
+                .iter()
+                .map(|&run| features[index].values[run] - relation.predict(features, run));
+            let law = Law::fit(residuals, features[index].slack + relation.slack(features), 0.0);
+            terms.extend(law.map(|law| Term { feature: index, relation: Some(relation), law }));
+        }
+        Self { terms }
+    }
+
+    /// How odd a run is: its score on the term where it is oddest, and the same leaving out novelty.
+    pub fn score(&self, features: &[Feature], run: usize) -> (f64, f64) {
+        self.terms.iter().map(|term| term.score(features, run)).fold(
+            (0.0, 0.0),
+            |(all, ordinary), score| {
+                (
+                    score.max(all),
+                    if score < NOVEL - WINDOW_HANDICAP { score.max(ordinary) } else { ordinary },
+                )
+            },
+        )
+    }
+}

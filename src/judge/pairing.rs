@@ -1,0 +1,77 @@
+//! Which approved run each new run is compared with.
+
+use std::collections::{HashMap, VecDeque};
+use std::hash::Hash;
+
+use crate::record::RunRecord;
+
+/// Two sets of runs to compare. If `is_paired`, they have the same length and match by position.
+#[derive(Clone)]
+pub(crate) struct Pairing<'a> {
+    pub before: Vec<&'a RunRecord>,
+    pub after: Vec<&'a RunRecord>,
+    pub is_paired: bool,
+}
+
+impl<'a> Pairing<'a> {
+    /// Pairs twins. Where seeds do not match, runs at one parameter point form two samples, and
+    /// runs at several are paired within each point, so that like is compared with like.
+    pub fn new(approved: &'a [RunRecord], new: &'a [RunRecord]) -> Self {
+        let whole = |run: &&RunRecord| run.is_whole();
+        let mut before: Vec<_> = approved.iter().filter(whole).collect();
+        let mut after: Vec<_> = new.iter().filter(whole).collect();
+        let smaller = before.len().min(after.len());
+        let point = before.first().map(|run| &run.id.params);
+        let is_one_point = before.iter().chain(&after).all(|run| Some(&run.id.params) == point);
+        let unpaired = is_one_point.then(|| Self::unpaired(before.clone(), after.clone()));
+
+        let mut pairs = Self { before: Vec::new(), after: Vec::new(), is_paired: true };
+        pairs.match_by(&mut before, &mut after, |run| run.id.twin_key());
+        if let Some(unpaired) = unpaired.filter(|_| 2 * pairs.after.len() < smaller) {
+            return unpaired;
+        }
+        pairs.match_by(&mut before, &mut after, |run| Some(&run.id.params));
+        pairs
+    }
+
+    pub fn unpaired(before: Vec<&'a RunRecord>, after: Vec<&'a RunRecord>) -> Self {
+        Self { before, after, is_paired: false }
+    }
+
+    /// Moves the runs whose keys match out of the two lists, and into pairs.
+    fn match_by<K: Hash + Eq>(
+        &mut self,
+        before: &mut Vec<&'a RunRecord>,
+        after: &mut Vec<&'a RunRecord>,
+        key: impl Fn(&'a RunRecord) -> Option<K>,
+    ) {
+        let mut waiting: HashMap<K, VecDeque<usize>> = HashMap::new();
+        for (place, run) in before.iter().enumerate() {
+            if let Some(key) = key(run) {
+                waiting.entry(key).or_default().push_back(place);
+            }
+        }
+        let mut is_taken = vec![false; before.len()];
+        after.retain(|&run| {
+            let twin = key(run).and_then(|key| waiting.get_mut(&key)?.pop_front());
+            if let Some(place) = twin {
+                is_taken[place] = true;
+                self.before.push(before[place]);
+                self.after.push(run);
+            }
+            twin.is_none()
+        });
+        let mut is_taken = is_taken.into_iter();
+        before.retain(|_| is_taken.next() == Some(false));
+    }
+
+    /// The same without the pairs whose runs are alike, which carry no evidence.
+    pub fn differing(&self) -> Self {
+        if !self.is_paired {
+            return self.clone();
+        }
+        let pairs = self.before.iter().zip(&self.after);
+        let (before, after) = pairs.filter(|(before, after)| !after.is_same_as(before)).unzip();
+        Self { before, after, is_paired: true }
+    }
+}

@@ -1,0 +1,236 @@
+//! Which runs are suspicious? Each is scored, and the score is calibrated on approved runs that
+//! did not help to fit it.
+
+use std::collections::HashMap;
+
+use super::features::{Feature, features};
+use super::normal::{Law, NOVEL, Normal, Term};
+use super::table::{Row, rows};
+use super::{Judge, Oddity, Reason, Suspect, Verdict};
+use crate::capture::{Statistic, Window};
+use crate::record::{Baseline, RunRecord};
+
+/// Fewer runs than this say too little about what is normal.
+pub(super) const LEAST_RUNS: usize = 10;
+const FOLDS: usize = 5;
+/// Fitting to more runs than this gains nothing.
+const MOST_FITTED: usize = 2000;
+/// The chance, per test, of calling some healthy run far out.
+const FAR_RATE: f64 = 0.004;
+/// Runs this rare are listed for review.
+const LISTED: f64 = 0.008;
+/// Past this many, suspects are ranked and not explained.
+const MOST_EXPLAINED: usize = 100;
+
+/// The scores of reference runs, each from a model fitted to the others.
+struct Calibration {
+    /// Ascending.
+    scores: Vec<f64>,
+    /// The same, leaving out novelty.
+    ordinary: Vec<f64>,
+}
+
+impl Calibration {
+    fn new(features: &[Feature], count: usize) -> Self {
+        let (mut scores, mut ordinary): (Vec<f64>, Vec<f64>) = Default::default();
+        for fold in 0..FOLDS {
+            let others: Vec<usize> = thinned(count).filter(|run| fold_of(*run) != fold).collect();
+            let normal = Normal::fit(features, &others);
+            for run in (0..count).filter(|run| fold_of(*run) == fold) {
+                let (score, without_novelty) = normal.score(features, run);
+                scores.push(score);
+                ordinary.push(without_novelty);
+            }
+        }
+        scores.sort_unstable_by(f64::total_cmp);
+        ordinary.sort_unstable_by(f64::total_cmp);
+        Self { scores, ordinary }
+    }
+
+    fn p_value(&self, score: f64) -> f64 {
+        let as_odd = self.scores.len() - self.scores.partition_point(|&own| own < score);
+        (as_odd + 1) as f64 / (self.scores.len() + 1) as f64
+    }
+
+    /// The score that a healthy run passes with this small a chance. Ranks cannot reach that far,
+    /// so the upper scores are continued by an exponential tail.
+    fn far_score(&self, chance: f64, may_hold_faults: bool) -> f64 {
+        let count = self.ordinary.len();
+        let upper = &self.ordinary[count - 1 - (count / 4).min(100.max(count / 10))..];
+        let (start, size) = (upper[0], (upper.len() - 1) as f64);
+        let scale = match may_hold_faults {
+            true => (upper[upper.len() / 2] - start) / std::f64::consts::LN_2,
+            false => upper.iter().map(|score| score - start).sum::<f64>() / size,
+        };
+        start + scale.max(0.5) * size * ((size / count as f64 / chance).powf(1.0 / size) - 1.0)
+    }
+
+    /// Whether reference runs often show something that none of the others does.
+    fn is_novelty_common(&self) -> bool {
+        self.scores.iter().rev().nth(1).is_some_and(|&score| score > NOVEL / 2.0 + 100.0)
+    }
+}
+
+// Scrambled, so that a fold is not one level of a grid.
+fn fold_of(run: usize) -> usize {
+    (run + run / FOLDS) % FOLDS
+}
+
+fn thinned(count: usize) -> impl Iterator<Item = usize> {
+    let kept = count.min(MOST_FITTED);
+    (0..kept).map(move |index| index * count / kept)
+}
+
+impl Judge {
+    /// Ranks runs against the approved ones or, with no baseline, against each other.
+    pub(crate) fn suspects(&self, baseline: Option<&Baseline>, new: &[RunRecord]) -> Vec<Suspect> {
+        let approved =
+            baseline.iter().flat_map(|baseline| baseline.runs.iter().chain(&baseline.reviewed));
+        let mut runs: Vec<&RunRecord> = approved.collect();
+        let mut known: HashMap<_, Vec<&RunRecord>> = HashMap::new();
+        runs.iter().for_each(|&run| known.entry(&run.id).or_default().push(run));
+        let is_approved = |run: &RunRecord| {
+            known.get(&run.id).is_some_and(|twins| twins.iter().any(|twin| twin.is_same_as(run)))
+        };
+        let first_new = runs.len();
+        runs.extend(new.iter().filter(|run| run.is_whole() && !is_approved(run)));
+        let (calibrated, reference) =
+            baseline.map_or((runs.len(), runs.len()), |baseline| (baseline.runs.len(), first_new));
+        if calibrated < LEAST_RUNS || runs.len() == first_new || self.is_exact {
+            return Vec::new();
+        }
+
+        let rows = rows(&runs, &self.ignored);
+        let features = features(self, &rows, reference);
+        if features.is_empty() {
+            return Vec::new();
+        }
+        let calibration = Calibration::new(&features, calibrated);
+        let normal = Normal::fit(
+            &features,
+            &thinned(calibrated).chain(calibrated..reference).collect::<Vec<_>>(),
+        );
+        let new_count = runs.len() - first_new;
+        let far_score = calibration.far_score(FAR_RATE / new_count as f64, baseline.is_none());
+
+        let mut scored: Vec<(f64, f64, usize)> = Vec::with_capacity(new_count);
+        for run in first_new..runs.len() {
+            let (score, ordinary) = normal.score(&features, run);
+            scored.push((score, ordinary, run));
+        }
+        scored.sort_unstable_by(|a, b| {
+            b.0.total_cmp(&a.0).then(b.1.total_cmp(&a.1)).then(a.2.cmp(&b.2))
+        });
+        let least_p_value = 1.0 / (calibrated + 1) as f64;
+        let mut suspects = Vec::new();
+        for (rank, &(score, ordinary, run)) in scored.iter().enumerate() {
+            let p_value = match baseline {
+                Some(_) => calibration.p_value(score),
+                None => (rank + 1) as f64 / new_count as f64,
+            };
+            let is_new_gap = |term: &Term| {
+                features[term.feature].statistic == Statistic::Missing
+                    && term.score(&features, run) == NOVEL
+            };
+            let is_novel = score > ordinary
+                && (!calibration.is_novelty_common() || normal.terms.iter().any(is_new_gap));
+            let is_far = ordinary > far_score || is_novel;
+            // A ranking with no baseline always shows its top few.
+            if is_far || p_value <= LISTED.max(least_p_value) || (baseline.is_none() && rank < 3) {
+                let oddities = match suspects.len() < MOST_EXPLAINED {
+                    true => explain(&normal, &features, &rows, run, reference),
+                    false => Vec::new(),
+                };
+                suspects.push(Suspect {
+                    run: runs[run].id.clone(),
+                    score,
+                    p_value,
+                    is_far,
+                    oddities,
+                });
+            }
+        }
+        suspects.sort_by_key(|suspect| !suspect.is_far);
+        suspects
+    }
+}
+
+impl Verdict {
+    pub(crate) fn enter_suspects(&mut self, suspects: Vec<Suspect>) {
+        if let Some(oddest) =
+            suspects.first().filter(|suspect| suspect.is_far && self.reason < Reason::OddRuns)
+        {
+            self.clearest_run = Some(oddest.run.clone());
+            self.escalate(Reason::OddRuns);
+        }
+        self.suspects = suspects;
+    }
+}
+
+/// The up to three metrics on which a run is oddest.
+fn explain(
+    normal: &Normal,
+    features: &[Feature],
+    rows: &[Row],
+    run: usize,
+    reference: usize,
+) -> Vec<Oddity> {
+    let mut terms: Vec<(f64, &Term)> =
+        normal.terms.iter().map(|term| (term.score(features, run), term)).collect();
+    terms.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut oddities: Vec<Oddity> = Vec::new();
+    for &(score, term) in &terms {
+        let (feature, row) = (&features[term.feature], &rows[features[term.feature].row]);
+        if oddities.len() == 3 || score < (terms[0].0 / 2.0).min(10.0) {
+            break;
+        }
+        if oddities.iter().any(|known| known.metric == row.name || known.given.contains(&row.name))
+        {
+            continue;
+        }
+        let observed = row.summary(run, feature.window).raw(feature.statistic);
+        let mut oddity = Oddity {
+            metric: row.name.clone(),
+            statistic: feature.statistic,
+            window: feature.window,
+            observed,
+            expected: term.law.centre,
+            given: Vec::new(),
+        };
+        match &term.relation {
+            Some(relation) => {
+                oddity.expected += relation.predict(features, run);
+                oddity.given = relation
+                    .predictors
+                    .iter()
+                    .map(|&(index, ..)| rows[features[index].row].name.clone())
+                    .collect();
+            }
+            None if feature.window == Window::WHOLE => {
+                narrow(&mut oddity, feature, row, run, reference, score)
+            }
+            None => {}
+        }
+        oddities.push(oddity);
+    }
+    oddities
+}
+
+/// Points to the first window in which the statistic is nearly as odd as over the whole run.
+fn narrow(
+    oddity: &mut Oddity,
+    feature: &Feature,
+    row: &Row,
+    run: usize,
+    reference: usize,
+    score: f64,
+) {
+    for window in row.windows().skip(1) {
+        let value = |run| row.summary(run, window).raw(feature.statistic);
+        let law = Law::fit(thinned(reference).map(value), feature.slack, feature.fallback_scale);
+        if let Some(law) = law.filter(|law| law.score(value(run)) >= 0.8 * score) {
+            (oddity.window, oddity.observed, oddity.expected) = (window, value(run), law.centre);
+            return;
+        }
+    }
+}

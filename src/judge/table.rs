@@ -1,0 +1,124 @@
+//! Many runs' summaries, read a metric at a time.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::capture::{Metric, Statistic, Summary, Window};
+use crate::record::RunRecord;
+
+/// The name under which the number of steps is compared.
+pub(super) const RUN_LENGTH: &str = "run length";
+
+/// Every metric that any of the runs has, in order of first appearance.
+pub(super) fn metric_names<'a>(runs: impl Iterator<Item = &'a RunRecord>) -> Vec<Arc<str>> {
+    let mut names = Names::default();
+    for run in runs {
+        run.metrics
+            .iter()
+            .enumerate()
+            .for_each(|(place, metric)| _ = names.index(&metric.name, place));
+    }
+    names.list
+}
+
+#[derive(Default)]
+struct Names {
+    list: Vec<Arc<str>>,
+    indices: HashMap<Arc<str>, usize>,
+}
+
+impl Names {
+    /// Most runs list their metrics in one order, so `guess` is tried before the map.
+    fn index(&mut self, name: &Arc<str>, guess: usize) -> usize {
+        if self.list.get(guess) == Some(name) {
+            return guess;
+        }
+        *self.indices.entry(name.clone()).or_insert_with(|| {
+            self.list.push(name.clone());
+            self.list.len() - 1
+        })
+    }
+}
+
+/// One metric in each of several runs.
+pub(super) struct Row<'a> {
+    pub name: Arc<str>,
+    cells: Cells<'a>,
+}
+
+enum Cells<'a> {
+    Metrics(Vec<Option<&'a Metric>>),
+    Lengths(Vec<u64>),
+}
+
+/// A row for each metric not `ignored`, and one for the run length.
+pub(super) fn rows<'a>(runs: &[&'a RunRecord], ignored: &[String]) -> Vec<Row<'a>> {
+    let mut names = Names::default();
+    let mut cells: Vec<Vec<Option<&Metric>>> = Vec::new();
+    for (position, run) in runs.iter().enumerate() {
+        for (place, metric) in run.metrics.iter().enumerate() {
+            let index = names.index(&metric.name, place);
+            cells.resize_with(names.list.len(), || vec![None; runs.len()]);
+            cells[index][position] = Some(metric);
+        }
+    }
+    let metrics = names
+        .list
+        .into_iter()
+        .zip(cells)
+        .map(|(name, cells)| Row { name, cells: Cells::Metrics(cells) });
+    let lengths = Cells::Lengths(runs.iter().map(|run| run.steps).collect());
+    metrics
+        .filter(|row| !ignored.iter().any(|name| **name == *row.name))
+        .chain([Row { name: RUN_LENGTH.into(), cells: lengths }])
+        .collect()
+}
+
+impl Row<'_> {
+    /// The whole run, then each window that any run reached.
+    pub fn windows(&self) -> impl Iterator<Item = Window> + use<> {
+        let count = match &self.cells {
+            Cells::Metrics(cells) => {
+                cells.iter().flatten().map(|metric| metric.windows.len()).max()
+            }
+            Cells::Lengths(_) => None,
+        };
+        (0..count.unwrap_or(1)).map(Window)
+    }
+
+    pub fn is_category(&self) -> bool {
+        matches!(&self.cells, Cells::Metrics(cells) if cells.iter().flatten().any(|metric| metric.is_category()))
+    }
+
+    /// The summary of one window in the run at `position`.
+    #[inline]
+    pub fn summary(&self, position: usize, window: Window) -> Summary {
+        match &self.cells {
+            Cells::Metrics(cells) => {
+                cells[position].map_or(Summary::EMPTY, |metric| *metric.summary(window))
+            }
+            Cells::Lengths(steps) => Summary::of_count(steps[position]),
+        }
+    }
+
+    /// The summary of one window in each run.
+    pub fn summaries(&self, window: Window) -> Vec<Summary> {
+        let count = match &self.cells {
+            Cells::Metrics(cells) => cells.len(),
+            Cells::Lengths(steps) => steps.len(),
+        };
+        (0..count).map(|position| self.summary(position, window)).collect()
+    }
+}
+
+/// The size against which a relative tolerance on a statistic is measured.
+pub(super) fn typical_size(summaries: &[Summary], statistic: Statistic) -> f64 {
+    let size = |summary: &Summary| summary.raw(Statistic::Size).max(summary.raw(statistic).abs());
+    mean_of_present(summaries.iter().map(size))
+}
+
+/// The mean of the values that are not NaN, or 0 if there are none.
+pub(super) fn mean_of_present(values: impl Iterator<Item = f64>) -> f64 {
+    let present: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
+    if present.is_empty() { 0.0 } else { crate::stats::describe::mean(&present) }
+}

@@ -1,0 +1,5 @@
+//! A verdict for people and programs to read.
+
+mod numbers;
+mod phrases;
+mod text;

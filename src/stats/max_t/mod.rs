@@ -1,0 +1,170 @@
+//! The Westfall-Young max-T permutation test, over many columns at one error rate.
+
+mod kernel;
+mod relabel;
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+
+use super::Error;
+use super::describe::unit_scale;
+use super::error::{check_count, check_length, check_sample};
+use kernel::{Block, LANES, Score};
+use relabel::Relabeller;
+
+/// More pairs than this are flipped in groups, which is just as exact and bounds the cost.
+const MOST_UNITS: usize = 256;
+
+/// The result of a max-T test.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct MaxT {
+    /// The p-value of "no column differs". It comes from a soft maximum, which follows the largest
+    /// statistic where one stands out, and adds up evidence where several do.
+    pub p_value: f64,
+    /// Each column's standardised difference, positive where `x` is larger.
+    pub statistics: Vec<f64>,
+    /// Each column's p-value against the maximum over all columns.
+    pub adjusted: Vec<f64>,
+}
+
+/// Tests whether two sets of runs differ in the mean of any feature. Each row is a run.
+///
+/// It is exact when the runs are exchangeable. The same data always gives the same result.
+pub fn max_t<R: AsRef<[f64]>>(x: &[R], y: &[R], resamples: usize) -> Result<MaxT, Error> {
+    check_count("x", x.len(), 1)?;
+    check_count("y", y.len(), 1)?;
+    let rows: Vec<&[f64]> = x.iter().chain(y).map(R::as_ref).collect();
+    test_rows(Columns::unpaired(x.len(), y.len()), &rows, resamples)
+}
+
+/// Tests whether any feature differs between twins. Each row holds one pair's differences.
+///
+/// It is exact when swapping a pair changes nothing but the sign of its row.
+pub fn paired_max_t<R: AsRef<[f64]>>(differences: &[R], resamples: usize) -> Result<MaxT, Error> {
+    check_count("differences", differences.len(), 1)?;
+    let rows: Vec<&[f64]> = differences.iter().map(R::as_ref).collect();
+    test_rows(Columns::paired(rows.len()), &rows, resamples)
+}
+
+fn test_rows(mut columns: Columns, rows: &[&[f64]], resamples: usize) -> Result<MaxT, Error> {
+    check_count("resamples", resamples, 1)?;
+    for row in rows {
+        check_sample("a row", row, 1)?;
+        check_length("a row", row.len(), rows[0].len())?;
+    }
+    let mut column = Vec::new();
+    for feature in 0..rows[0].len() {
+        column.clear();
+        column.extend(rows.iter().map(|row| row[feature]));
+        columns.push(&column, true);
+    }
+    Ok(columns.test(resamples, usize::MAX))
+}
+
+/// The columns of one test, as whole numbers, so that every sum is exact on every CPU.
+pub(crate) struct Columns {
+    units: usize,
+    /// How many units the first sample has. `None` for pairs.
+    first_sample: Option<usize>,
+    blocks: Vec<Block>,
+    /// Where each distinct column is stored. Repeats would add cost and no evidence.
+    stored: HashMap<(Vec<i32>, bool), usize>,
+    /// Each pushed column's place, unless it is constant.
+    places: Vec<Option<usize>>,
+    /// Depends on the data but not on the labels, and seeds the relabellings.
+    fingerprint: u64,
+}
+
+impl Columns {
+    pub fn paired(pairs: usize) -> Self {
+        Self::new(pairs.min(MOST_UNITS), None)
+    }
+
+    pub fn unpaired(first: usize, second: usize) -> Self {
+        Self::new(first + second, Some(first))
+    }
+
+    fn new(units: usize, first_sample: Option<usize>) -> Self {
+        let (blocks, stored, places) = Default::default();
+        Self { units, first_sample, blocks, stored, places, fingerprint: 0 }
+    }
+
+    /// The smallest p-value that so many runs can give.
+    pub fn least_p_value(&self) -> f64 {
+        1.0 / Relabeller::count(self.units, self.first_sample)
+    }
+
+    /// Adds a column of finite values. One that does not `count` still takes part in the null
+    /// distribution, so that leaving it out cannot favour the rest.
+    pub fn push(&mut self, values: &[f64], counts: bool) {
+        let place = self.whole_numbers(values).map(|column| {
+            let next = self.stored.len();
+            *self.stored.entry((column, counts)).or_insert_with_key(|(column, _)| {
+                if next.is_multiple_of(LANES) {
+                    self.blocks.push(Block::new(self.units));
+                }
+                let size =
+                    self.blocks[next / LANES].set(next % LANES, column, self.first_sample, counts);
+                self.fingerprint = self.fingerprint.rotate_left(7) ^ size.to_bits();
+                next
+            })
+        });
+        self.places.push(place);
+    }
+
+    fn whole_numbers(&self, values: &[f64]) -> Option<Vec<i32>> {
+        let scale = unit_scale(values);
+        let mut units = vec![0.0; self.units];
+        for group in values.chunks(self.units.max(1)) {
+            units.iter_mut().zip(group).for_each(|(unit, value)| *unit += value * scale);
+        }
+        if self.first_sample.is_some() {
+            let least = units.iter().copied().fold(f64::INFINITY, f64::min);
+            units.iter_mut().for_each(|unit| *unit -= least);
+        }
+        let total: f64 = units.iter().map(|unit| unit.abs()).sum();
+        // Sums stay below 2^23, where an f32 holds them exactly.
+        let stretch = 8e6 / total;
+        stretch.is_finite().then(|| units.iter().map(|unit| (unit * stretch) as i32).collect())
+    }
+
+    /// Relabels up to `most` times, and stops once `enough` relabellings score as high as the
+    /// data. The p-value is valid either way (Besag and Clifford, 1991).
+    pub fn test(&self, most: usize, enough: usize) -> MaxT {
+        let (observed, correlations) = kernel::observe(&self.blocks, self.units, self.first_sample);
+        let mut relabeller = Relabeller::new(self.units, self.first_sample, most, self.fingerprint);
+        let is_exhaustive = relabeller.is_exhaustive();
+        let (mut maxima, mut as_high) = (Vec::new(), 0);
+        let mut batch = 64;
+        while as_high < enough || is_exhaustive {
+            let masks = relabeller.next_batch(batch);
+            if masks.is_empty() {
+                break;
+            }
+            for Score { pooled, max } in kernel::score(&self.blocks, self.units, &masks) {
+                if as_high < enough || is_exhaustive {
+                    as_high += usize::from(pooled >= observed.pooled);
+                    maxima.push(max);
+                }
+            }
+            batch = (batch * 8).min(2048);
+        }
+        // The data's own labelling is counted once, unless the relabellings already hold it.
+        let own = usize::from(!is_exhaustive);
+        let share =
+            |count: usize, own: usize| (count + own).max(1) as f64 / (maxima.len() + own) as f64;
+        let p_value = share(as_high, if as_high == enough { 0 } else { own });
+        let mut sorted = maxima.clone();
+        sorted.sort_unstable_by(f32::total_cmp);
+        let correlations =
+            self.places.iter().map(|place| place.map_or(0.0, |place| correlations[place]));
+        let adjust = |r: f32| share(sorted.len() - sorted.partition_point(|&max| max < r * r), own);
+        MaxT {
+            p_value,
+            adjusted: correlations.clone().map(adjust).collect(),
+            statistics: correlations.map(|r| f64::from(r) * (self.units as f64).sqrt()).collect(),
+        }
+    }
+}

@@ -1,0 +1,261 @@
+//! The `Tester`: where a test is put together.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::live::{Build, Live};
+use super::probes::{Label, Probes};
+use super::runner::Bound;
+use super::session::{Session, Task};
+use super::settings::{Home, Settings};
+use crate::Error;
+use crate::capture::Tracker;
+use crate::check::{Fact, Handler, Observation};
+use crate::judge::{Reason, Signal, Tolerance, Verdict};
+use crate::record::RunRecord;
+use crate::sim::{Outcome, Params, RunId, Simulation};
+
+/// Runs a model over many seeds, checks it as it goes, and compares it with its baseline.
+///
+/// A test with trackers needs a baseline, `tests/baselines/NAME.json`, which `SIMWARDEN_UPDATE=1`
+/// records. A test with facts alone needs none:
+///
+/// ```
+/// use simwarden::prelude::*;
+///
+/// struct Walk { stream: Stream, position: i64, steps: i64 }
+///
+/// impl Simulation for Walk {
+///     fn step(&mut self) -> Outcome {
+///         self.position += if self.stream.chance(0.5) { 1 } else { -1 };
+///         self.steps += 1;
+///         Ok(())
+///     }
+/// }
+///
+/// Tester::new("walk", |seed| Walk { stream: Stream::new(seed, "walk"), position: 0, steps: 0 })
+///     .fact(always("no faster than one a step", |walk: &Walk| walk.position.abs() <= walk.steps))
+///     .fact(sometimes("strays", |walk: &Walk| walk.position > 10))
+///     .assert();
+/// ```
+#[must_use = "a tester does nothing until `assert()` or `run()` is called"]
+pub struct Tester<S> {
+    settings: Settings,
+    build: Arc<Build<S>>,
+    probes: Probes<S>,
+}
+
+impl<S> Clone for Tester<S> {
+    fn clone(&self) -> Self {
+        Self {
+            settings: self.settings.clone(),
+            build: self.build.clone(),
+            probes: self.probes.clone(),
+        }
+    }
+}
+
+impl<S: Simulation + 'static> Tester<S> {
+    /// A test of the model that `build` makes from a seed. The name is also the baseline's.
+    #[track_caller]
+    pub fn new(name: &str, build: impl Fn(u64) -> S + Send + Sync + 'static) -> Self {
+        Self::try_new(name, move |seed| Ok(build(seed)))
+    }
+
+    /// The same, for a model whose making can fail.
+    #[track_caller]
+    pub fn try_new(name: &str, build: impl Fn(u64) -> Outcome<S> + Send + Sync + 'static) -> Self {
+        Self {
+            settings: Settings::new(name),
+            build: Arc::new(move |_, seed| build(seed)),
+            probes: Probes::new(),
+        }
+    }
+
+    /// Sets the most steps that a run makes. The default is 100.
+    pub fn steps(mut self, steps: u64) -> Self {
+        self.settings.steps = steps;
+        self
+    }
+
+    /// Sets the number of runs. The default is 60 or, when checking, as many as the baseline has.
+    /// Runs beyond the baseline's have no twin, and are searched for suspicious ones.
+    pub fn runs(mut self, runs: usize) -> Self {
+        self.settings.runs = Some(runs);
+        self
+    }
+
+    /// Picks another fixed set of seeds. The default is set 0.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.settings.seed = seed;
+        self
+    }
+
+    /// Adds a tracker. Its metrics are compared with the baseline.
+    pub fn track(mut self, tracker: impl Tracker<S>) -> Self {
+        let label =
+            Label { name: tracker.name().into(), schedule: tracker.schedule(), demand: None };
+        self.probes.trackers.push((label, Arc::new(tracker)));
+        self
+    }
+
+    /// Adds a fact.
+    pub fn fact(mut self, fact: impl Fact<S>) -> Self {
+        let label = Label {
+            name: fact.name().into(),
+            schedule: fact.schedule(),
+            demand: Some(fact.demand()),
+        };
+        self.probes.facts.push((label, Arc::new(fact)));
+        self
+    }
+
+    /// Adds an observation of a tracked metric. It is learned when the baseline is recorded.
+    pub fn observe(mut self, observation: impl Observation) -> Self {
+        self.settings.bounds.push(Bound {
+            name: observation.name().into(),
+            metric: observation.metric().into(),
+            schedule: observation.schedule(),
+            observation: Arc::new(observation),
+        });
+        self
+    }
+
+    /// Adds a handler for violations. The verdict reports them whether or not there is one.
+    pub fn handler(mut self, handler: impl Handler) -> Self {
+        self.settings.handlers.add(handler);
+        self
+    }
+
+    /// Writes every infolet of every run to a JSON Lines file.
+    pub fn log_infolets(mut self, path: impl Into<PathBuf>) -> Self {
+        self.settings.infolet_log = Some(path.into());
+        self
+    }
+
+    /// Shows each state of a replay, with its step, to `view`. It is called on the test's own thread.
+    pub fn viewer(mut self, view: impl FnMut(&S, u64) + Send + 'static) -> Self {
+        self.probes.viewer = Some(Arc::new(Mutex::new(view)));
+        self
+    }
+
+    /// Sets the highest chance of a red for a model that has not changed. The default is 0.001.
+    pub fn rate(mut self, rate: f64) -> Self {
+        self.settings.judge = self.settings.judge.rate(rate);
+        self
+    }
+
+    /// Lets a metric, or every metric of a tracker, move this far without counting as changed.
+    pub fn tolerance(mut self, metric: &str, tolerance: Tolerance) -> Self {
+        self.settings.judge = self.settings.judge.tolerance(metric, tolerance);
+        self
+    }
+
+    /// Declares that the model uses no randomness. One run is made, and any difference is a change.
+    pub fn deterministic(mut self) -> Self {
+        self.settings.judge = self.settings.judge.deterministic();
+        self
+    }
+
+    /// Makes [`assert`](Self::assert) fail on amber, as `SIMWARDEN_STRICT=1` does for every test.
+    pub fn strict(mut self) -> Self {
+        self.settings.is_strict = true;
+        self
+    }
+
+    /// Sets the number of threads. The default is one for each core. Use 1 for a model with global state.
+    pub fn threads(mut self, threads: usize) -> Self {
+        self.settings.threads = Some(threads);
+        self
+    }
+
+    /// Starts no run after this long. The verdict is then the best so far: red, or amber.
+    /// Recording ignores it.
+    pub fn time_budget(mut self, budget: Duration) -> Self {
+        self.settings.time_budget = Some(budget);
+        self
+    }
+
+    /// Sets how long a single step may take before its run counts as hung. The default is ten minutes.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.settings.timeout = timeout;
+        self
+    }
+
+    /// Keeps the baseline in another file, given from the package's folder. Tests may share one
+    /// that is named this way.
+    pub fn baseline(mut self, path: impl Into<PathBuf>) -> Self {
+        self.settings.home = Home::At(path.into());
+        self
+    }
+
+    /// Uses the trackers without a baseline. Runs are then ranked against one another.
+    pub fn without_baseline(mut self) -> Self {
+        self.settings.home = Home::Nowhere;
+        self
+    }
+
+    /// Runs the test and returns the verdict. `SIMWARDEN_UPDATE=1` makes it record, and
+    /// `SIMWARDEN_SEED` replay.
+    pub fn run(&self) -> Result<Verdict, Error> {
+        self.session()?.perform(Task::AsAsked)
+    }
+
+    /// Runs the test, and panics with the verdict if it is red, or with the error if there is none.
+    /// If a run that failed last time still fails, no others are made.
+    #[track_caller]
+    pub fn assert(&self) {
+        assert_session(&self.settings.name, self.session());
+    }
+
+    /// Records the baseline, whatever the environment says. Runs that crash or break a fact are refused.
+    pub fn record(&self) -> Result<Verdict, Error> {
+        self.session()?.perform(Task::Record)
+    }
+
+    /// Makes one run, given by its seed or [`RunId`], and shows it to the viewer. The verdict is red
+    /// if it fails or differs from its approved twin, and otherwise amber.
+    pub fn replay(&self, run: impl Into<RunId>) -> Result<Verdict, Error> {
+        self.session()?.perform(Task::Replay(run.into()))
+    }
+
+    /// Adds a suspicious run that turned out healthy to the baseline, so that it and its like are
+    /// no longer flagged.
+    pub fn approve(&self, run: impl Into<RunId>) -> Result<Verdict, Error> {
+        self.session()?.perform(Task::Approve(run.into()))
+    }
+
+    /// Makes the runs and returns their records unjudged, for a [`Judge`](crate::Judge) or your own
+    /// analysis. It reads no baseline, so observations are not checked, and handlers hear nothing.
+    pub fn records(&self) -> Result<Vec<RunRecord>, Error> {
+        let mut session = self.session()?;
+        (session.order.by_window, session.order.keeps_trace) = (true, true);
+        session.make_quietly(session.ids(0..session.points.len() * session.replicates(None)))
+    }
+
+    fn session(&self) -> Result<Session, Error> {
+        let settings = Settings { labels: self.probes.labels(), ..self.settings.clone() };
+        let runner = Live { build: self.build.clone(), probes: self.probes.clone() };
+        Session::new(settings, Arc::new(runner), vec![Params::default()])
+    }
+}
+
+#[track_caller]
+fn assert_session(name: &str, session: Result<Session, Error>) {
+    let outcome = session.and_then(|mut session| {
+        session.fails_fast = true;
+        Ok((session.perform(Task::AsAsked)?, session.settings.is_strict))
+    });
+    match outcome {
+        Err(error) => panic!("{name}: ERROR, {error}"),
+        Ok((verdict, _)) if verdict.signal == Signal::Red => panic!("{verdict}"),
+        Ok((verdict, true)) if verdict.signal == Signal::Amber => panic!("{verdict}"),
+        // The test harness hides `println!` from a passing test, and these must be seen.
+        Ok((verdict, _)) if verdict.reason >= Reason::Recorded => {
+            _ = writeln!(std::io::stderr(), "\n{verdict}")
+        }
+        Ok((verdict, _)) => println!("{verdict}"),
+    }
+}

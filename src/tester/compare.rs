@@ -1,0 +1,214 @@
+//! The usual course of a test: make runs, look at them as they come, and follow up an amber.
+
+use std::sync::Arc;
+
+use super::env::is_mutation_test;
+use super::runner::Bound;
+use super::session::Session;
+use super::settings::setup_changes;
+use crate::Error;
+use crate::judge::{
+    Comparison, Look, Pairing, Reason, Signal, Verdict, require_reached, require_sometimes,
+};
+use crate::record::{Baseline, RunRecord};
+
+// The parts of the false-alarm budget. The last look gets whatever these leave.
+const EARLY_SHARE: f64 = 0.3;
+pub(super) const FOLLOW_UP_SHARE: f64 = 0.1;
+/// An amber is followed by this many times the planned runs, in two stages.
+const FOLLOW_UPS: [usize; 2] = [1, 3];
+/// A suggestive change is dropped if, with more runs, its p-value rises above this.
+const CLEARED: [f64; 2] = [0.2, 0.05];
+
+impl Session {
+    pub(super) fn check(&mut self) -> Result<Verdict, Error> {
+        let baseline = self.settings.uses_baseline().then(|| self.adopt_baseline()).transpose()?;
+        let mut verdict = match &baseline {
+            Some(baseline) => self.compare(baseline)?,
+            None => self.check_alone()?,
+        };
+        if !self.is_cut_short && verdict.signal != Signal::Red {
+            self.require_yield(
+                &verdict.runs,
+                baseline.as_ref().map_or(&[], |baseline| &baseline.runs),
+            )?;
+            require_reached(&verdict.runs)?;
+            require_sometimes(&mut verdict);
+        }
+        self.advise(&mut verdict)?;
+        Ok(verdict)
+    }
+
+    /// Loads the baseline, and takes on what its observations learned.
+    pub(super) fn adopt_baseline(&mut self) -> Result<Baseline, Error> {
+        let (path, mut command) = (self.baseline_path(), self.invocation.update_command());
+        if is_mutation_test() {
+            command.insert_str(0, "INSTA_UPDATE= ");
+        }
+        if !path.exists() {
+            return Err(Error::NoBaseline { path, command });
+        }
+        let baseline = Baseline::load(&path)?;
+        let changes = setup_changes(&baseline.setup, &self.settings.setup());
+        if !changes.is_empty() {
+            let cause = format!(
+                "does not match the test: {}\n  to record it again:  {command}",
+                changes.join("; ")
+            );
+            return Err(Error::file(&path, cause));
+        }
+        self.adopt_observations(&baseline).map_err(|cause| Error::file(&path, cause))?;
+        Ok(baseline)
+    }
+
+    pub(super) fn adopt_observations(&mut self, baseline: &Baseline) -> Result<(), String> {
+        let restore = |bound: &Bound| {
+            let stored =
+                baseline.observations.get(&*bound.name).unwrap_or(&serde_json::Value::Null);
+            match bound.observation.restored(stored) {
+                Ok(observation) => {
+                    Ok(Bound { observation: Arc::from(observation), ..bound.clone() })
+                }
+                Err(error) => Err(format!("what `{}` learned cannot be read: {error}", bound.name)),
+            }
+        };
+        self.order.bounds = self.settings.bounds.iter().map(restore).collect::<Result<_, _>>()?;
+        Ok(())
+    }
+
+    fn check_alone(&mut self) -> Result<Verdict, Error> {
+        let (planned, mut runs) = (self.points.len() * self.replicates(None), Vec::new());
+        self.try_saved_failures()?;
+        self.extend(&mut runs, 0..planned)?;
+        let mut verdict = self.verdict(runs, planned);
+        let suspects = self.settings.judge.suspects(None, &verdict.runs);
+        verdict.enter_suspects(suspects);
+        if !self.settings.has_facts() {
+            verdict.escalate(Reason::Ranked);
+        }
+        Ok(verdict)
+    }
+
+    fn compare(&mut self, baseline: &Baseline) -> Result<Verdict, Error> {
+        let judge = self.settings.judge.clone();
+        judge.require_tolerated_metrics(&baseline.runs)?;
+        let planned = self.points.len() * self.replicates(Some(baseline.runs.len()));
+        let pairs = planned.min(baseline.runs.len());
+        let looks = self.early_looks(pairs);
+        let last_share = 1.0 - FOLLOW_UP_SHARE - if looks.is_empty() { 0.0 } else { EARLY_SHARE };
+        judge.require_pairs(pairs, judge.rate * last_share)?;
+
+        self.try_saved_failures()?;
+        let mut runs = Vec::new();
+        for &look in &looks {
+            let made = runs.len();
+            self.extend(&mut runs, made..look)?;
+            if self.is_cut_short {
+                break;
+            }
+            let comparison = judge.look(
+                &Pairing::new(&baseline.runs, &runs),
+                Look::early(EARLY_SHARE / looks.len() as f64),
+            );
+            if comparison.reason == Reason::Changed || runs.iter().any(RunRecord::has_failed) {
+                return Ok(self.stop_at_red(runs, planned, comparison));
+            }
+        }
+        let made = runs.len();
+        self.extend(&mut runs, made..planned)?;
+        let pairing = Pairing::new(&baseline.runs, &runs);
+        let mut comparison = judge.look(&pairing, Look::last(last_share));
+        if comparison.reason == Reason::Changed || runs.iter().any(RunRecord::has_failed) {
+            return Ok(self.stop_at_red(runs, planned, comparison));
+        }
+        if !self.is_cut_short {
+            judge.require_enough(&pairing, judge.rate * last_share)?;
+        }
+
+        let suspects = judge.suspects(Some(baseline), &runs);
+        let has_far_runs = suspects.iter().any(|suspect| suspect.is_far);
+        if (has_far_runs || comparison.reason == Reason::Suggestive)
+            && self.points.len() == 1
+            && !self.is_cut_short
+        {
+            self.follow_up(baseline, &mut runs, &mut comparison, has_far_runs)?;
+        }
+        let mut verdict = self.verdict(runs, planned);
+        comparison.enter(&mut verdict);
+        verdict.enter_suspects(suspects);
+        if let Some(more) =
+            verdict.runs.get(planned..).filter(|more| has_far_runs && !more.is_empty())
+        {
+            let far = judge
+                .suspects(Some(baseline), more)
+                .iter()
+                .filter(|suspect| suspect.is_far)
+                .count();
+            verdict.notes.push(format!(
+                "{far} of {} more runs, on fresh seeds, lie far out too",
+                more.len()
+            ));
+        }
+        Ok(verdict)
+    }
+
+    /// The numbers of runs after which a red ends the test. A sweep is always finished, since its
+    /// failures are needed to say where the fault lies.
+    fn early_looks(&self, pairs: usize) -> Vec<usize> {
+        let doubling = std::iter::successors(Some(30usize), |runs| runs.checked_mul(2));
+        let mut looks: Vec<usize> =
+            [16].into_iter().chain(doubling).take_while(|&runs| runs + runs / 4 < pairs).collect();
+        let least = self
+            .settings
+            .judge
+            .least_pairs(self.settings.judge.rate * EARLY_SHARE / looks.len().max(1) as f64);
+        looks.retain(|&runs| runs >= least && self.points.len() == 1);
+        looks
+    }
+
+    fn stop_at_red(
+        &mut self,
+        runs: Vec<RunRecord>,
+        planned: usize,
+        comparison: Comparison,
+    ) -> Verdict {
+        let mut verdict = self.verdict(runs, planned);
+        if comparison.reason == Reason::Changed {
+            comparison.enter(&mut verdict);
+        }
+        verdict
+    }
+
+    /// Makes runs on fresh seeds, which have no twins, and compares all the runs as two samples.
+    fn follow_up(
+        &mut self,
+        baseline: &Baseline,
+        runs: &mut Vec<RunRecord>,
+        comparison: &mut Comparison,
+        has_far_runs: bool,
+    ) -> Result<(), Error> {
+        let (planned, judge) = (runs.len(), self.settings.judge.clone());
+        let (first_fresh, size) =
+            (planned.max(baseline.runs.len()), planned.min(baseline.runs.len()));
+        let share = FOLLOW_UP_SHARE / FOLLOW_UPS.len() as f64;
+        for (times, cleared) in FOLLOW_UPS.into_iter().zip(CLEARED) {
+            let made = runs.len() - planned;
+            self.extend(runs, first_fresh + made..first_fresh + times * size)?;
+            if self.is_cut_short || runs.iter().any(RunRecord::has_failed) {
+                break;
+            }
+            let further = judge.look(
+                &Pairing::unpaired(baseline.runs.iter().collect(), runs.iter().collect()),
+                Look::last(share),
+            );
+            // Twins that still move together show more than any number of unpaired runs can.
+            let is_cleared =
+                further.raw_p_value > cleared && !comparison.is_coupled && !has_far_runs;
+            if further.reason == Reason::Changed || is_cleared {
+                *comparison = further;
+                break;
+            }
+        }
+        Ok(())
+    }
+}

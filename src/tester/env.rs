@@ -1,0 +1,89 @@
+//! The environment variables. A value that makes no sense is an error, never ignored.
+
+use std::io::BufRead;
+use std::path::Path;
+
+use crate::Error;
+use crate::check::{CheckKind, Violation};
+use crate::sim::{Params, RunId};
+
+#[derive(Default)]
+pub(super) struct Env {
+    pub update: bool,
+    pub strict: bool,
+    pub replay: Option<RunId>,
+    pub threads: Option<usize>,
+}
+
+impl Env {
+    pub fn read() -> Result<Self, Error> {
+        let threads = |text: String| match text.parse() {
+            Ok(count) if count > 0 => Ok(count),
+            _ => Err(Error::Setup(format!(
+                "SIMWARDEN_THREADS must be a positive number, not `{text}`"
+            ))),
+        };
+        Ok(Self {
+            update: switch("SIMWARDEN_UPDATE")? && !is_mutation_test(),
+            strict: switch("SIMWARDEN_STRICT")?,
+            replay: variable("SIMWARDEN_SEED").map(|text| parse_run(&text)).transpose()?,
+            threads: variable("SIMWARDEN_THREADS").map(threads).transpose()?,
+        })
+    }
+}
+
+/// cargo-mutants sets this so that snapshot tools approve nothing.
+pub(super) fn is_mutation_test() -> bool {
+    variable("INSTA_UPDATE").is_some_and(|value| value == "no")
+}
+
+pub(super) fn variable(name: &str) -> Option<String> {
+    let value = std::env::var_os(name)?.to_string_lossy().trim().to_owned();
+    Some(value).filter(|value| !value.is_empty())
+}
+
+fn switch(name: &str) -> Result<bool, Error> {
+    match variable(name).map(|value| value.to_lowercase()).as_deref() {
+        None | Some("0" | "false" | "no") => Ok(false),
+        Some("1" | "true" | "yes") => Ok(true),
+        Some(other) => Err(Error::Setup(format!("{name} must be 1 or 0, not `{other}`"))),
+    }
+}
+
+/// A seed, a seed followed by parameters in JSON, or the path of a violation file.
+fn parse_run(text: &str) -> Result<RunId, Error> {
+    let (seed, params) = text.split_once(' ').unwrap_or((text, "{}"));
+    match seed.parse() {
+        Ok(seed) if params.starts_with('{') => match serde_json::from_str::<Params>(params) {
+            Ok(params) => Ok(RunId::new(seed, params)),
+            Err(error) => Err(Error::Setup(format!(
+                "the parameters in SIMWARDEN_SEED are not valid JSON: {error}"
+            ))),
+        },
+        _ if Path::new(text).is_file() => first_violation(Path::new(text)),
+        _ => Err(Error::Setup(format!(
+            "SIMWARDEN_SEED must be a seed or a violation file, and `{text}` is neither"
+        ))),
+    }
+}
+
+/// The run of the file's first broken fact or, if it has none, of its first violation.
+fn first_violation(path: &Path) -> Result<RunId, Error> {
+    let file = std::fs::File::open(path).map_err(|error| Error::file(path, error))?;
+    let mut first = None;
+    for (index, line) in std::io::BufReader::new(file).lines().enumerate() {
+        let bad = |cause: &dyn std::fmt::Display| {
+            Error::file(path, format!("line {} is not a violation: {cause}", index + 1))
+        };
+        let line = line.map_err(|error| bad(&error))?;
+        let line = line.trim_start_matches('\u{feff}').trim();
+        if !line.is_empty() {
+            let violation: Violation = serde_json::from_str(line).map_err(|error| bad(&error))?;
+            if violation.kind == CheckKind::Fact {
+                return Ok(violation.run);
+            }
+            first.get_or_insert(violation.run);
+        }
+    }
+    first.ok_or_else(|| Error::file(path, "holds no violation"))
+}

@@ -1,0 +1,87 @@
+//! Where the test lives, and the commands that run it again.
+
+use std::path::{Path, PathBuf};
+
+use super::env::variable;
+use crate::record::file_stem;
+use crate::sim::RunId;
+
+/// How this test was started.
+#[derive(Clone)]
+pub(crate) struct Invocation {
+    /// The folder of the package under test.
+    pub package: PathBuf,
+    pub program: PathBuf,
+    /// The `#[test]` function's path, under a test harness.
+    pub test: Option<String>,
+}
+
+impl Invocation {
+    pub fn current() -> Self {
+        let thread = std::thread::current();
+        let program = std::env::current_exe().unwrap_or_default();
+        let is_harness = program.parent().is_some_and(|folder| folder.ends_with("deps"));
+        Self {
+            package: std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default(),
+            test: thread.name().filter(|&name| is_harness && name != "main").map(str::to_owned),
+            program,
+        }
+    }
+
+    /// A file of this test under `target/simwarden`.
+    pub fn scratch_file(&self, name: &str, extension: &str) -> PathBuf {
+        let is_target = |folder: &&Path| folder.join("CACHEDIR.TAG").exists();
+        let target = self
+            .program
+            .ancestors()
+            .find(is_target)
+            .map_or(self.package.join("target"), Path::to_owned);
+        target.join("simwarden").join(format!("{}.{extension}", file_stem(name)))
+    }
+
+    pub fn update_command(&self) -> String {
+        format!("SIMWARDEN_UPDATE=1 {}", self.command())
+    }
+
+    pub fn replay_command(&self, run: &RunId) -> String {
+        let seed = run.seed.unwrap_or(0);
+        let value = match run.params.is_empty() {
+            true => seed.to_string(),
+            false => format!("{seed} {}", serde_json::json!(run.params)),
+        };
+        format!("SIMWARDEN_SEED={} {}", quoted(&value), self.command())
+    }
+
+    /// The command that runs this test and no other.
+    pub fn command(&self) -> String {
+        let folders: Vec<_> = self.program.iter().rev().skip(1).take(2).collect();
+        let mut flags = if folders.contains(&"release".as_ref()) {
+            " --release".to_owned()
+        } else {
+            String::new()
+        };
+        // A workspace member has no lock file of its own.
+        if let Some(package) =
+            variable("CARGO_PKG_NAME").filter(|_| !self.package.join("Cargo.lock").exists())
+        {
+            flags += &format!(" -p {}", quoted(&package));
+        }
+        let stem = self.program.file_stem().unwrap_or_default().to_string_lossy();
+        match (&self.test, folders.first().and_then(|folder| folder.to_str())) {
+            (Some(test), _) => format!("cargo test{flags} -- --exact {}", quoted(test)),
+            (None, Some("deps")) => format!("cargo test{flags}"),
+            (None, Some("examples")) => format!("cargo run{flags} --example {}", quoted(&stem)),
+            (None, _) => quoted(&self.program.to_string_lossy()),
+        }
+    }
+}
+
+/// Text as one word for a POSIX shell.
+pub(crate) fn quoted(text: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-:./".contains(c);
+    if !text.is_empty() && text.chars().all(is_plain) {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}

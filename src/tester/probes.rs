@@ -1,0 +1,81 @@
+//! The trackers and facts of a test, with their types erased.
+
+use std::sync::{Arc, Mutex};
+
+use crate::capture::{Capture, Tracker};
+use crate::check::{Demand, Fact, Findings};
+use crate::sim::{Outcome, Schedule};
+
+pub(super) trait AnyTracker<S>: Send + Sync {
+    fn fresh(&self) -> Box<dyn AnyTracker<S>>;
+    fn capture(&mut self, state: &S, out: &mut Capture) -> Outcome;
+}
+
+impl<S, T: Tracker<S>> AnyTracker<S> for T {
+    fn fresh(&self) -> Box<dyn AnyTracker<S>> {
+        Box::new(self.clone())
+    }
+
+    fn capture(&mut self, state: &S, out: &mut Capture) -> Outcome {
+        Tracker::capture(self, state, out)
+    }
+}
+
+pub(super) trait AnyFact<S>: Send + Sync {
+    fn fresh(&self) -> Box<dyn AnyFact<S>>;
+    fn check(&mut self, state: &S, out: &mut Findings) -> Outcome;
+    fn finish(&mut self, out: &mut Findings);
+}
+
+impl<S, F: Fact<S>> AnyFact<S> for F {
+    fn fresh(&self) -> Box<dyn AnyFact<S>> {
+        Box::new(self.clone())
+    }
+
+    fn check(&mut self, state: &S, out: &mut Findings) -> Outcome {
+        Fact::check(self, state, out)
+    }
+
+    fn finish(&mut self, out: &mut Findings) {
+        Fact::finish(self, out);
+    }
+}
+
+/// The name and schedule of a tracker or fact.
+#[derive(Clone)]
+pub(crate) struct Label {
+    pub name: Arc<str>,
+    pub schedule: Schedule,
+    /// `None` for a tracker.
+    pub demand: Option<Demand>,
+}
+
+pub(super) type Viewer<S> = dyn FnMut(&S, u64) + Send;
+
+/// Everything that looks at the model.
+pub(super) struct Probes<S> {
+    pub trackers: Vec<(Label, Arc<dyn AnyTracker<S>>)>,
+    pub facts: Vec<(Label, Arc<dyn AnyFact<S>>)>,
+    pub viewer: Option<Arc<Mutex<Viewer<S>>>>,
+}
+
+impl<S> Probes<S> {
+    pub fn new() -> Self {
+        Self { trackers: Vec::new(), facts: Vec::new(), viewer: None }
+    }
+
+    pub fn labels(&self) -> Vec<Label> {
+        let trackers = self.trackers.iter().map(|(label, _)| label.clone());
+        trackers.chain(self.facts.iter().map(|(label, _)| label.clone())).collect()
+    }
+}
+
+impl<S> Clone for Probes<S> {
+    fn clone(&self) -> Self {
+        Self {
+            trackers: self.trackers.clone(),
+            facts: self.facts.clone(),
+            viewer: self.viewer.clone(),
+        }
+    }
+}

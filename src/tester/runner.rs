@@ -1,0 +1,67 @@
+//! What makes one run, and what it is told.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::check::{AnyObservation, Captured, Handlers, JsonLines};
+use crate::record::RunRecord;
+use crate::sim::{RunId, Schedule};
+
+/// Makes runs. Everything above it is the same for every kind of model.
+pub(crate) trait Runner: Send + Sync {
+    /// Makes one run, storing each step in `progress` as it starts. A failure goes into the record.
+    fn run(&self, id: &RunId, order: &Order, progress: &AtomicU64) -> RunRecord;
+}
+
+/// An observation, with what the step loop needs to know of it.
+#[derive(Clone)]
+pub(crate) struct Bound {
+    pub name: Arc<str>,
+    pub metric: Arc<str>,
+    pub schedule: Schedule,
+    pub observation: Arc<dyn AnyObservation>,
+}
+
+impl Bound {
+    /// The tracker name under which its violations are counted.
+    pub const COUNTS: &str = "violations";
+}
+
+/// How a batch of runs is to be made.
+#[derive(Clone, Default)]
+pub(crate) struct Order {
+    pub steps: u64,
+    pub keeps_trace: bool,
+    /// Whether to summarise each window, and not just the whole run.
+    pub by_window: bool,
+    /// Whether the observations learn from these runs, and do not check them.
+    pub is_training: bool,
+    /// Whether the run is shown to the viewer, on the calling thread.
+    pub is_replay: bool,
+    pub bounds: Arc<[Bound]>,
+    pub handlers: Handlers,
+    pub log: Option<Arc<Mutex<JsonLines>>>,
+    pub gleanings: Arc<Mutex<Gleanings>>,
+}
+
+impl Order {
+    /// The same runs, made without handlers or logs hearing of them.
+    pub fn quiet(&self) -> Self {
+        Self { handlers: Handlers::default(), log: None, is_replay: false, ..self.clone() }
+    }
+}
+
+/// What runs report besides their records.
+#[derive(Default)]
+pub(crate) struct Gleanings {
+    /// Each training run's values, for each observation.
+    pub captured: BTreeMap<Option<u64>, Vec<Captured>>,
+    /// Why a tracker found nothing.
+    pub hints: BTreeMap<Arc<str>, String>,
+}
+
+/// Locks a mutex. A panic in another run must not take this one down with it.
+pub(crate) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,156 @@
+//! The settings of a test that do not depend on the model's type.
+
+use std::collections::{BTreeMap, HashSet};
+use std::panic::Location;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::probes::Label;
+use super::runner::Bound;
+use crate::Error;
+use crate::capture::Metric;
+use crate::check::Handlers;
+use crate::error::require;
+use crate::judge::Judge;
+
+pub(super) const DEFAULT_RUNS: usize = 60;
+/// Far above any real test, and low enough that a slip of the finger is refused at once.
+pub(super) const MOST_RUNS: usize = 20_000_000;
+
+/// Where a test's baseline is.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Home {
+    /// Under `tests/baselines`, by the test's name.
+    Usual,
+    At(PathBuf),
+    Nowhere,
+}
+
+#[derive(Clone)]
+pub(crate) struct Settings {
+    pub name: String,
+    /// Where the tester was made.
+    pub caller: &'static Location<'static>,
+    pub steps: u64,
+    /// Runs at each parameter point.
+    pub runs: Option<usize>,
+    pub seed: u64,
+    pub threads: Option<usize>,
+    pub judge: Judge,
+    pub time_budget: Option<Duration>,
+    pub timeout: Duration,
+    pub is_strict: bool,
+    pub home: Home,
+    pub labels: Vec<Label>,
+    pub bounds: Vec<Bound>,
+    pub handlers: Handlers,
+    pub infolet_log: Option<PathBuf>,
+}
+
+impl Settings {
+    #[track_caller]
+    pub fn new(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            caller: Location::caller(),
+            steps: 100,
+            runs: None,
+            seed: 0,
+            threads: None,
+            judge: Judge::new(),
+            time_budget: None,
+            timeout: Duration::from_secs(600),
+            is_strict: false,
+            home: Home::Usual,
+            labels: Vec::new(),
+            bounds: Vec::new(),
+            handlers: Handlers::default(),
+            infolet_log: None,
+        }
+    }
+
+    pub fn trackers(&self) -> impl Iterator<Item = &Label> {
+        self.labels.iter().filter(|label| label.demand.is_none())
+    }
+
+    pub fn has_facts(&self) -> bool {
+        self.labels.iter().any(|label| label.demand.is_some())
+    }
+
+    pub fn uses_baseline(&self) -> bool {
+        self.home != Home::Nowhere && self.trackers().next().is_some()
+    }
+
+    /// Refuses, before any run is made, a test that is malformed or could never fail.
+    pub fn validate(&self) -> Result<(), Error> {
+        self.judge.validate()?;
+        require!(!self.name.trim().is_empty(), "a test needs a name");
+        require!(self.runs != Some(0), "a test needs at least one run");
+        require!(self.threads != Some(0), "a test needs at least one thread");
+        require!(!self.timeout.is_zero(), "the timeout must be above zero");
+        require!(!self.labels.is_empty(), "nothing is tested: add a tracker or a fact");
+        let mut names = HashSet::new();
+        let labels =
+            self.labels.iter().map(|label| (&label.name, &label.schedule, label.demand.is_some()));
+        for (name, schedule, is_check) in
+            labels.chain(self.bounds.iter().map(|bound| (&bound.name, &bound.schedule, true)))
+        {
+            require!(
+                names.insert((name, is_check)),
+                "two trackers or two checks are both called `{name}`"
+            );
+            require!(
+                schedule.fits(self.steps),
+                "`{name}` is scheduled for {schedule}, which a run of {} steps cannot meet",
+                self.steps
+            );
+        }
+        for bound in &self.bounds {
+            require!(
+                self.uses_baseline(),
+                "`{}` is learned from approved runs, so the test needs a tracker and a baseline",
+                bound.name
+            );
+            require!(
+                self.trackers().any(|tracker| Metric::comes_from(&bound.metric, &tracker.name)),
+                "`{}` observes `{}`, which no tracker captures; the trackers are: {}",
+                bound.name,
+                bound.metric,
+                Vec::from_iter(self.trackers().map(|tracker| &*tracker.name)).join(", ")
+            );
+        }
+        Ok(())
+    }
+
+    /// What a baseline must agree with.
+    pub fn setup(&self) -> BTreeMap<String, String> {
+        let trackers = self
+            .trackers()
+            .map(|label| (format!("tracker {}", label.name), label.schedule.to_string()));
+        let bounds = self
+            .bounds
+            .iter()
+            .map(|bound| (format!("observation {}", bound.name), bound.schedule.to_string()));
+        let mut setup: BTreeMap<_, _> = trackers.chain(bounds).collect();
+        setup.insert("steps".to_owned(), self.steps.to_string());
+        setup.extend((self.seed != 0).then(|| ("seed".to_owned(), self.seed.to_string())));
+        setup.extend(self.judge.is_exact.then(|| ("randomness".to_owned(), "none".to_owned())));
+        setup
+    }
+}
+
+/// How two setups differ, a phrase for each difference.
+pub(super) fn setup_changes(
+    before: &BTreeMap<String, String>,
+    after: &BTreeMap<String, String>,
+) -> Vec<String> {
+    let gone = before
+        .keys()
+        .filter(|key| !after.contains_key(*key))
+        .map(|key| format!("`{key}` is no longer in the test"));
+    let changed = after.iter().filter_map(|(key, now)| match before.get(key) {
+        None => Some(format!("`{key}` is new")),
+        Some(then) => (then != now).then(|| format!("`{key}` went from {then} to {now}")),
+    });
+    gone.chain(changed).collect()
+}

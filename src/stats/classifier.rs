@@ -39,14 +39,13 @@ fn test(Points { rows, smaller }: Points, resampling: Resampling) -> Result<Test
     // The right votes, weighted by the size of the other sample. Those outside the subset follow
     // from how often its members vote, so only the members are visited.
     let score = |subset: &Subset| {
-        let members = subset.members.iter().map(|&member| member as usize);
-        let (inside, cast) = members.fold((0, 0), |(inside, cast), run| {
+        let (inside, cast) = subset.members().fold((0, 0), |(inside, cast), run| {
             (inside + votes_for(subset, run), cast + voted[run])
         });
         inside as u64 * larger as u64 + (larger * voters + inside - cast) as u64 * smaller as u64
     };
-    let members = (0..count as u32).filter(|&run| origins[run as usize] < smaller);
-    let mut subset = Subset::of(members.collect(), count);
+    let members = (0..count).filter(|&run| origins[run] < smaller);
+    let mut subset = Subset::of(members, count);
     let observed = score(&subset);
     let credit = |run: usize| {
         let inside = subset.contains(run);

@@ -7,17 +7,18 @@ use super::error::{check_count, check_length};
 use super::points::{check_row_count, transposed};
 use fearless_simd::{Level, dispatch};
 use serde::Serialize;
-use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
+use std::f64::consts::FRAC_1_SQRT_2;
 
 const LANES: usize = 32;
-/// Below this divergence, a difference of entropies has too few digits left.
-const CLOSE: f64 = 1e-9;
+/// Below this distance, a difference of entropies has too few digits left.
+const CLOSE: f64 = 1e-4;
 
 /// The distances between all pairs of runs.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct DistanceMatrix {
-    /// Row `i` holds the distances to the runs before `i`.
-    lower_triangle: Vec<Vec<f64>>,
+    runs: usize,
+    /// For each run in turn, its distances to the runs before it.
+    lower_triangle: Vec<f64>,
 }
 
 /// The run that lies farthest from the rest. Healthy runs have one too: this is no test.
@@ -35,7 +36,7 @@ pub struct OddRun {
 impl DistanceMatrix {
     /// The number of runs.
     pub fn runs(&self) -> usize {
-        self.lower_triangle.len()
+        self.runs
     }
 
     /// The distance between two runs.
@@ -43,8 +44,9 @@ impl DistanceMatrix {
     /// # Panics
     /// If either is not below [`runs`](Self::runs).
     pub fn distance(&self, a: usize, b: usize) -> f64 {
-        let row = &self.lower_triangle[a.max(b)];
-        if a == b { 0.0 } else { row[a.min(b)] }
+        let (earlier, later) = (a.min(b), a.max(b));
+        assert!(later < self.runs, "there is no run {later} among {}", self.runs);
+        if a == b { 0.0 } else { self.lower_triangle[later * (later - 1) / 2 + earlier] }
     }
 
     /// The run with the largest median distance to the others. `None` if there are only two runs,
@@ -80,54 +82,80 @@ fn matrix(level: Level, runs: &[&[f64]]) -> Result<DistanceMatrix, Error> {
     let shares = runs.iter().map(shares_of).collect::<Result<Vec<_>, _>>()?;
     let own: Vec<f64> =
         shares.iter().map(|run| run.iter().map(|&share| times_log2(2.0 * share)).sum()).collect();
-    let mut lower_triangle: Vec<Vec<f64>> = (0..runs.len()).map(Vec::with_capacity).collect();
-    for (block, earlier) in shares.chunks(LANES).enumerate() {
-        let (start, columns) = (block * LANES, transposed::<LANES>(earlier));
-        for (run, row) in lower_triangle.iter_mut().enumerate().skip(start + 1) {
-            let mixed = dispatch!(level, _ => mixed_entropies(&shares[run], &columns));
-            for (other, mixed) in (start..run).zip(mixed) {
-                let divergence = 0.25 * (own[run] + own[other]) - 0.5 * mixed;
-                row.push(if divergence > CLOSE {
-                    divergence.min(1.0).sqrt()
-                } else if shares[run] == shares[other] {
-                    0.0
-                } else {
-                    jensen_shannon_of_shares(&shares[run], &shares[other])
-                });
+    let blocks: Vec<_> = shares.chunks(LANES).map(transposed::<LANES>).collect();
+    let mut lower_triangle = Vec::with_capacity(runs.len() * (runs.len() - 1) / 2);
+    let mut mixed = Vec::with_capacity(runs.len() + LANES);
+    for run in 1..runs.len() {
+        mixed.clear();
+        for columns in &blocks[..run.div_ceil(LANES)] {
+            mixed.extend(dispatch!(level, _ => mixed_entropies(&shares[run], columns)));
+        }
+        let start = lower_triangle.len();
+        let divergences = own[..run]
+            .iter()
+            .zip(&mixed)
+            .map(|(other, mixed)| 0.25 * (own[run] + other) - 0.5 * mixed);
+        lower_triangle.extend(divergences.map(|divergence| divergence.clamp(0.0, 1.0).sqrt()));
+        for (distance, other) in lower_triangle[start..].iter_mut().zip(&shares) {
+            if *distance < CLOSE {
+                let same = shares[run] == *other;
+                *distance = if same { 0.0 } else { jensen_shannon_of_shares(&shares[run], other) };
             }
         }
     }
-    Ok(DistanceMatrix { lower_triangle })
+    Ok(DistanceMatrix { runs: runs.len(), lower_triangle })
 }
 
 /// For each lane, the sum over categories of `t log2 t`, where `t` is the sum of the two shares.
 #[inline(always)]
 fn mixed_entropies(shares: &[f64], columns: &[[f64; LANES]]) -> [f64; LANES] {
-    let mut sums = [0.0; LANES];
+    // Each series is summed one round after its division was started, which hides the wait.
+    let (mut sums, mut weights, mut ratios) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
     for (share, column) in shares.iter().zip(columns) {
         for lane in 0..LANES {
-            sums[lane] += times_log2(share + column[lane]);
+            let t = share + column[lane];
+            let (exponent, ratio) = split(t);
+            sums[lane] += t * exponent + weights[lane] * log2_of_factor(ratios[lane]);
+            (weights[lane], ratios[lane]) = (t, ratio);
         }
+    }
+    for lane in 0..LANES {
+        sums[lane] += weights[lane] * log2_of_factor(ratios[lane]);
     }
     sums
 }
 
 /// `t log2 t`, and 0 at 0, from operations that vectorise and round alike on every CPU.
-#[inline(always)]
 fn times_log2(t: f64) -> f64 {
+    let (exponent, ratio) = split(t);
+    t * (exponent + log2_of_factor(ratio))
+}
+
+/// Writes `t` as a power of two times a factor between the roots of 1/2 and 2. Returns the exponent
+/// and `(factor - 1) / (factor + 1)`.
+#[inline(always)]
+fn split(t: f64) -> (f64, f64) {
     const TWO_TO_52: f64 = (1u64 << 52) as f64;
-    // Splits t into a power of two and a factor between the roots of 1/2 and 2.
-    let biased = (t.to_bits() + (1f64.to_bits() - FRAC_1_SQRT_2.to_bits())) >> 52;
-    let factor =
-        f64::from_bits(t.to_bits().wrapping_sub(biased << 52).wrapping_add(1f64.to_bits()));
-    let exponent = f64::from_bits(biased | TWO_TO_52.to_bits()) - (TWO_TO_52 + 1023.0);
-    // The series of 2 atanh(s), which is ln(factor).
-    let s = (factor - 1.0) / (factor + 1.0);
-    let (z, c) = (s * s, 2.0 * LOG2_E);
+    let raised = t.to_bits() + (1f64.to_bits() - FRAC_1_SQRT_2.to_bits());
+    let factor = f64::from_bits(raised % (1 << 52) + FRAC_1_SQRT_2.to_bits());
+    let exponent = f64::from_bits(raised >> 52 | TWO_TO_52.to_bits()) - (TWO_TO_52 + 1023.0);
+    (exponent, (factor - 1.0) / (factor + 1.0))
+}
+
+/// A least-squares fit to `2 atanh(ratio) / ln 2`, good to 1e-13.
+#[inline(always)]
+fn log2_of_factor(ratio: f64) -> f64 {
+    const C: [f64; 6] = [
+        2.8853900817774267,
+        0.9617966944021145,
+        0.5770778874103519,
+        0.4122135197159253,
+        0.3197607390163453,
+        0.28469060303097316,
+    ];
+    let z = ratio * ratio;
     let z2 = z * z;
-    let low = (c + c / 3.0 * z) + z2 * (c / 5.0 + c / 7.0 * z);
-    let high = (c / 9.0 + c / 11.0 * z) + z2 * (c / 13.0 + c / 15.0 * z);
-    t * (exponent + s * (low + z2 * z2 * high))
+    ratio * ((C[0] + C[1] * z) + z2 * ((C[2] + C[3] * z) + z2 * (C[4] + C[5] * z)))
 }
 
 #[cfg(test)]

@@ -2,11 +2,12 @@
 
 use super::error::check_range;
 use super::points::{BLOCK, Points, Subset, squared_distances, transposed};
+use super::pooled::nearest_whole;
 use super::{Error, Method, Resampling, TestResult};
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, i32x16, mask32x16, prelude::*};
 
-/// Resamples that share one pass over the pairs, so that each strip is read from the cache.
-const BATCH: usize = 64;
+/// Resamples that share one pass over the pairs, and so share its tables.
+const BATCH: usize = 128;
 
 /// The energy test of whether the rows of `x` and `y` come from one distribution.
 ///
@@ -154,14 +155,9 @@ impl Pairs {
 
     /// The pairs as whole numbers, so small that `size` of them add up without overflow. Sums of
     /// whole numbers are fast, and the same in any order.
-    fn rounded(&self, size: usize) -> Vec<Line> {
-        // Adding this leaves the nearest whole number in the low bits.
-        const ROUNDER: f64 = (3u64 << 51) as f64;
-        let unit = (f64::from(i32::MAX / size as i32 - 1) / self.largest()).min(f64::MAX);
-        self.lines
-            .iter()
-            .map(|line| Line(line.map(|cell| (cell * unit + ROUNDER).to_bits() as i32)))
-            .collect()
+    fn rounded(&self, size: usize) -> Vec<[i32; BLOCK]> {
+        let unit = (f64::from(i32::MAX / size.max(4) as i32 - 1) / self.largest()).min(f64::MAX);
+        self.lines.iter().map(|line| line.map(|cell| nearest_whole(cell * unit))).collect()
     }
 
     /// The first `size` points are one sample. The statistic is divided by `scale`.
@@ -186,9 +182,8 @@ impl Pairs {
         let statistic = 0.0 - 2.0 * within * weight / scale;
 
         let lines = self.rounded(size);
-        let sums_within =
-            |subsets: &[Subset]| dispatch!(level, _ => sums_within(&lines, self.count, subsets));
-        let mut batch = vec![Subset::of((0..size as u32).collect(), self.count); BATCH];
+        let sums_within = |subsets: &[Subset]| dispatch!(level, simd => sums_within(simd, &lines, self.count, subsets));
+        let mut batch = vec![Subset::of(0..size, self.count); BATCH];
         // The slack keeps rounding from parting two equally extreme splits.
         let limit = sums_within(&batch[..1])[0] + (size * size.min(32) / 2) as i64;
         let mut hits = 0;
@@ -210,32 +205,54 @@ fn fold_lanes(line: &[f64; BLOCK], join: impl Fn(f64, f64) -> f64) -> f64 {
     partial.into_iter().fold(0.0, join)
 }
 
-/// Aligned so that no vector load straddles two cache lines.
-#[repr(align(64))]
-struct Line([i32; BLOCK]);
+/// Half a line: two vectors.
+const HALF: usize = BLOCK / 2;
 
 /// For each subset, the sum over the pairs within it.
+///
+/// Every four lines get a table of their 16 possible sums, which four bits of a subset index. The
+/// tables for one block of half lines fit the fastest cache.
 #[inline(always)]
-fn sums_within(mut lines: &[Line], count: usize, subsets: &[Subset]) -> [i64; BATCH] {
-    let (mut totals, mut reached) = ([0; BATCH], [0; BATCH]);
-    for block in 0..count.div_ceil(BLOCK) {
+fn sums_within<S: Simd>(
+    simd: S,
+    mut lines: &[[i32; BLOCK]],
+    count: usize,
+    subsets: &[Subset],
+) -> [i64; BATCH] {
+    let mut totals = [0; BATCH];
+    let zero = [i32x16::splat(simd, 0); 2];
+    let mut tables = [[zero; 16]; BLOCK / 4];
+    for start in (0..count).step_by(BLOCK) {
         let strip;
-        (strip, lines) = lines.split_at(count.min((block + 1) * BLOCK));
-        for (index, subset) in subsets.iter().enumerate() {
-            let word = subset.words[block];
-            reached[index] += word.count_ones() as usize;
-            let mut sums = [0; BLOCK];
-            for &member in &subset.members[..reached[index]] {
-                let line = &strip[member as usize].0;
-                for lane in 0..BLOCK {
-                    sums[lane] += line[lane];
+        (strip, lines) = lines.split_at(count.min(start + BLOCK));
+        for first_lane in (0..strip.len() - start).step_by(HALF) {
+            let mut sums = [zero; BATCH];
+            for (block, lines) in strip.chunks(BLOCK).enumerate() {
+                for (index, line) in lines.iter().enumerate() {
+                    let (table, bit) = (&mut tables[index / 4], 1 << (index % 4));
+                    let low = i32x16::from_slice(simd, &line[first_lane..][..16]);
+                    let high = i32x16::from_slice(simd, &line[first_lane + 16..][..16]);
+                    for without in 0..bit {
+                        table[without + bit] = [table[without][0] + low, table[without][1] + high];
+                    }
+                }
+                for (stored, subset) in sums.iter_mut().zip(subsets) {
+                    let (mut sum, word) = (*stored, subset.words[block]);
+                    for (index, table) in tables.iter().enumerate() {
+                        let entry = &table[(word >> (4 * index)) as usize % 16];
+                        sum = [sum[0] + entry[0], sum[1] + entry[1]];
+                    }
+                    *stored = sum;
                 }
             }
-            let mut total = 0;
-            for (lane, &sum) in sums.iter().enumerate() {
-                total += if word & (1 << lane) != 0 { i64::from(sum) } else { 0 };
+            for ((total, sum), subset) in totals.iter_mut().zip(&sums).zip(subsets) {
+                let word = subset.words[start / BLOCK] >> first_lane;
+                let low = mask32x16::from_bitmask(simd, word).select(sum[0], zero[0]);
+                let high = mask32x16::from_bitmask(simd, word >> 16).select(sum[1], zero[0]);
+                // The upper and lower 16 bits are summed apart, so that neither overflows.
+                *total += i64::from(((low >> 16) + (high >> 16)).reduce_sum()) << 16;
+                *total += i64::from(((low & 0xffff) + (high & 0xffff)).reduce_sum());
             }
-            totals[index] += total;
         }
     }
     totals

@@ -34,6 +34,7 @@ mod ranks;
 mod result;
 mod separation;
 mod sequential;
+mod sorting_network;
 pub(crate) mod tails;
 
 pub use adjust::{benjamini_hochberg, holm};

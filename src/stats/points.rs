@@ -114,21 +114,26 @@ pub(super) fn squared_distances(
     dispatch!(level, _ => kernel(row, columns))
 }
 
-/// Some of the points, both as bits and as rising indices.
+/// Some of the points, as bits.
 #[derive(Clone)]
 pub(super) struct Subset {
     pub words: Vec<u64>,
-    pub members: Vec<u32>,
+    size: usize,
     total: usize,
 }
 
 impl Subset {
-    pub fn of(members: Vec<u32>, total: usize) -> Self {
-        let mut words = vec![0; total.div_ceil(BLOCK)];
-        for &member in &members {
-            words[member as usize / BLOCK] |= 1 << (member as usize % BLOCK);
+    pub fn of(members: impl Iterator<Item = usize>, total: usize) -> Self {
+        let (mut words, mut size) = (vec![0; total.div_ceil(BLOCK)], 0);
+        for member in members {
+            words[member / BLOCK] |= 1 << (member % BLOCK);
+            size += 1;
         }
-        Self { words, members, total }
+        Self { words, size, total }
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = usize> {
+        (0..self.total).filter(|&point| self.contains(point))
     }
 
     pub fn contains(&self, point: usize) -> bool {
@@ -140,7 +145,7 @@ impl Subset {
     /// Whole words of random bits give about the right size, and random single changes mend it.
     /// No step favours any point, so every subset is equally likely.
     pub fn redraw(&mut self, rng: &mut Xoshiro256PlusPlus) {
-        let size = self.members.len();
+        let size = self.size;
         let share_in_256ths = size * 256 / self.total;
         for word in &mut self.words {
             *word = (share_in_256ths.trailing_zeros()..8).fold(0, |word, digit| {
@@ -161,13 +166,6 @@ impl Subset {
             self.words[point / BLOCK] ^= u64::from(helps) << (point % BLOCK);
             wrong -= usize::from(helps);
         }
-        let mut slots = self.members.iter_mut();
-        for (start, mut word) in (0..).step_by(BLOCK).zip(self.words.iter().copied()) {
-            for slot in slots.by_ref().take(word.count_ones() as usize) {
-                *slot = start + word.trailing_zeros();
-                word &= word - 1;
-            }
-        }
     }
 }
 
@@ -179,12 +177,12 @@ mod tests {
     fn every_subset_is_equally_likely() {
         let mut rng = Resampling::default().start().unwrap();
         for (size, total, subsets) in [(3, 7, 35), (4, 8, 70), (1, 300, 300)] {
-            let mut subset = Subset::of((0..size).collect(), total);
+            let mut subset = Subset::of(0..size, total);
             let mut seen = std::collections::BTreeMap::new();
             for _ in 0..subsets * 200 {
                 subset.redraw(&mut rng);
-                assert_eq!(subset.words, Subset::of(subset.members.clone(), total).words);
-                *seen.entry(subset.members.clone()).or_insert(0) += 1;
+                assert_eq!(subset.members().count(), size);
+                *seen.entry(subset.words.clone()).or_insert(0) += 1;
             }
             let counts: Vec<u64> = seen.into_values().collect();
             assert!(

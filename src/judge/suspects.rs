@@ -216,7 +216,7 @@ fn explain(
     oddities
 }
 
-/// Points to the first window in which the statistic is nearly as odd as over the whole run.
+/// Points to the window in which the statistic is oddest, if that explains most of its `score`.
 fn narrow(
     oddity: &mut Oddity,
     feature: &Feature,
@@ -225,12 +225,13 @@ fn narrow(
     reference: usize,
     score: f64,
 ) {
+    let mut to_beat = score / 2.0;
     for window in row.windows().skip(1) {
         let value = |run| row.summary(run, window).raw(feature.statistic);
         let law = Law::fit(thinned(reference).map(value), feature.slack, feature.fallback_scale);
-        if let Some(law) = law.filter(|law| law.score(value(run)) >= 0.8 * score) {
+        if let Some(law) = law.filter(|law| law.score(value(run)) > to_beat) {
             (oddity.window, oddity.observed, oddity.expected) = (window, value(run), law.centre);
-            return;
+            to_beat = law.score(value(run));
         }
     }
 }

@@ -1,0 +1,13 @@
+//! The main job, through the public API.
+
+mod baselines;
+mod capture;
+mod facts;
+mod failures;
+mod handlers;
+mod locator;
+mod observations;
+#[path = "../support/mod.rs"]
+mod support;
+mod suspects;
+mod verdicts;

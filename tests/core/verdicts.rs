@@ -1,0 +1,202 @@
+use std::time::Duration;
+
+use simwarden::prelude::*;
+use simwarden::{Baseline, Judge, Reason, Statistic, Window};
+
+use crate::support::*;
+
+fn approved() -> Home {
+    let home = Home::new();
+    let _ = home.noise(10.0, 0).record().unwrap();
+    home
+}
+
+#[test]
+fn green_tells_identical_from_the_same_behaviour() {
+    let home = approved();
+    assert_eq!(home.noise(10.0, 0).run().unwrap().reason, Reason::Identical);
+    assert_eq!(
+        home.drawing(|toy| (toy.stream.normal() + 3.3) + 6.7).run().unwrap().reason,
+        Reason::Identical
+    );
+    let moved = home.noise(10.0, 1).run().unwrap();
+    assert_eq!(moved.reason, Reason::SameBehaviour);
+    assert_says(&moved, "would have caught these shifts in the mean: x 0.");
+}
+
+#[test]
+fn red_comes_early_with_the_effect_and_the_next_commands() {
+    let verdict = approved().noise(10.1, 0).run().unwrap();
+    let change = &verdict.changes[0];
+    assert_eq!(
+        (verdict.reason, verdict.runs.len(), change.statistic),
+        (Reason::Changed, 16, Statistic::Mean)
+    );
+    assert!((change.after - change.before - 0.1).abs() < 1e-4);
+    assert!(verdict.p_value.unwrap() <= 0.001);
+    assert_says(&verdict, "after 16 of 60 runs");
+    assert_says(&verdict, "if this change is intended");
+    assert!(
+        verdict.to_string().lines().all(|line| line.len() <= 80 || line.contains("cargo test")),
+        "{verdict}"
+    );
+}
+
+#[test]
+fn the_first_window_of_a_change_is_named() {
+    let verdict = approved()
+        .drawing(|toy| 10.0 + toy.stream.normal() + f64::from(toy.step > 5))
+        .run()
+        .unwrap();
+    assert_eq!(verdict.first_seen, Some(Window::of(6)));
+    assert_says(&verdict, "first seen in steps 5-10");
+}
+
+#[test]
+fn the_verdict_does_not_depend_on_threads() {
+    let home = approved();
+    let tester = home.noise(10.4, 1);
+    assert_eq!(tester.clone().threads(1).run().unwrap(), tester.threads(5).run().unwrap());
+}
+
+#[test]
+fn nan_extinction_and_an_early_end_are_evidence() {
+    let home = approved();
+    let changed = |tester: Tester<Toy<f64>>| {
+        let verdict = tester.run().unwrap();
+        assert_eq!(verdict.reason, Reason::Changed, "{verdict}");
+        assert!(
+            verdict
+                .changes
+                .iter()
+                .all(|change| (change.p_value + change.interval.low + change.after).is_finite())
+        );
+        verdict
+    };
+    let poisoned =
+        changed(home.drawing(|toy| 10.0 + toy.stream.normal() / f64::from(toy.step != 9)));
+    assert_eq!(poisoned.changes[0].statistic, Statistic::Missing);
+    assert_eq!(changed(home.drawing(|_| f64::NAN)).changes[0].after, 1.0);
+    let brief = home.drawing(|toy| {
+        toy.is_over = toy.step == 9;
+        10.0 + toy.stream.normal()
+    });
+    assert_says(changed(brief), "run length");
+
+    let herd = |lifespan: u64| {
+        let live = move |toy: &mut Toy<Vec<f64>>| {
+            toy.state = vec![toy.stream.normal(); usize::from(toy.step < lifespan)]
+        };
+        let ages = agents(|toy: &Toy<Vec<f64>>| &toy.state).each("age", |age| *age);
+        toy(vec![], live).track(ages).baseline(home.file("herd.json"))
+    };
+    let _ = herd(99).record().unwrap();
+    assert_eq!(herd(0).run().unwrap().changes[0].statistic, Statistic::Count);
+}
+
+#[test]
+fn runs_that_grow_more_alike_are_a_change() {
+    let home = Home::new();
+    let level = |spread: f64, name| {
+        home.drawing(move |toy| 50.0 + spread * Stream::new(toy.seed, name).normal())
+    };
+    let _ = level(1.0, "a").record().unwrap();
+    assert!(level(0.1, "b").run().unwrap().changes[0].is_scatter);
+}
+
+#[test]
+fn extreme_scales_are_judged_like_ordinary_ones() {
+    for (offset, unit) in [(0.0, 1e300), (0.0, 1e-300), (1e9, 1e-3)] {
+        let home = Home::new();
+        let scaled = |shift: f64, burned| {
+            home.drawing(move |toy| offset + unit * (shift + burn(toy, burned).normal()))
+        };
+        let _ = scaled(0.0, 0).record().unwrap();
+        let reasons = [(0.0, 0), (0.0, 1), (1.0, 1)]
+            .map(|(shift, burned)| scaled(shift, burned).run().unwrap().reason);
+        assert_eq!(
+            reasons,
+            [Reason::Identical, Reason::SameBehaviour, Reason::Changed],
+            "at {unit}"
+        );
+    }
+}
+
+#[test]
+fn a_tolerance_forgives_small_changes_alone() {
+    let home = approved();
+    let signal = |mean, burned, tolerance| {
+        home.noise(mean, burned).tolerance("x", tolerance).run().unwrap().signal
+    };
+    assert_eq!(signal(10.1, 0, Tolerance::Absolute(0.2)), Signal::Green);
+    assert_eq!(signal(10.3, 0, Tolerance::Absolute(0.2)), Signal::Red);
+    assert_eq!(signal(11.0, 1, Tolerance::Relative(0.12)), Signal::Green);
+    assert_eq!(signal(12.5, 1, Tolerance::Relative(0.12)), Signal::Red);
+    assert_error(
+        home.noise(10.0, 0).tolerance("y", Tolerance::Absolute(1.0)).run(),
+        "the metrics are: x",
+    );
+}
+
+#[test]
+fn the_rate_sets_how_many_runs_it_takes() {
+    let home = approved();
+    assert_error(home.noise(11.0, 0).runs(8).run(), "too few");
+    assert_eq!(home.noise(11.0, 0).runs(8).rate(0.01).run().unwrap().signal, Signal::Red);
+    assert_eq!(home.noise(11.0, 0).runs(12).run().unwrap().signal, Signal::Red);
+    assert_error(home.noise(10.0, 0).rate(f64::NAN).run(), "false-alarm rate");
+}
+
+#[test]
+fn a_spent_time_budget_is_amber() {
+    let verdict = approved().noise(10.0, 0).time_budget(Duration::ZERO).run().unwrap();
+    assert_eq!((verdict.reason, verdict.signal), (Reason::Unfinished, Signal::Amber));
+}
+
+#[test]
+#[should_panic = "AMBER"]
+fn a_strict_test_fails_on_amber() {
+    approved().noise(10.0, 0).time_budget(Duration::ZERO).strict().assert();
+}
+
+#[test]
+fn an_amber_is_followed_up_with_more_runs() {
+    let home = approved();
+    let verdicts: Vec<_> =
+        (1..=25).map(|burned| home.noise(10.22, burned).run().unwrap()).collect();
+    assert!(
+        verdicts.iter().any(|verdict| verdict.runs.len() > 60 && verdict.signal == Signal::Red)
+    );
+    assert!(
+        verdicts.iter().all(|verdict| verdict.signal != Signal::Amber || verdict.runs.len() == 240)
+    );
+}
+
+#[test]
+fn unpaired_runs_are_compared_as_two_samples() {
+    let home = Home::new();
+    let baseline = Baseline::new(home.noise(0.0, 0).runs(40).records().unwrap());
+    let compare = |mean, runs| {
+        Judge::new().compare(
+            "x",
+            &baseline,
+            home.noise(mean, 0).seed(9).runs(runs).records().unwrap(),
+        )
+    };
+    assert_eq!(compare(0.0, 25).unwrap().reason, Reason::SameBehaviour);
+    assert_eq!(compare(0.6, 25).unwrap().reason, Reason::Changed);
+    assert_error(compare(0.6, 2), "too few");
+    let other = toy(0.0, |_| ()).track(value("y", |toy: &Toy<f64>| toy.seed)).records().unwrap();
+    assert_error(
+        Judge::new().compare("x", &baseline, other),
+        "`x` is in the baseline and not in the new runs",
+    );
+}
+
+#[test]
+fn a_replay_fails_until_the_run_agrees_with_its_twin() {
+    let home = approved();
+    let run = home.noise(11.0, 0).run().unwrap().clearest_run.unwrap();
+    assert_eq!(home.noise(11.0, 0).replay(run.clone()).unwrap().reason, Reason::RunDiffers);
+    assert_eq!(home.noise(10.0, 0).replay(run).unwrap().reason, Reason::Replayed);
+}

@@ -147,7 +147,7 @@ impl Judge {
 }
 
 /// A metric that every run of one side has, and no run of the other, cannot be compared.
-fn require_same_metrics(approved: &[RunRecord], new: &[RunRecord]) -> Result<(), Error> {
+pub(super) fn require_same_metrics(approved: &[RunRecord], new: &[RunRecord]) -> Result<(), Error> {
     let mut counts: BTreeMap<&str, [usize; 2]> = BTreeMap::new();
     for (side, runs) in [approved, new].into_iter().enumerate() {
         for metric in runs.iter().flat_map(|run| &run.metrics) {

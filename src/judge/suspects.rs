@@ -5,9 +5,12 @@ use std::collections::HashMap;
 
 use super::features::{Feature, features};
 use super::normal::{Law, NOVEL, Normal, Term};
+use super::settings::require_same_metrics;
 use super::table::{Row, rows};
 use super::{Judge, Oddity, Reason, Suspect, Verdict};
+use crate::Error;
 use crate::capture::{Statistic, Window};
+use crate::error::require;
 use crate::record::{Baseline, RunRecord};
 
 /// Fewer runs than this say too little about what is normal.
@@ -82,8 +85,28 @@ fn thinned(count: usize) -> impl Iterator<Item = usize> {
 }
 
 impl Judge {
+    /// Scores every run against the approved ones, the oddest first, where a verdict lists only the
+    /// suspicious. Runs that crashed, and runs that are themselves approved, are left out.
+    pub fn score(&self, baseline: &Baseline, runs: &[RunRecord]) -> Result<Vec<Suspect>, Error> {
+        self.validate()?;
+        let approved = baseline.runs.len();
+        require!(
+            approved >= LEAST_RUNS,
+            "scoring needs {LEAST_RUNS} approved runs, and there are {approved}"
+        );
+        require_same_metrics(&baseline.runs, runs)?;
+        let mut scored = self.listed(Some(baseline), runs, 1.0);
+        scored.sort_by(|a, b| b.score.total_cmp(&a.score));
+        Ok(scored)
+    }
+
     /// Ranks runs against the approved ones or, with no baseline, against each other.
     pub(crate) fn suspects(&self, baseline: Option<&Baseline>, new: &[RunRecord]) -> Vec<Suspect> {
+        self.listed(baseline, new, LISTED)
+    }
+
+    /// The runs that lie far out, and those with a p-value of at most `level`.
+    fn listed(&self, baseline: Option<&Baseline>, new: &[RunRecord], level: f64) -> Vec<Suspect> {
         let approved =
             baseline.iter().flat_map(|baseline| baseline.runs.iter().chain(&baseline.reviewed));
         let mut runs: Vec<&RunRecord> = approved.collect();
@@ -136,7 +159,7 @@ impl Judge {
                 && (!calibration.is_novelty_common() || normal.terms.iter().any(is_new_gap));
             let is_far = ordinary > far_score || is_novel;
             // A ranking with no baseline always shows its top few.
-            if is_far || p_value <= LISTED.max(least_p_value) || (baseline.is_none() && rank < 3) {
+            if is_far || p_value <= level.max(least_p_value) || (baseline.is_none() && rank < 3) {
                 let oddities = match suspects.len() < MOST_EXPLAINED {
                     true => explain(&normal, &features, &rows, run, reference),
                     false => Vec::new(),

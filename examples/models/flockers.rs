@@ -67,11 +67,7 @@ impl Vec2 {
     /// The same direction at another length. Zero stays zero.
     fn resized(self, length: f64) -> Self {
         let current = self.length_squared().sqrt();
-        if current > 0.0 {
-            self * (length / current)
-        } else {
-            self
-        }
+        if current > 0.0 { self * (length / current) } else { self }
     }
 }
 
@@ -79,10 +75,7 @@ impl Add for Vec2 {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self {
-            x: self.x + other.x,
-            y: self.y + other.y,
-        }
+        Self { x: self.x + other.x, y: self.y + other.y }
     }
 }
 
@@ -90,10 +83,7 @@ impl Sub for Vec2 {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        Self {
-            x: self.x - other.x,
-            y: self.y - other.y,
-        }
+        Self { x: self.x - other.x, y: self.y - other.y }
     }
 }
 
@@ -101,10 +91,7 @@ impl Div<f64> for Vec2 {
     type Output = Self;
 
     fn div(self, divisor: f64) -> Self {
-        Self {
-            x: self.x / divisor,
-            y: self.y / divisor,
-        }
+        Self { x: self.x / divisor, y: self.y / divisor }
     }
 }
 
@@ -112,10 +99,7 @@ impl Mul<f64> for Vec2 {
     type Output = Self;
 
     fn mul(self, factor: f64) -> Self {
-        Self {
-            x: self.x * factor,
-            y: self.y * factor,
-        }
+        Self { x: self.x * factor, y: self.y * factor }
     }
 }
 
@@ -128,16 +112,9 @@ pub fn torus_distance(a: Vec2, b: Vec2) -> f64 {
 fn offset(a: Vec2, b: Vec2) -> Vec2 {
     let direct = a - b;
     let shortest = |d: f64| {
-        if d.abs() > WIDTH / 2.0 {
-            d - WIDTH.copysign(d)
-        } else {
-            d
-        }
+        if d.abs() > WIDTH / 2.0 { d - WIDTH.copysign(d) } else { d }
     };
-    Vec2 {
-        x: shortest(direct.x),
-        y: shortest(direct.y),
-    }
+    Vec2 { x: shortest(direct.x), y: shortest(direct.y) }
 }
 
 /// The size of [`offset`] on one axis, in a form without branches that the compiler vectorises.
@@ -207,22 +184,13 @@ impl Flock {
         let birds = (0..params.flockers as u64)
             .map(|id| Bird {
                 id,
-                pos: Vec2 {
-                    x: rng.random::<f64>() * WIDTH,
-                    y: rng.random::<f64>() * WIDTH,
-                },
+                pos: Vec2 { x: rng.random::<f64>() * WIDTH, y: rng.random::<f64>() * WIDTH },
                 dead: rng.random::<f64>() < params.dead,
                 ..Bird::default()
             })
             .collect();
         let order = (0..params.flockers).collect();
-        Self {
-            params: *params,
-            birds,
-            order,
-            space: Space::default(),
-            rng,
-        }
+        Self { params: *params, birds, order, space: Space::default(), rng }
     }
 
     /// Throws away random numbers, so that later steps differ while the behaviour does not.
@@ -274,11 +242,7 @@ impl Flock {
 
     fn fly(&mut self, me: usize) {
         let mut draw = || self.rng.random::<f64>() * 2.0 - 1.0;
-        let nudge = Vec2 {
-            x: draw(),
-            y: draw(),
-        }
-        .resized(0.05);
+        let nudge = Vec2 { x: draw(), y: draw() }.resized(0.05);
         let (weights, bird) = (&self.params, &mut self.birds[me]);
         let steer = bird.cohesion * weights.cohesion
             + bird.avoidance * weights.avoidance
@@ -287,10 +251,7 @@ impl Flock {
             + bird.momentum * weights.momentum;
         bird.momentum = steer.resized(weights.jump);
         let next = bird.pos + bird.momentum;
-        bird.pos = Vec2 {
-            x: wrap(next.x),
-            y: wrap(next.y),
-        };
+        bird.pos = Vec2 { x: wrap(next.x), y: wrap(next.y) };
         self.space.place(me, bird.pos);
     }
 }
@@ -322,11 +283,7 @@ impl Space {
     fn neighbours(&mut self, me: usize, radius: f64) -> &[usize] {
         let (my_x, my_y) = (self.xs[me], self.ys[me]);
         for ((squared, &x), &y) in self.squared.iter_mut().zip(&self.xs).zip(&self.ys) {
-            *squared = Vec2 {
-                x: gap(my_x, x),
-                y: gap(my_y, y),
-            }
-            .length_squared();
+            *squared = Vec2 { x: gap(my_x, x), y: gap(my_y, y) }.length_squared();
         }
         self.squared[me] = f64::INFINITY;
         // Always writing, and only sometimes advancing, avoids a branch that can't be predicted.

@@ -27,20 +27,8 @@ struct Species {
     lifespan: u32,
 }
 
-const SHEEP: Species = Species {
-    meal: 5,
-    sated: 20,
-    fertility: 0.08,
-    maturity: 3,
-    lifespan: 40,
-};
-const WOLF: Species = Species {
-    meal: 14,
-    sated: 25,
-    fertility: 0.05,
-    maturity: 6,
-    lifespan: 50,
-};
+const SHEEP: Species = Species { meal: 5, sated: 20, fertility: 0.08, maturity: 3, lifespan: 40 };
+const WOLF: Species = Species { meal: 14, sated: 25, fertility: 0.05, maturity: 6, lifespan: 50 };
 
 /// A sheep or a wolf.
 #[derive(Clone, Debug)]
@@ -83,11 +71,7 @@ impl Animal {
         (able && rng.random::<f64>() < species.fertility).then(|| {
             let gift = self.energy / 2;
             self.energy -= gift;
-            Self {
-                energy: gift,
-                age: 0,
-                ..*self
-            }
+            Self { energy: gift, age: 0, ..*self }
         })
     }
 
@@ -118,30 +102,19 @@ impl Meadow {
     /// Grass and animals scattered at random.
     pub fn new(seed: u64) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let bare_for = (0..SIDE * SIDE)
-            .map(|_| {
-                if rng.random::<f64>() < FIRST_GRASS {
-                    0
-                } else {
-                    rng.random_range(1..=REGROWTH)
-                }
-            })
-            .collect();
-        let sheep = (0..FIRST_SHEEP)
-            .map(|_| Animal::scattered(&SHEEP, &mut rng))
-            .collect();
-        let wolves = (0..FIRST_WOLVES)
-            .map(|_| Animal::scattered(&WOLF, &mut rng))
-            .collect();
-        Self {
-            sheep,
-            wolves,
-            births: 0,
-            kills: 0,
-            deaths: 0,
-            bare_for,
-            rng,
-        }
+        let bare_for =
+            (0..SIDE * SIDE)
+                .map(|_| {
+                    if rng.random::<f64>() < FIRST_GRASS {
+                        0
+                    } else {
+                        rng.random_range(1..=REGROWTH)
+                    }
+                })
+                .collect();
+        let sheep = (0..FIRST_SHEEP).map(|_| Animal::scattered(&SHEEP, &mut rng)).collect();
+        let wolves = (0..FIRST_WOLVES).map(|_| Animal::scattered(&WOLF, &mut rng)).collect();
+        Self { sheep, wolves, births: 0, kills: 0, deaths: 0, bare_for, rng }
     }
 
     /// Throws away random numbers, so that later steps differ while the behaviour does not.
@@ -195,10 +168,8 @@ impl Meadow {
         for wolf in &mut self.wolves {
             wolf.wander(&mut self.rng);
             if wolf.energy < WOLF.sated
-                && let Some(prey) = self
-                    .sheep
-                    .iter()
-                    .position(|sheep| sheep.patch() == wolf.patch())
+                && let Some(prey) =
+                    self.sheep.iter().position(|sheep| sheep.patch() == wolf.patch())
             {
                 self.sheep.swap_remove(prey);
                 wolf.energy += WOLF.meal;

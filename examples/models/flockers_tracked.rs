@@ -1,0 +1,32 @@
+//! The test of Flockers: every attribute in Table 1 of the MASTER paper, for 1,500 steps.
+
+use simwarden::prelude::*;
+
+use super::flockers::{Flock, torus_distance};
+
+impl Simulation for Flock {
+    fn step(&mut self) -> Outcome {
+        Flock::step(self);
+        Ok(())
+    }
+}
+
+/// The test, with `burned` random numbers thrown away after the set-up.
+pub fn tester(name: &str, burned: usize) -> Tester<Flock> {
+    let birds = agents(|flock: &Flock| &flock.birds);
+    Tester::new(name, move |seed| Flock::new(seed).burn(burned))
+        .steps(1500)
+        .track(birds.each("position x", |bird| bird.pos.x))
+        .track(birds.each("position y", |bird| bird.pos.y))
+        .track(birds.each("momentum x", |bird| bird.momentum.x))
+        .track(birds.each("momentum y", |bird| bird.momentum.y))
+        .track(birds.each("avoidance x", |bird| bird.avoidance.x))
+        .track(birds.each("avoidance y", |bird| bird.avoidance.y))
+        .track(birds.each("cohesion x", |bird| bird.cohesion.x))
+        .track(birds.each("cohesion y", |bird| bird.cohesion.y))
+        .track(birds.each("consistency x", |bird| bird.consistency.x))
+        .track(birds.each("consistency y", |bird| bird.consistency.y))
+        .track(birds.each("orientation", |bird| bird.orientation))
+        .track(birds.each("neighbours", |bird| bird.neighbours))
+        .track(birds.change("distance", |bird| bird.pos, |&from, &to| torus_distance(from, to)))
+}

@@ -1,0 +1,91 @@
+//! Makes the runs of one version of a model. The crate of mutants is built around this file.
+
+use std::path::Path;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use simwarden::prelude::*;
+use simwarden::{Baseline, CheckKind, RunRecord, std_devs};
+
+/// The numbers of runs that the rules are given.
+pub const BUDGETS: [usize; 4] = [12, 16, 30, 60];
+/// The largest budget.
+pub const RUNS: usize = BUDGETS[3];
+/// A step that takes this long has hung, which counts as a crash.
+const TIMEOUT: Duration = Duration::from_secs(20);
+
+/// Makes a model's test from a name and a number of random draws to throw away.
+pub type Maker<S> = fn(&str, usize) -> Tester<S>;
+
+/// All that the rules need to know of one version.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Trial {
+    /// Runs on the baseline's seeds.
+    pub runs: Vec<RunRecord>,
+    /// The same with the random stream moved by one draw.
+    pub moved: Vec<RunRecord>,
+    /// How often each run crossed its two-sigma bounds.
+    pub violations: Vec<f64>,
+    /// For each budget, whether a whole `Tester::run` turned red, and the runs that it made.
+    pub tests: Vec<(bool, usize)>,
+}
+
+/// The files that the versions of one model share, and the set of seeds that they use.
+#[derive(Clone, Copy)]
+pub struct Bench<'a> {
+    /// Where the baselines and trials are kept.
+    pub folder: &'a Path,
+    /// As given to `Tester::seed`.
+    pub seeds: u64,
+}
+
+impl Bench<'_> {
+    /// The test of a version, on the approved baseline.
+    pub fn test<S: Simulation + 'static>(self, make: Maker<S>, name: &str) -> Tester<S> {
+        make(name, 0).seed(self.seeds).timeout(TIMEOUT).baseline(self.folder.join("approved.json"))
+    }
+
+    /// The same with MASTER's two-sigma observation of each metric. Its baseline is kept too small
+    /// for an early look, so that every run is made and counted.
+    pub fn observed<S: Simulation + 'static>(self, test: &Tester<S>) -> Outcome<Tester<S>> {
+        let approved = Baseline::load(self.folder.join("approved.json"))?;
+        let test = test.clone().baseline(self.folder.join("observed.json")).runs(BUDGETS[0]);
+        let metrics = approved.runs[0].metrics.iter();
+        Ok(metrics.fold(test, |test, metric| test.observe(std_devs(&metric.name, 2.0))))
+    }
+
+    /// Runs a version, and stores its [`Trial`] under its name.
+    pub fn try_out<S: Simulation + 'static>(self, make: Maker<S>, name: &str) -> Outcome {
+        let test = self.test(make, name);
+        let mut trial = Trial { runs: records(&test.clone().runs(RUNS))?, ..Trial::default() };
+        if !trial.runs.iter().any(RunRecord::has_failed) {
+            trial.moved = records(&make(name, 1).seed(self.seeds).timeout(TIMEOUT).runs(RUNS))?;
+            trial.violations = violations(&self.observed(&test)?, RUNS)?;
+        }
+        for budget in BUDGETS {
+            let verdict = test.clone().runs(budget).run()?;
+            trial.tests.push((verdict.signal == Signal::Red, verdict.runs.len()));
+        }
+        store(self.folder, name, &trial)
+    }
+}
+
+/// A test's runs, without the traces that only reports use.
+pub fn records<S: Simulation + 'static>(test: &Tester<S>) -> Outcome<Vec<RunRecord>> {
+    Ok(Baseline::new(test.records()?).runs)
+}
+
+/// How often each of so many runs crossed the bounds of the test's observations.
+pub fn violations<S: Simulation + 'static>(test: &Tester<S>, runs: usize) -> Outcome<Vec<f64>> {
+    Ok(test.clone().runs(runs).run()?.runs.iter().take(runs).map(crossings).collect())
+}
+
+fn crossings(run: &RunRecord) -> f64 {
+    let observed = run.checks.iter().filter(|tally| tally.kind == CheckKind::Observation);
+    observed.map(|tally| tally.violations as f64).sum()
+}
+
+/// Writes `NAME.json`.
+pub fn store(folder: &Path, name: &str, value: &impl Serialize) -> Outcome {
+    Ok(std::fs::write(folder.join(format!("{name}.json")), serde_json::to_vec(value)?)?)
+}

@@ -44,6 +44,7 @@ fn main() -> std::io::Result<()> {
     let (x, y, batch, large) = (rows(200, 50), rows(200, 50), rows(2000, 100), rows(2, 1_000_000));
     let weights: Vec<Vec<f64>> =
         rows(1000, 60).iter().map(|row| row.iter().map(|value| value.abs()).collect()).collect();
+    let (before, after) = (rows(50, 1000), rows(50, 1000));
     let resampling = Resampling { resamples: 999, seed: 0 };
     let each_pair = |samples: &[Vec<f64>], test: fn(&[f64], &[f64], _) -> _| {
         for pair in samples.chunks(2) {
@@ -51,6 +52,7 @@ fn main() -> std::io::Result<()> {
         }
     };
     let works: &[(&str, &dyn Fn())] = &[
+        ("max-t", &|| _ = black_box(stats::max_t(&before, &after, 9999).unwrap())),
         ("energy", &|| _ = black_box(stats::energy(&x, &y, resampling).unwrap())),
         ("mmd", &|| _ = black_box(stats::mmd(&x, &y, None, resampling).unwrap())),
         ("js-matrix", &|| _ = black_box(stats::jensen_shannon_matrix(&weights).unwrap())),

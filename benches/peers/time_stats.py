@@ -36,6 +36,21 @@ def memberships(size: int, total: int, resamples: int, dtype: str) -> Array:
     return picked
 
 
+def max_t_scores(pooled: Array, dtype: str) -> Array:
+    """The largest standardised sum of one half, which for equal halves rises with the largest t."""
+    scores = ((pooled - pooled.mean(0)) / pooled.std(0)).astype(dtype)
+    picked = memberships(len(pooled) // 2, len(pooled), 9999, dtype)
+    sums = (part @ scores for part in np.split(picked, 50))
+    return np.concatenate([np.abs(part, out=part).max(1) for part in sums])
+
+
+def max_t_peers() -> Peers:
+    pooled = RNG.normal(size=(100, 1000))
+    t = np.abs(stats.ttest_ind(pooled[:50], pooled[50:]).statistic).max()
+    assert np.isclose(max_t_scores(pooled, "f8")[0], 50 * t / np.sqrt(t * t + 98))
+    return both_precisions(partial(max_t_scores, pooled))
+
+
 def kernel_statistics(pooled: Array, gaussian: bool, dtype: str) -> Array:
     """The unbiased energy distance or MMD of two equal halves, and of 999 resamples."""
     points, half = pooled.astype(dtype), len(pooled) // 2
@@ -118,6 +133,7 @@ def rank_peers(library: Any, by_hand: Callable[[Array, Array], Array], size: int
 
 
 WORKS: dict[str, Callable[[], Peers]] = {
+    "max-t": max_t_peers,
     "energy": partial(kernel_peers, False),
     "mmd": partial(kernel_peers, True),
     "js-matrix": js_peers,

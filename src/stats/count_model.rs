@@ -61,7 +61,7 @@ impl CountModel {
     }
 
     /// With one degree of freedom and a small expected count: every table whose chance is not
-    /// negligible, up to the order of the rows and columns being as in the model.
+    /// negligible.
     pub fn tables_of_one_freedom(&self) -> Vec<Vec<u64>> {
         // A count expected below 100 exceeds this with a chance below 1e-300.
         const REACH: u64 = 700;

@@ -10,6 +10,8 @@ use serde::Serialize;
 use std::f64::consts::FRAC_1_SQRT_2;
 
 const LANES: usize = 32;
+/// Added to shares so that none is 0.
+const NEGLIGIBLE: f64 = 1e-100;
 /// Below this distance, a difference of entropies has too few digits left.
 const CLOSE: f64 = 1e-4;
 
@@ -110,24 +112,24 @@ fn matrix(level: Level, runs: &[&[f64]]) -> Result<DistanceMatrix, Error> {
 #[inline(always)]
 fn mixed_entropies(shares: &[f64], columns: &[[f64; LANES]]) -> [f64; LANES] {
     // Each series is summed one round after its division was started, which hides the wait.
-    let (mut sums, mut weights, mut ratios) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
+    let [mut sums, mut weights, mut exponents, mut ratios] = [[0.0; LANES]; 4];
     for (share, column) in shares.iter().zip(columns) {
+        let share = share + NEGLIGIBLE;
         for lane in 0..LANES {
-            let t = share + column[lane];
-            let (exponent, ratio) = split(t);
-            sums[lane] += t * exponent + weights[lane] * log2_of_factor(ratios[lane]);
-            (weights[lane], ratios[lane]) = (t, ratio);
+            sums[lane] += weights[lane] * (exponents[lane] + log2_of_factor(ratios[lane]));
+            weights[lane] = share + column[lane];
+            (exponents[lane], ratios[lane]) = split(weights[lane]);
         }
     }
     for lane in 0..LANES {
-        sums[lane] += weights[lane] * log2_of_factor(ratios[lane]);
+        sums[lane] += weights[lane] * (exponents[lane] + log2_of_factor(ratios[lane]));
     }
     sums
 }
 
 /// `t log2 t`, and 0 at 0, from operations that vectorise and round alike on every CPU.
 fn times_log2(t: f64) -> f64 {
-    let (exponent, ratio) = split(t);
+    let (exponent, ratio) = split(t + NEGLIGIBLE);
     t * (exponent + log2_of_factor(ratio))
 }
 
@@ -137,9 +139,9 @@ fn times_log2(t: f64) -> f64 {
 fn split(t: f64) -> (f64, f64) {
     const TWO_TO_52: f64 = (1u64 << 52) as f64;
     let raised = t.to_bits() + (1f64.to_bits() - FRAC_1_SQRT_2.to_bits());
-    let factor = f64::from_bits(raised % (1 << 52) + FRAC_1_SQRT_2.to_bits());
+    let power = f64::from_bits(raised >> 52 << 52);
     let exponent = f64::from_bits(raised >> 52 | TWO_TO_52.to_bits()) - (TWO_TO_52 + 1023.0);
-    (exponent, (factor - 1.0) / (factor + 1.0))
+    (exponent, (t - power) / (t + power))
 }
 
 /// A least-squares fit to `2 atanh(ratio) / ln 2`, good to 1e-13.

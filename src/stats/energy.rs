@@ -1,8 +1,9 @@
 //! The energy and MMD permutation tests, which differ only in how they measure a pair of runs.
 
+use super::bins::nearest_whole;
+use super::describe::{quantile, sorted};
 use super::error::check_range;
 use super::points::{BLOCK, Points, Subset, squared_distances, transposed};
-use super::pooled::nearest_whole;
 use super::{Error, Method, Resampling, TestResult};
 use fearless_simd::{Level, dispatch, i32x16, mask32x16, prelude::*};
 
@@ -66,10 +67,24 @@ fn mmd_of(
 
 /// The upper median of the values above 0, or 1 if there are none.
 fn positive_median(values: &[f64]) -> f64 {
-    let mut bits = Vec::with_capacity(values.len());
-    bits.extend(values.iter().filter(|&&value| value > 0.0).map(|value| value.to_bits()));
-    let middle = bits.len() / 2;
-    if bits.is_empty() { 1.0 } else { f64::from_bits(*bits.select_nth_unstable(middle).1) }
+    // A thin sample brackets the median, which leaves few values to select from.
+    let thin: Vec<f64> = values.iter().copied().step_by(BLOCK + 3).filter(|&v| v > 0.0).collect();
+    let thin = sorted(&thin);
+    let count_below = |limit: f64| values.iter().filter(|&&value| value < limit).count();
+    let smallest = 0f64.next_up();
+    let middle = count_below(smallest).midpoint(values.len());
+    let select_within = |low: f64, high: f64| {
+        let (mut kept, mut count) = (vec![0; values.len() + 1], 0);
+        for &value in values {
+            kept[count] = value.to_bits();
+            count += usize::from((low <= value) & (value <= high));
+        }
+        let rank = middle.checked_sub(count_below(low)).filter(|&rank| rank < count)?;
+        Some(f64::from_bits(*kept[..count].select_nth_unstable(rank).1))
+    };
+    select_within(quantile(&thin, 0.45), quantile(&thin, 0.55))
+        .or_else(|| select_within(smallest, f64::INFINITY))
+        .unwrap_or(1.0)
 }
 
 /// Replaces each value by `1 - exp(-rate value)`, with operations that round alike on every CPU.
@@ -261,6 +276,17 @@ fn sums_within<S: Simd>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_median_leaves_out_zeros() {
+        for count in [2, 3, 70, 71, 1000, 30_001] {
+            let values: Vec<f64> =
+                (0..count).map(|i| f64::from(i * 7919 % 1009 * (i % 3))).collect();
+            let mut positive = sorted(&values);
+            positive.retain(|&value| value > 0.0);
+            assert_eq!(positive_median(&values), positive[positive.len() / 2]);
+        }
+    }
 
     #[test]
     fn the_vector_width_changes_no_bit() {

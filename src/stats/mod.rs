@@ -15,6 +15,7 @@
 
 mod adjust;
 mod binomial;
+mod bins;
 mod classifier;
 mod count_model;
 mod counts;

@@ -75,6 +75,31 @@ pub(super) fn rank_sum_tails(ties: &[usize], x_count: usize, twice_u: u64) -> Op
     Some((lower, upper))
 }
 
+/// Chernoff's upper bound on the chance that the rank sum of `size` values lies `offset` or farther
+/// from its mean, on that side. It is derived with replacement, and by Hoeffding holds without.
+pub(super) fn rank_sum_bound(ties: &[usize], size: f64, offset: f64) -> f64 {
+    let total = ties.iter().sum::<usize>() as f64;
+    let bound_at = |tilt: f64| {
+        let (mut below, mut sum) = (0.0, 0.0);
+        for tie in ties.iter().map(|&tie| tie as f64) {
+            let centred_rank = below + (tie - total) / 2.0;
+            sum += tie * (tilt * (centred_rank - offset / size)).exp();
+            below += tie;
+        }
+        (sum / total).powf(size)
+    };
+    // Every tilt gives a bound, and they fall to a single minimum.
+    let (mut best, mut tilt) = (1.0, offset.signum() / (2.0 * total));
+    while tilt.abs() < 1.0 {
+        let bound = bound_at(tilt);
+        if bound > best {
+            break;
+        }
+        (best, tilt) = (bound, tilt * 1.5);
+    }
+    best
+}
+
 /// For each size up to `most`, the distribution of the sum of a random subset of rising `steps`.
 fn subset_sums(steps: &[usize], most: usize) -> Option<Vec<Vec<f64>>> {
     let largest = *steps.last()?;

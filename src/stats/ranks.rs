@@ -3,7 +3,7 @@
 use super::describe::{midranks, unit_scale};
 use super::error::{check_length, check_samples};
 use super::pooled::Pooled;
-use super::rank_sums::{rank_sum_tails, signed_rank_tails};
+use super::rank_sums::{rank_sum_bound, rank_sum_tails, signed_rank_tails};
 use super::tails::skewed_above;
 use super::{Alternative, Error, Method, TestResult};
 
@@ -47,7 +47,8 @@ pub fn mann_whitney(x: &[f64], y: &[f64], alternative: Alternative) -> Result<Te
         return Ok(result((1.0, 1.0), Method::Exact));
     }
     let heavily_tied = is_heavily_tied(largest_tie, count);
-    if (heavily_tied || x.len().min(y.len()) <= SMALL_SAMPLE)
+    let small = x.len().min(y.len()) <= SMALL_SAMPLE;
+    if (heavily_tied || small)
         && let Some(tails) = rank_sum_tails(&pooled.tie_sizes(), x.len(), twice_u)
     {
         return Ok(result(tails, Method::Exact));
@@ -55,7 +56,15 @@ pub fn mann_whitney(x: &[f64], y: &[f64], alternative: Alternative) -> Result<Te
     let variance = n * m / 12.0 * (total + 1.0 - tie_cubes / (total * (total - 1.0)));
     let third_moment = score_cubes * n * m * (m - n) / (total * (total - 1.0) * (total - 2.0));
     let skewness = if heavily_tied { third_moment / variance.powf(1.5) } else { 0.0 };
-    Ok(result(approximate_tails(u - n * m / 2.0, variance, skewness), Method::Asymptotic))
+    let offset = u - n * m / 2.0;
+    let (mut lower, mut upper) = approximate_tails(offset, variance, skewness);
+    if small && lower.min(upper) < 0.1 {
+        // A few values are never many deviations out, however far they lie beyond all the others.
+        let tail = if offset < 0.0 { &mut lower } else { &mut upper };
+        let of_smaller = if n <= m { offset } else { -offset };
+        *tail = tail.min(rank_sum_bound(&pooled.tie_sizes(), n.min(m), of_smaller));
+    }
+    Ok(result((lower, upper), Method::Asymptotic))
 }
 
 /// The Wilcoxon signed-rank test of whether `x[i] - y[i]` tends to lie above or below zero.

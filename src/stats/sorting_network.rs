@@ -3,8 +3,9 @@
 //! Each value becomes a 32-bit key: its bin among 2^22, then its index. Only values that share a
 //! bin are compared in full.
 
-use super::pooled::{Bins, key, place};
-use fearless_simd::{Level, dispatch, i32x16, prelude::*};
+use super::bins::Bins;
+use super::pooled::{key, place};
+use fearless_simd::{Level, dispatch, i32x16, prelude::*, u8x64};
 
 pub(super) const CAPACITY: usize = 256;
 const INDEX_BITS: u32 = 8;
@@ -127,7 +128,7 @@ fn rows<S: Simd, const ROW: usize>(grid: &mut Grid<S>) {
 #[inline(always)]
 fn lanes<S: Simd, const LANE: usize, const ROW: usize>(simd: S, grid: &mut Grid<S>) {
     let is_earlier = i32x16::from_fn(simd, |lane| i32::from(lane < lane ^ LANE)).simd_eq(1);
-    let partners = fearless_simd::u8x64::from_fn(simd, |byte| (byte ^ (4 * LANE)) as u8);
+    let partners = u8x64::from_fn(simd, |byte| (byte ^ (4 * LANE)) as u8);
     let before = *grid;
     for row in 0..16 {
         let (own, other) = (before[row], before[row ^ ROW].swizzle_dyn(partners));

@@ -79,10 +79,23 @@ fn rare_events_in_samples_too_large_to_enumerate() {
 }
 
 #[test]
+fn a_few_values_beyond_very_many_can_fail_at_a_small_rate() {
+    let many: Vec<f64> = (0..20_000).map(f64::from).collect();
+    // Three shares that fall short of 1 by 0.03 in all: the chance is near 0.03^3 / 6.
+    let (few, exact) = ([19_700.5, 19_800.5, 19_900.5], 4.5e-6);
+    for found in [
+        stats::mann_whitney(&few, &many, Greater),
+        stats::mann_whitney(&many, &few, stats::Alternative::Less),
+    ] {
+        assert!((exact..10.0 * exact).contains(&found.clone().unwrap().p_value), "{found:?}");
+    }
+}
+
+#[test]
 fn counts_with_small_expectations() {
     let shares = [0.9, 0.09, 0.009, 0.001];
     for test in [stats::chi_square_fit, stats::g_test_fit] {
-        // The chi-square distribution would raise about 3% of alarms at 0.1% here.
+        // One count in the last category, as in 3% of trials, puts Pearson's statistic above 30.
         let mut known = std::collections::BTreeMap::new();
         assert_calibrated(10_000, |d| {
             let counts = d.counts(30, &shares);

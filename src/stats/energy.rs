@@ -74,13 +74,17 @@ fn positive_median(values: &[f64]) -> f64 {
     let smallest = 0f64.next_up();
     let middle = count_below(smallest).midpoint(values.len());
     let select_within = |low: f64, high: f64| {
-        let (mut kept, mut count) = (vec![0; values.len() + 1], 0);
-        for &value in values {
-            kept[count] = value.to_bits();
-            count += usize::from((low <= value) & (value <= high));
+        let (mut kept, mut buffer) = (Vec::new(), [0; BLOCK]);
+        for chunk in values.chunks(BLOCK) {
+            let mut count = 0;
+            for &value in chunk {
+                buffer[count] = value.to_bits();
+                count += usize::from((low <= value) & (value <= high));
+            }
+            kept.extend_from_slice(&buffer[..count]);
         }
-        let rank = middle.checked_sub(count_below(low)).filter(|&rank| rank < count)?;
-        Some(f64::from_bits(*kept[..count].select_nth_unstable(rank).1))
+        let rank = middle.checked_sub(count_below(low)).filter(|&rank| rank < kept.len())?;
+        Some(f64::from_bits(*kept.select_nth_unstable(rank).1))
     };
     select_within(quantile(&thin, 0.45), quantile(&thin, 0.55))
         .or_else(|| select_within(smallest, f64::INFINITY))

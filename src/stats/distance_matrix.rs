@@ -82,22 +82,18 @@ fn matrix(level: Level, runs: &[&[f64]]) -> Result<DistanceMatrix, Error> {
         normalised("each run", run)
     };
     let shares = runs.iter().map(shares_of).collect::<Result<Vec<_>, _>>()?;
-    let own: Vec<f64> =
+    let mut own: Vec<f64> =
         shares.iter().map(|run| run.iter().map(|&share| times_log2(2.0 * share)).sum()).collect();
     let blocks: Vec<_> = shares.chunks(LANES).map(transposed::<LANES>).collect();
     let mut lower_triangle = Vec::with_capacity(runs.len() * (runs.len() - 1) / 2);
-    let mut mixed = Vec::with_capacity(runs.len() + LANES);
+    own.resize(blocks.len() * LANES, 0.0);
     for run in 1..runs.len() {
-        mixed.clear();
-        for columns in &blocks[..run.div_ceil(LANES)] {
-            mixed.extend(dispatch!(level, _ => mixed_entropies(&shares[run], columns)));
-        }
         let start = lower_triangle.len();
-        let divergences = own[..run]
-            .iter()
-            .zip(&mixed)
-            .map(|(other, mixed)| 0.25 * (own[run] + other) - 0.5 * mixed);
-        lower_triangle.extend(divergences.map(|divergence| divergence.clamp(0.0, 1.0).sqrt()));
+        for (block, columns) in blocks[..run.div_ceil(LANES)].iter().enumerate() {
+            let others = &own.as_chunks().0[block];
+            let found = dispatch!(level, _ => distances(&shares[run], own[run], columns, others));
+            lower_triangle.extend_from_slice(&found[..LANES.min(run - block * LANES)]);
+        }
         for (distance, other) in lower_triangle[start..].iter_mut().zip(&shares) {
             if *distance < CLOSE {
                 let same = shares[run] == *other;
@@ -108,9 +104,15 @@ fn matrix(level: Level, runs: &[&[f64]]) -> Result<DistanceMatrix, Error> {
     Ok(DistanceMatrix { runs: runs.len(), lower_triangle })
 }
 
-/// For each lane, the sum over categories of `t log2 t`, where `t` is the sum of the two shares.
+/// The distance from one run to each lane, from the sum over categories of `t log2 t`, where `t`
+/// is the sum of the two shares. `own` and `others` hold that sum for each run with itself.
 #[inline(always)]
-fn mixed_entropies(shares: &[f64], columns: &[[f64; LANES]]) -> [f64; LANES] {
+fn distances(
+    shares: &[f64],
+    own: f64,
+    columns: &[[f64; LANES]],
+    others: &[f64; LANES],
+) -> [f64; LANES] {
     // Each series is summed one round after its division was started, which hides the wait.
     let [mut sums, mut weights, mut exponents, mut ratios] = [[0.0; LANES]; 4];
     for (share, column) in shares.iter().zip(columns) {
@@ -123,6 +125,7 @@ fn mixed_entropies(shares: &[f64], columns: &[[f64; LANES]]) -> [f64; LANES] {
     }
     for lane in 0..LANES {
         sums[lane] += weights[lane] * (exponents[lane] + log2_of_factor(ratios[lane]));
+        sums[lane] = (0.25 * (own + others[lane]) - 0.5 * sums[lane]).clamp(0.0, 1.0).sqrt();
     }
     sums
 }

@@ -4,10 +4,13 @@ mod capture;
 mod check;
 mod error;
 mod judge;
+#[cfg(doctest)]
+mod manual;
 mod record;
 mod report;
 mod sim;
 pub mod stats;
+mod sweep;
 mod tester;
 
 pub use capture::{
@@ -22,17 +25,18 @@ pub use check::{
 };
 pub use error::Error;
 pub use judge::{
-    Advice, Broken, Change, Crash, Judge, Oddity, Reason, Sensitivity, Signal, Suspect, Tolerance,
-    Verdict,
+    Advice, Broken, Change, Condition, Count, Crash, Judge, Oddity, Reason, Region, Sensitivity,
+    Shrunk, Signal, Suspect, Tolerance, Verdict,
 };
 pub use record::{Band, Baseline, End, RunRecord};
 pub use sim::{Outcome, Params, RunId, Schedule, Simulation, Stream};
+pub use sweep::{Review, Sweep};
 pub use tester::Tester;
 
 /// What most tests need: `use simwarden::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        Fact, Observation, Outcome, Schedule, Signal, Simulation, Stream, Tester, Tolerance,
+        Fact, Observation, Outcome, Schedule, Signal, Simulation, Stream, Sweep, Tester, Tolerance,
         Tracker, agents, always, conserved, eventually, locate, never, sometimes, std_devs, value,
         within,
     };

@@ -20,7 +20,6 @@ pub(crate) use moments::Moments;
 pub(crate) use roster::Roster;
 pub use sink::Capture;
 pub use summary::{Metric, Statistic, Summary};
-pub(crate) use summary::{float_noise, round_within};
 pub use trace::Trace;
 pub(crate) use tracker::Scheduled;
 pub use tracker::{Tracker, on_event, tracker, value};

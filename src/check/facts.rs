@@ -5,6 +5,7 @@ use std::ops::{Bound, RangeBounds};
 use std::sync::Arc;
 
 use super::{Demand, Fact, Findings};
+use crate::capture::Infolet;
 use crate::sim::Outcome;
 
 /// A fact that is all in one closure.
@@ -66,7 +67,7 @@ where
 /// NaN lies in no range.
 pub fn within<S, T, F, R>(name: &str, read: F, range: R) -> impl Fact<S> + use<S, T, F, R>
 where
-    T: PartialOrd + Debug,
+    T: Infolet + PartialOrd + Debug,
     F: Fn(&S) -> T + Clone + Send + Sync + 'static,
     R: RangeBounds<T> + Debug + Clone + Send + Sync + 'static,
 {
@@ -76,6 +77,14 @@ where
             (range.start_bound(), range.end_bound()),
             (Bound::Unbounded, Bound::Unbounded)
         );
+        let number = |bound: Bound<&T>| match bound {
+            Bound::Included(bound) | Bound::Excluded(bound) => bound.number(),
+            Bound::Unbounded => f64::NAN,
+        };
+        out.note_margins([
+            value.number() - number(range.start_bound()),
+            number(range.end_bound()) - value.number(),
+        ]);
         if !range.contains(&value) || (is_open && value.partial_cmp(&value).is_none()) {
             out.violation(format_args!("{value:?}"), format_args!("{range:?}"));
         }
@@ -141,7 +150,7 @@ where
 /// Use a slack of 0 for counts, and a little more than rounding for sums of floats.
 pub fn conserved<S, T, F>(name: &str, read: F, slack: f64) -> impl Fact<S> + use<S, T, F>
 where
-    T: crate::capture::Infolet,
+    T: Infolet,
     F: Fn(&S) -> T + Clone + Send + Sync + 'static,
 {
     const { assert!(T::IS_NUMBER, "a conserved quantity must be a number") };
@@ -153,7 +162,9 @@ where
                 first = Some(now);
                 out.nothing_to_check();
             }
-            Some(first) if f64::abs(now - first) <= slack => {}
+            Some(first) if f64::abs(now - first) <= slack => {
+                out.note_margins([now - first, first - now])
+            }
             Some(first) => out.violation(now, format_args!("{first}, give or take {slack}")),
         }
     };

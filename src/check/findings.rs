@@ -91,6 +91,13 @@ impl Findings {
         std::mem::take(&mut self.is_idle)
     }
 
+    /// Notes how far a value is inside its lower and its upper bound. NaN stands for no bound.
+    #[inline]
+    pub(crate) fn note_margins(&mut self, margins: [f64; 2]) {
+        let [below, above] = &mut self.tallies[self.current].margins;
+        (*below, *above) = (below.min(margins[0] as f32), above.min(margins[1] as f32));
+    }
+
     /// Counts the check just made.
     #[inline]
     pub(crate) fn count_check(&mut self) {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Captured, Observation};
-use crate::sim::Outcome;
+use crate::sim::{Outcome, float_noise, round_within};
 
 /// A metric stays within `k` standard deviations of its mean. MASTER's rule has `k` = 2.
 pub fn std_devs(metric: &str, k: f64) -> impl Observation + use<> {
@@ -71,7 +71,7 @@ impl Observation for Band {
             Rule::Quantiles(..) => return Err("quantiles must rise from 0 to 1".into()),
         };
         // Without this margin, the violations of a constant metric would count its rounding errors.
-        let margin = crate::capture::float_noise(low.abs().max(high.abs()).min(f64::MAX));
+        let margin = float_noise(low.abs().max(high.abs()).min(f64::MAX));
         (self.low, self.high) = ((low - margin).max(f64::MIN), (high + margin).min(f64::MAX));
         Ok(())
     }
@@ -81,7 +81,7 @@ impl Observation for Band {
     }
 
     fn expected(&self) -> String {
-        let short = |bound| crate::capture::round_within(bound, 1e-4 * (self.high - self.low));
+        let short = |bound| round_within(bound, 1e-4 * (self.high - self.low));
         format!("{} to {}", short(self.low), short(self.high))
     }
 }

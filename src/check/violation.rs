@@ -62,7 +62,7 @@ impl fmt::Display for Violation {
 }
 
 /// How one check fared in one run.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Tally {
     /// The name of the check.
@@ -78,11 +78,26 @@ pub struct Tally {
     /// The first of them.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first: Option<Box<Violation>>,
+    /// How close a value came to the lower and the upper bound. It guides the search for failures.
+    #[serde(skip, default = "no_margins")]
+    pub(crate) margins: [f32; 2],
+}
+
+fn no_margins() -> [f32; 2] {
+    [f32::INFINITY; 2]
+}
+
+// The margins are a hint that is not stored, so they are no part of the result.
+impl PartialEq for Tally {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.check, self.checked, self.violations, &self.first)
+            == (&other.check, other.checked, other.violations, &other.first)
+    }
 }
 
 impl Tally {
     pub(crate) fn new(check: Arc<str>, kind: CheckKind, demand: Demand) -> Self {
-        Self { check, kind, demand, checked: 0, violations: 0, first: None }
+        Self { check, kind, demand, checked: 0, violations: 0, first: None, margins: no_margins() }
     }
 
     /// Whether a single violation of this check fails the test.

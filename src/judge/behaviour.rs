@@ -1,5 +1,6 @@
 //! Did the behaviour change? One permutation test over every metric, statistic and window.
 
+use super::corners::corners;
 use super::table::{Row, mean_of_present, rows, typical_size};
 use super::{Change, Judge, Pairing, Reason, Sensitivity, Verdict, effects};
 use crate::Error;
@@ -81,6 +82,7 @@ struct Evidence {
     keys: Vec<Key>,
     /// How many runs are approved. They come first in each row.
     split: usize,
+    corners: Vec<Vec<usize>>,
 }
 
 impl Judge {
@@ -157,7 +159,7 @@ impl Judge {
             true => Columns::paired(split),
             false => Columns::unpaired(pairing.after.len(), split),
         };
-        let mut evidence = Evidence { columns, keys: Vec::new(), split };
+        let mut evidence = Evidence { columns, keys: Vec::new(), split, corners: corners(pairing) };
         for (index, row) in rows.iter().enumerate() {
             // A category's count follows its share, which is what a tolerance is about.
             let skips_count = self.tolerance_of(&row.name).is_some() && row.is_category();
@@ -203,9 +205,28 @@ impl Evidence {
             let counts = forgive_pairs(&mut gaps, slack);
             self.push(Key { is_scatter: true, ..key }, &signed_ranks(&gaps), counts);
         }
+        if key.window == Window::WHOLE
+            && matches!(key.statistic, Statistic::Mean | Statistic::Count)
+        {
+            self.add_corners(key, &shifts, slack);
+        }
         let counts = forgive_pairs(&mut shifts, slack);
         self.push(key, &shifts, counts);
         self.push(key, &signed_ranks(&shifts), counts);
+    }
+
+    fn add_corners(&mut self, key: Key, shifts: &[f64], slack: f64) {
+        for index in 0..self.corners.len() {
+            let mut inside: Vec<f64> =
+                self.corners[index].iter().map(|&pair| shifts[pair]).collect();
+            let counts = forgive_pairs(&mut inside, slack);
+            let mut column = vec![0.0; shifts.len()];
+            self.corners[index]
+                .iter()
+                .zip(signed_ranks(&inside))
+                .for_each(|(&pair, rank)| column[pair] = rank);
+            self.push(key, &column, counts);
+        }
     }
 
     fn add_samples(&mut self, key: Key, summaries: &[Summary], slack: f64) {

@@ -38,6 +38,8 @@ impl Verdict {
             broken,
             crashes,
             suspects: Vec::new(),
+            region: None,
+            shrunk: None,
             notes: Vec::new(),
             advice: Vec::new(),
             runs,

@@ -1,6 +1,7 @@
 //! The numbers on which a single run is scored.
 
 use super::Judge;
+use super::neighbours::Scales;
 use super::table::{Row, mean_of_present, typical_size};
 use crate::capture::{Statistic, Summary, Window};
 
@@ -16,6 +17,8 @@ pub(super) struct Feature {
     /// The scale to use on a side where the reference runs never stray. It is 0 for a metric that
     /// never varies at all, where any difference is something new.
     pub fallback_scale: f64,
+    /// Set where the values have been turned into residuals from the parameters.
+    pub scales: Option<Scales>,
 }
 
 /// Every statistic of the whole run, and the mean of each window. More would let the heaviest
@@ -56,6 +59,7 @@ pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> V
                     values,
                     slack: 2.0 * rounding + tolerated,
                     fallback_scale,
+                    scales: None,
                 });
             }
         }

@@ -2,8 +2,11 @@
 
 mod behaviour;
 mod checks;
+mod coordinates;
+mod corners;
 mod effects;
 mod features;
+mod neighbours;
 mod normal;
 mod pairing;
 mod relations;
@@ -17,5 +20,6 @@ pub(crate) use checks::{require_reached, require_sometimes};
 pub(crate) use pairing::Pairing;
 pub use settings::{Judge, Tolerance};
 pub use verdict::{
-    Advice, Broken, Change, Crash, Oddity, Reason, Sensitivity, Signal, Suspect, Verdict,
+    Advice, Broken, Change, Condition, Count, Crash, Oddity, Reason, Region, Sensitivity, Shrunk,
+    Signal, Suspect, Verdict,
 };

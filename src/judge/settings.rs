@@ -79,6 +79,7 @@ impl Judge {
             Err(error) => return Err(error),
         }
         verdict.enter_suspects(self.suspects(Some(baseline), &verdict.runs));
+        verdict.note_unapproved(baseline);
         Ok(verdict)
     }
 

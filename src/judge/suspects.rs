@@ -3,11 +3,12 @@
 
 use std::collections::HashMap;
 
+use super::coordinates::ApprovedRange;
 use super::features::{Feature, features};
 use super::normal::{Law, NOVEL, Normal, Term};
 use super::settings::require_same_metrics;
 use super::table::{Row, rows};
-use super::{Judge, Oddity, Reason, Suspect, Verdict};
+use super::{Judge, Oddity, Reason, Suspect, Verdict, neighbours};
 use crate::Error;
 use crate::capture::{Statistic, Window};
 use crate::error::require;
@@ -115,8 +116,14 @@ impl Judge {
         let is_approved = |run: &RunRecord| {
             known.get(&run.id).is_some_and(|twins| twins.iter().any(|twin| twin.is_same_as(run)))
         };
+        let range = baseline.map(|baseline| ApprovedRange::of(&baseline.runs));
+        let is_in_range = |run: &RunRecord| {
+            range.as_ref().is_none_or(|range| range.excess(&run.id.params).is_none())
+        };
         let first_new = runs.len();
-        runs.extend(new.iter().filter(|run| run.is_whole() && !is_approved(run)));
+        runs.extend(
+            new.iter().filter(|run| run.is_whole() && is_in_range(run) && !is_approved(run)),
+        );
         let (calibrated, reference) =
             baseline.map_or((runs.len(), runs.len()), |baseline| (baseline.runs.len(), first_new));
         if calibrated < LEAST_RUNS || runs.len() == first_new || self.is_exact {
@@ -124,10 +131,11 @@ impl Judge {
         }
 
         let rows = rows(&runs, &self.ignored);
-        let features = features(self, &rows, reference);
+        let mut features = features(self, &rows, reference);
         if features.is_empty() {
             return Vec::new();
         }
+        neighbours::condition(&mut features, &runs, reference);
         let calibration = Calibration::new(&features, calibrated);
         let normal = Normal::fit(
             &features,
@@ -169,6 +177,7 @@ impl Judge {
                     score,
                     p_value,
                     is_far,
+                    repeats: None,
                     oddities,
                 });
             }
@@ -179,6 +188,17 @@ impl Judge {
 }
 
 impl Verdict {
+    /// Says so if some runs lie outside the approved parameters, where nothing is known to be normal.
+    pub(crate) fn note_unapproved(&mut self, baseline: &Baseline) {
+        let range = ApprovedRange::of(&baseline.runs);
+        let mut outside = self.runs.iter().filter_map(|run| range.excess(&run.id.params));
+        if let Some((name, value)) = outside.next() {
+            let count = 1 + outside.count();
+            self.notes.push(format!("{count} runs lie outside the approved range, as with {name}={value}, and were compared with nothing"));
+            self.escalate(Reason::OutsideRange);
+        }
+    }
+
     pub(crate) fn enter_suspects(&mut self, suspects: Vec<Suspect>) {
         if let Some(oddest) =
             suspects.first().filter(|suspect| suspect.is_far && self.reason < Reason::OddRuns)
@@ -212,24 +232,29 @@ fn explain(
             continue;
         }
         let observed = row.summary(run, feature.window).raw(feature.statistic);
+        let predicted = term.law.centre
+            + term.relation.as_ref().map_or(0.0, |relation| relation.predict(features, run));
+        let expected = match &feature.scales {
+            Some(scales) => observed - scales.of(run) * (feature.values[run] - predicted),
+            None => predicted,
+        };
         let mut oddity = Oddity {
             metric: row.name.clone(),
             statistic: feature.statistic,
             window: feature.window,
             observed,
-            expected: term.law.centre,
+            expected,
             given: Vec::new(),
         };
         match &term.relation {
             Some(relation) => {
-                oddity.expected += relation.predict(features, run);
                 oddity.given = relation
                     .predictors
                     .iter()
                     .map(|&(index, ..)| rows[features[index].row].name.clone())
                     .collect();
             }
-            None if feature.window == Window::WHOLE => {
+            None if feature.window == Window::WHOLE && feature.scales.is_none() => {
                 narrow(&mut oddity, feature, row, run, reference, score)
             }
             None => {}

@@ -37,10 +37,14 @@ pub enum Reason {
     Recorded,
     /// Amber: a single run was replayed, which decides nothing about the rest.
     Replayed,
+    /// Amber: this is one shard, and the verdict comes when all are merged.
+    Sharded,
     /// Amber: the runs were ranked, and there was nothing to check them against.
     Ranked,
     /// Amber: the test ended before all its runs were made.
     Unfinished,
+    /// Amber: some runs lie outside the range of parameters that was approved.
+    OutsideRange,
     /// Amber: there are signs of a change, short of the false-alarm rate.
     Suggestive,
     /// Amber: some runs lie far outside anything approved.
@@ -49,6 +53,8 @@ pub enum Reason {
     RunDiffers,
     /// Red: the behaviour changed.
     Changed,
+    /// Red: a relation or an expectation does not hold.
+    ClaimFailed,
     /// Red: a fact broke.
     FactBroken,
     /// Red: a run panicked, returned an error or hung.
@@ -96,6 +102,10 @@ pub struct Verdict {
     pub crashes: Vec<Crash>,
     /// The runs most worth a look, the oddest first.
     pub suspects: Vec<Suspect>,
+    /// Where in a sweep the failures lie.
+    pub region: Option<Region>,
+    /// The smallest failing case found in a sweep.
+    pub shrunk: Option<Shrunk>,
     /// Anything else that the reader should know.
     pub notes: Vec<String>,
     /// What to type next.
@@ -188,6 +198,9 @@ pub struct Suspect {
     pub p_value: f64,
     /// Whether it lies so far out that it turns the test amber.
     pub is_far: bool,
+    /// In a sweep, how many runs at the same point were odd too, on fresh seeds. Several mean that
+    /// the parameters are the cause, and not chance.
+    pub repeats: Option<Count>,
     /// What makes it odd, the strongest first.
     pub oddities: Vec<Oddity>,
 }
@@ -208,6 +221,58 @@ pub struct Oddity {
     pub expected: f64,
     /// If not empty, the value is odd only given these other metrics: their relation broke.
     pub given: Vec<Arc<str>>,
+}
+
+/// So many runs out of so many.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Count {
+    /// The runs that failed, or were odd.
+    pub hits: usize,
+    /// All the runs.
+    pub of: usize,
+}
+
+/// A short rule for where a sweep's failures lie.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Region {
+    /// The conditions, all of which hold inside.
+    pub conditions: Vec<Condition>,
+    /// The failures inside, out of all failures.
+    pub coverage: Count,
+    /// The failures inside, out of all runs inside.
+    pub precision: Count,
+    /// The failures among fresh runs made inside. A change that shows only beside an approved twin
+    /// cannot be checked this way.
+    pub fresh_inside: Option<Count>,
+    /// The failures among fresh runs made outside.
+    pub fresh_outside: Option<Count>,
+}
+
+/// A condition on one parameter.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Condition {
+    /// The parameter.
+    pub parameter: String,
+    /// The least value inside, if there is one.
+    pub at_least: Option<f64>,
+    /// The greatest value inside, if there is one.
+    pub at_most: Option<f64>,
+    /// The values inside, for a parameter that is not a number.
+    pub one_of: Vec<serde_json::Value>,
+}
+
+/// The smallest failing case found.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Shrunk {
+    /// Its seed and parameters.
+    pub run: RunId,
+    /// The step at which it fails.
+    pub step: u64,
+    /// The parameters that could not go back to their defaults.
+    pub off_default: Vec<String>,
 }
 
 /// A command to type next.

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::RunRecord;
-use crate::capture::{Trace, float_noise, round_within};
+use crate::capture::Trace;
+use crate::sim::{float_noise, round_within};
 
 /// The spread of one metric's [`Trace`] over many runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

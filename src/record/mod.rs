@@ -3,9 +3,13 @@
 mod band;
 mod baseline;
 mod file;
+mod journal;
 mod run;
+mod shard;
 
 pub use band::Band;
 pub use baseline::Baseline;
 pub(crate) use file::{file_stem, read_versioned, write_atomically};
+pub(crate) use journal::Journal;
 pub use run::{End, RunRecord};
+pub(crate) use shard::Shard;

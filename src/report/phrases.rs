@@ -1,8 +1,13 @@
 //! The sentences that every kind of report shares. They are plain text, to be escaped by each.
 
+use std::fmt;
+
 use super::numbers::{apart, counted, digits, signed};
 use crate::capture::{Statistic, Window};
-use crate::judge::{Broken, Change, Oddity, Reason, Sensitivity, Signal, Verdict};
+use crate::judge::{
+    Broken, Change, Condition, Count, Oddity, Reason, Region, Sensitivity, Shrunk, Signal, Verdict,
+};
+use crate::sim::Params;
 
 impl Verdict {
     /// The reason for the signal, in one sentence.
@@ -23,6 +28,9 @@ impl Verdict {
             Reason::SameBehaviour => format!("different runs, same behaviour ({evidence})"),
             Reason::Recorded => format!("approved {runs}"),
             Reason::Replayed => "one run replayed, which is no verdict on the rest".to_owned(),
+            Reason::Sharded => format!("one shard made ({runs}); merge the shards for the verdict"),
+            Reason::OutsideRange => format!("some parameters were never approved ({progress})"),
+            Reason::ClaimFailed => format!("a relation or expectation does not hold ({progress})"),
             Reason::Ranked => format!("{runs} ranked, with nothing to check them against"),
             Reason::Unfinished => format!("unfinished, nothing wrong so far ({progress})"),
             Reason::Suggestive => format!("behaviour may have changed ({evidence})"),
@@ -106,6 +114,55 @@ impl Broken {
         let (violations, runs) =
             (counted(self.violations, "violation"), counted(self.runs as u64, "run"));
         format!("{}: {violations} in {runs}", self.first.check)
+    }
+}
+
+impl fmt::Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {}", self.hits, self.of)
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = &self.parameter;
+        match (self.at_least, self.at_most, self.one_of.as_slice()) {
+            (Some(low), Some(high), _) if low == high => write!(f, "{name} = {low}"),
+            (Some(low), Some(high), _) => write!(f, "{low} <= {name} <= {high}"),
+            (Some(low), None, _) => write!(f, "{name} >= {low}"),
+            (None, Some(high), _) => write!(f, "{name} <= {high}"),
+            (None, None, [only]) => write!(f, "{name} = {only}"),
+            (None, None, several) => {
+                write!(f, "{name} is one of {}", serde_json::Value::from(several))
+            }
+        }
+    }
+}
+
+/// The rule, then how well it holds.
+impl fmt::Display for Region {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let rule = Vec::from_iter(self.conditions.iter().map(Condition::to_string)).join(" and ");
+        write!(f, "{rule}: {} failures; {} runs there fail", self.coverage, self.precision)?;
+        if let (Some(inside), Some(outside)) = (self.fresh_inside, self.fresh_outside) {
+            write!(f, " (fresh runs: {inside} inside, {outside} outside)")?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Display for Shrunk {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let off = self
+            .run
+            .params
+            .iter()
+            .filter(|(name, _)| self.off_default.iter().any(|off| off == name));
+        let off: Params = off.map(|(name, value)| (name, value.clone())).collect();
+        match off.is_empty() {
+            true => write!(f, "the defaults fail at step {}", self.step),
+            false => write!(f, "the defaults with {off} fail at step {}", self.step),
+        }
     }
 }
 

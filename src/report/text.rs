@@ -31,6 +31,8 @@ impl Display for Verdict {
         self.write_changes(&mut page);
         self.write_suspects(&mut page);
         self.write_sensitivity(&mut page);
+        self.region.iter().for_each(|region| page.wrap(2, &format!("where: {region}")));
+        self.shrunk.iter().for_each(|shrunk| page.wrap(2, &format!("smallest case: {shrunk}")));
         self.notes.iter().for_each(|note| page.wrap(2, note));
         for advice in &self.advice {
             // A command is never broken, so that it can be pasted.
@@ -86,6 +88,10 @@ impl Verdict {
             self.suspects.iter().filter(|suspect| suspect.is_far || is_ranking).collect();
         page.list(&shown, 3, "suspicious runs", |page, suspect| {
             page.wrap(2, &format!("{} is odd (p = {})", suspect.run, digits(suspect.p_value, 2)));
+            suspect
+                .repeats
+                .iter()
+                .for_each(|repeats| page.wrap(4, &format!("odd again on {repeats} fresh seeds")));
             suspect.oddities.iter().for_each(|oddity| page.wrap(4, &self.oddity_phrase(oddity)));
         });
     }

@@ -1,12 +1,18 @@
 //! The model under test, and what tells its runs and steps apart.
 
+mod axis;
+mod rounding;
 mod run_id;
 mod schedule;
 mod seeds;
 mod simulation;
+mod space;
 
+pub(crate) use axis::{Axis, Values};
+pub(crate) use rounding::{float_noise, round_within};
 pub use run_id::{Params, RunId};
 pub use schedule::Schedule;
 pub use seeds::Stream;
 pub(crate) use seeds::{replicate_seed, stable_hash};
 pub use simulation::{Outcome, Simulation};
+pub(crate) use space::Space;

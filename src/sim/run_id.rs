@@ -10,14 +10,27 @@ use serde_json::Value;
 use super::stable_hash;
 
 /// The parameters of a run, by name. Cheap to clone.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default)]
 pub struct Params {
-    // Sorted, and shared by all the points of a sweep.
-    names: Arc<[String]>,
-    values: Arc<[Value]>,
+    table: Option<Arc<Table>>,
+    row: usize,
+}
+
+/// Many points in one allocation, which is what lets a million of them fit in memory.
+struct Table {
+    /// Sorted.
+    names: Vec<String>,
+    values: Vec<Value>,
 }
 
 impl Params {
+    /// One point for each row of `values`. The names must be sorted.
+    pub(crate) fn table(names: Vec<String>, values: Vec<Value>) -> Vec<Self> {
+        let rows = values.len().checked_div(names.len()).unwrap_or(1);
+        let table = (!names.is_empty()).then(|| Arc::new(Table { names, values }));
+        (0..rows).map(|row| Self { table: table.clone(), row }).collect()
+    }
+
     /// The value of one parameter.
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
@@ -25,23 +38,31 @@ impl Params {
 
     /// The names and values, in order of name.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Value)> {
-        self.names.iter().map(String::as_str).zip(self.values.iter())
+        let (names, values) =
+            self.table.as_deref().map_or((&[][..], &[][..]), |table| (&table.names, &table.values));
+        names.iter().map(String::as_str).zip(&values[self.row * names.len()..])
     }
 
     /// Whether there are no parameters.
     pub fn is_empty(&self) -> bool {
-        self.values.is_empty()
+        self.table.is_none()
     }
 
     /// A hash that is the same in every release, so that seeds can rest on it.
     pub(crate) fn stable_hash(&self) -> u64 {
+        Self::hash_of(self.iter())
+    }
+
+    pub(crate) fn hash_of<'a>(pairs: impl Iterator<Item = (&'a str, &'a Value)>) -> u64 {
         let of_value = |value: &Value| match value.as_f64() {
-            Some(number) => number.to_bits(),
+            Some(number) => (number + 0.0).to_bits(),
             None => stable_hash(value.to_string().as_bytes()),
         };
-        self.iter().fold(0, |hash, (name, value)| {
-            let parts = [hash, stable_hash(name.as_bytes()), of_value(value)];
-            stable_hash(parts.map(u64::to_le_bytes).as_flattened())
+        pairs.fold(0, |hash, (name, value)| {
+            [stable_hash(name.as_bytes()), of_value(value)].into_iter().fold(hash, |hash, part| {
+                let mixed = (hash ^ part ^ (part >> 32)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+                mixed ^ (mixed >> 29)
+            })
         })
     }
 
@@ -56,7 +77,28 @@ impl<N: Into<String>> FromIterator<(N, Value)> for Params {
     fn from_iter<I: IntoIterator<Item = (N, Value)>>(pairs: I) -> Self {
         let sorted: BTreeMap<String, Value> =
             pairs.into_iter().map(|(name, value)| (name.into(), value)).collect();
-        Self { names: sorted.keys().cloned().collect(), values: sorted.into_values().collect() }
+        let (names, values) = sorted.into_iter().unzip();
+        Self::table(names, values).remove(0)
+    }
+}
+
+impl PartialEq for Params {
+    fn eq(&self, other: &Self) -> bool {
+        self.iter().eq(other.iter())
+    }
+}
+
+impl Eq for Params {}
+
+impl std::hash::Hash for Params {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        state.write_u64(self.stable_hash());
+    }
+}
+
+impl fmt::Debug for Params {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{{{self}}}")
     }
 }
 

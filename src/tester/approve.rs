@@ -15,7 +15,7 @@ use crate::sim::RunId;
 /// As many as the MASTER paper learned from.
 const TRAINING_RUNS: usize = 30;
 /// Replicates from here on belong to no design, so their seeds are free for other uses.
-pub(super) const SPARE_REPLICATES: usize = 1 << 30;
+pub(crate) const SPARE_REPLICATES: usize = 1 << 30;
 /// How many runs the audit makes again.
 const AUDITED: usize = 4;
 
@@ -43,7 +43,7 @@ impl Session {
         let mut taught = Baseline::default();
         let mut runs = self.train(&mut taught)?;
         if runs.is_empty() {
-            self.adopt_observations(&taught).map_err(Error::Setup)?;
+            self.resume(planned)?;
             self.extend(&mut runs, 0..planned)?;
         }
         let mut verdict = self.verdict(runs, planned);
@@ -72,7 +72,7 @@ impl Session {
     }
 
     /// Teaches the observations from runs of their own. Returns those runs only if one failed.
-    fn train(&mut self, baseline: &mut Baseline) -> Result<Vec<RunRecord>, Error> {
+    pub(super) fn train(&mut self, baseline: &mut Baseline) -> Result<Vec<RunRecord>, Error> {
         if self.settings.bounds.is_empty() {
             return Ok(Vec::new());
         }
@@ -107,6 +107,7 @@ impl Session {
                 .map_err(|cause| Error::Setup(format!("learning `{}` {cause}", bound.name)))?;
             baseline.observations.insert(bound.name.to_string(), learned);
         }
+        self.adopt_observations(baseline).map_err(Error::Setup)?;
         Ok(Vec::new())
     }
 

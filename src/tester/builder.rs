@@ -15,7 +15,7 @@ use crate::capture::Tracker;
 use crate::check::{Fact, Handler, Observation};
 use crate::judge::{Reason, Signal, Tolerance, Verdict};
 use crate::record::RunRecord;
-use crate::sim::{Outcome, Params, RunId, Simulation};
+use crate::sim::{Outcome, Params, RunId, Simulation, Space};
 
 /// Runs a model over many seeds, checks it as it goes, and compares it with its baseline.
 ///
@@ -42,7 +42,10 @@ use crate::sim::{Outcome, Params, RunId, Simulation};
 /// ```
 #[must_use = "a tester does nothing until `assert()` or `run()` is called"]
 pub struct Tester<S> {
-    settings: Settings,
+    pub(crate) settings: Settings,
+    pub(crate) space: Arc<Space>,
+    /// Gives the parameter points, from the number of the set of seeds.
+    pub(crate) points: Arc<dyn Fn(u64) -> Result<Vec<Params>, Error> + Send + Sync>,
     build: Arc<Build<S>>,
     probes: Probes<S>,
 }
@@ -51,6 +54,8 @@ impl<S> Clone for Tester<S> {
     fn clone(&self) -> Self {
         Self {
             settings: self.settings.clone(),
+            space: self.space.clone(),
+            points: self.points.clone(),
             build: self.build.clone(),
             probes: self.probes.clone(),
         }
@@ -67,11 +72,30 @@ impl<S: Simulation + 'static> Tester<S> {
     /// The same, for a model whose making can fail.
     #[track_caller]
     pub fn try_new(name: &str, build: impl Fn(u64) -> Outcome<S> + Send + Sync + 'static) -> Self {
+        Self::from_parts(name, Arc::new(move |_, seed| build(seed)))
+    }
+
+    #[track_caller]
+    pub(crate) fn from_parts(name: &str, build: Arc<Build<S>>) -> Self {
+        let points = Arc::new(|_| Ok(vec![Params::default()]));
         Self {
             settings: Settings::new(name),
-            build: Arc::new(move |_, seed| build(seed)),
+            space: Arc::default(),
+            points,
+            build,
             probes: Probes::new(),
         }
+    }
+
+    /// The same test, with each run's initial state changed.
+    pub(crate) fn with_start(&self, change: impl Fn(&mut S) + Send + Sync + 'static) -> Self {
+        let build = self.build.clone();
+        let changed = move |params: &Params, seed| {
+            let mut model = build(params, seed)?;
+            change(&mut model);
+            Ok(model)
+        };
+        Self { build: Arc::new(changed), ..self.clone() }
     }
 
     /// Sets the most steps that a run makes. The default is 100.
@@ -80,7 +104,8 @@ impl<S: Simulation + 'static> Tester<S> {
         self
     }
 
-    /// Sets the number of runs. The default is 60 or, when checking, as many as the baseline has.
+    /// Sets the number of runs or, in a sweep, of runs at each point. The default is enough for 60
+    /// in all or, when checking one point, as many as the baseline has.
     /// Runs beyond the baseline's have no twin, and are searched for suspicious ones.
     pub fn runs(mut self, runs: usize) -> Self {
         self.settings.runs = Some(runs);
@@ -235,10 +260,13 @@ impl<S: Simulation + 'static> Tester<S> {
         session.make_quietly(session.ids(0..session.points.len() * session.replicates(None)))
     }
 
-    fn session(&self) -> Result<Session, Error> {
+    pub(crate) fn session(&self) -> Result<Session, Error> {
         let settings = Settings { labels: self.probes.labels(), ..self.settings.clone() };
         let runner = Live { build: self.build.clone(), probes: self.probes.clone() };
-        Session::new(settings, Arc::new(runner), vec![Params::default()])
+        let mut session =
+            Session::new(settings, Arc::new(runner), (self.points)(self.settings.seed)?)?;
+        session.space = self.space.clone();
+        Ok(session)
     }
 }
 
@@ -251,7 +279,11 @@ fn assert_session(name: &str, session: Result<Session, Error>) {
     match outcome {
         Err(error) => panic!("{name}: ERROR, {error}"),
         Ok((verdict, _)) if verdict.signal == Signal::Red => panic!("{verdict}"),
-        Ok((verdict, true)) if verdict.signal == Signal::Amber => panic!("{verdict}"),
+        Ok((verdict, true))
+            if verdict.signal == Signal::Amber && verdict.reason != Reason::Sharded =>
+        {
+            panic!("{verdict}")
+        }
         // The test harness hides `println!` from a passing test, and these must be seen.
         Ok((verdict, _)) if verdict.reason >= Reason::Recorded => {
             _ = writeln!(std::io::stderr(), "\n{verdict}")

@@ -1,5 +1,6 @@
 //! The usual course of a test: make runs, look at them as they come, and follow up an amber.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::env::is_mutation_test;
@@ -11,6 +12,7 @@ use crate::judge::{
     Comparison, Look, Pairing, Reason, Signal, Verdict, require_reached, require_sometimes,
 };
 use crate::record::{Baseline, RunRecord};
+use crate::sim::Params;
 
 // The parts of the false-alarm budget. The last look gets whatever these leave.
 const EARLY_SHARE: f64 = 0.3;
@@ -35,12 +37,16 @@ impl Session {
             require_reached(&verdict.runs)?;
             require_sometimes(&mut verdict);
         }
+        self.pool.on_run = None;
+        for study in self.settings.studies.clone() {
+            study.conclude(self, baseline.as_ref(), &mut verdict)?;
+        }
         self.advise(&mut verdict)?;
         Ok(verdict)
     }
 
     /// Loads the baseline, and takes on what its observations learned.
-    pub(super) fn adopt_baseline(&mut self) -> Result<Baseline, Error> {
+    pub(crate) fn adopt_baseline(&mut self) -> Result<Baseline, Error> {
         let (path, mut command) = (self.baseline_path(), self.invocation.update_command());
         if is_mutation_test() {
             command.insert_str(0, "INSTA_UPDATE= ");
@@ -58,7 +64,27 @@ impl Session {
             return Err(Error::file(&path, cause));
         }
         self.adopt_observations(&baseline).map_err(|cause| Error::file(&path, cause))?;
+        self.adopt_points(&baseline);
         Ok(baseline)
+    }
+
+    /// A design that has moved off the approved points gets them added, so that there are twins.
+    fn adopt_points(&mut self, baseline: &Baseline) {
+        let mut known: HashSet<&Params> = self.points.iter().collect();
+        let approved = || baseline.runs.iter().map(|run| &run.id.params);
+        if 2 * approved().filter(|point| known.contains(point)).count()
+            < baseline.runs.len().min(self.points.len())
+        {
+            let is_in_space = |point: &&Params| {
+                self.space.positions(point).is_some() && self.space.is_valid(point)
+            };
+            let added: Vec<Params> = approved()
+                .filter(is_in_space)
+                .filter(|point| known.insert(point))
+                .cloned()
+                .collect();
+            self.points.extend(added);
+        }
     }
 
     pub(super) fn adopt_observations(&mut self, baseline: &Baseline) -> Result<(), String> {
@@ -72,17 +98,19 @@ impl Session {
                 Err(error) => Err(format!("what `{}` learned cannot be read: {error}", bound.name)),
             }
         };
+        self.learned = baseline.observations.clone();
         self.order.bounds = self.settings.bounds.iter().map(restore).collect::<Result<_, _>>()?;
         Ok(())
     }
 
     fn check_alone(&mut self) -> Result<Verdict, Error> {
         let (planned, mut runs) = (self.points.len() * self.replicates(None), Vec::new());
-        self.try_saved_failures()?;
+        self.resume(planned)?;
         self.extend(&mut runs, 0..planned)?;
         let mut verdict = self.verdict(runs, planned);
-        let suspects = self.settings.judge.suspects(None, &verdict.runs);
-        verdict.enter_suspects(suspects);
+        if verdict.signal != Signal::Red {
+            verdict.enter_suspects(self.suspects(None, &verdict.runs)?);
+        }
         if !self.settings.has_facts() {
             verdict.escalate(Reason::Ranked);
         }
@@ -98,7 +126,7 @@ impl Session {
         let last_share = 1.0 - FOLLOW_UP_SHARE - if looks.is_empty() { 0.0 } else { EARLY_SHARE };
         judge.require_pairs(pairs, judge.rate * last_share)?;
 
-        self.try_saved_failures()?;
+        self.resume(planned)?;
         let mut runs = Vec::new();
         for &look in &looks {
             let made = runs.len();
@@ -125,7 +153,7 @@ impl Session {
             judge.require_enough(&pairing, judge.rate * last_share)?;
         }
 
-        let suspects = judge.suspects(Some(baseline), &runs);
+        let suspects = self.suspects(Some(baseline), &runs)?;
         let has_far_runs = suspects.iter().any(|suspect| suspect.is_far);
         if (has_far_runs || comparison.reason == Reason::Suggestive)
             && self.points.len() == 1
@@ -136,6 +164,7 @@ impl Session {
         let mut verdict = self.verdict(runs, planned);
         comparison.enter(&mut verdict);
         verdict.enter_suspects(suspects);
+        verdict.note_unapproved(baseline);
         if let Some(more) =
             verdict.runs.get(planned..).filter(|more| has_far_runs && !more.is_empty())
         {

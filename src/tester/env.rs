@@ -1,10 +1,11 @@
 //! The environment variables. A value that makes no sense is an error, never ignored.
 
 use std::io::BufRead;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::Error;
 use crate::check::{CheckKind, Violation};
+use crate::error::require;
 use crate::sim::{Params, RunId};
 
 #[derive(Default)]
@@ -13,6 +14,29 @@ pub(super) struct Env {
     pub strict: bool,
     pub replay: Option<RunId>,
     pub threads: Option<usize>,
+    pub sharding: Option<Sharding>,
+}
+
+#[derive(Clone)]
+pub(super) struct Sharding {
+    /// Which shard of how many. `None` merges them.
+    pub part: Option<(usize, usize)>,
+    pub folder: Option<PathBuf>,
+}
+
+/// `3/8` or `merge`, then perhaps a colon and a folder.
+fn parse_sharding(text: &str) -> Result<Sharding, Error> {
+    let (what, folder) =
+        text.split_once(':').map_or((text, None), |(what, folder)| (what, Some(folder.into())));
+    let numbers = what
+        .split_once('/')
+        .and_then(|(index, count)| Some((index.parse().ok()?, count.parse().ok()?)));
+    let part = numbers.filter(|(index, count)| (1..=*count).contains(index));
+    require!(
+        part.is_some() || what == "merge",
+        "SIMWARDEN_SHARD must be `merge`, or like `3/8` counting from 1, not `{text}`"
+    );
+    Ok(Sharding { part, folder })
 }
 
 impl Env {
@@ -28,6 +52,7 @@ impl Env {
             strict: switch("SIMWARDEN_STRICT")?,
             replay: variable("SIMWARDEN_SEED").map(|text| parse_run(&text)).transpose()?,
             threads: variable("SIMWARDEN_THREADS").map(threads).transpose()?,
+            sharding: variable("SIMWARDEN_SHARD").map(|text| parse_sharding(&text)).transpose()?,
         })
     }
 }

@@ -10,7 +10,7 @@ use super::runner::{Order, Runner};
 use crate::record::{End, RunRecord};
 use crate::sim::{Outcome, Params, RunId, Simulation};
 
-pub(super) type Build<S> = dyn Fn(&Params, u64) -> Outcome<S> + Send + Sync;
+pub(crate) type Build<S> = dyn Fn(&Params, u64) -> Outcome<S> + Send + Sync;
 
 /// Builds a model for each run and steps it.
 pub(super) struct Live<S> {

@@ -16,8 +16,8 @@ const MOST_HANGS: usize = 3;
 const IDLE: usize = usize::MAX;
 const ABANDONED: usize = usize::MAX - 1;
 
-/// Called with each run as soon as it is made.
-pub(crate) type OnRun = dyn Fn(&RunRecord) + Send + Sync;
+/// Called with each run as soon as it is made, and the time that it took.
+pub(crate) type OnRun = dyn Fn(&RunRecord, Duration) + Send + Sync;
 
 /// The limits within which runs are made. Each batch has threads of its own: a shared pool would
 /// send output to the wrong test, and let a model that uses it steal another run.
@@ -90,7 +90,8 @@ impl Batch {
         #[cfg(unix)]
         let _mark = super::exit_guard::mark_thread(worker);
         let order = self.order.clone();
-        while self.pool.deadline.is_none_or(|deadline| Instant::now() < deadline) {
+        let mut now = Instant::now();
+        while self.pool.deadline.is_none_or(|deadline| now < deadline) {
             let job = self.next.fetch_add(1, Relaxed);
             if job >= self.end.load(Relaxed) {
                 return;
@@ -104,7 +105,8 @@ impl Batch {
             if record.end == End::Stopped {
                 self.end.fetch_min(job + 1, Relaxed);
             }
-            self.pool.on_run.iter().for_each(|on_run| on_run(&record));
+            let started = std::mem::replace(&mut now, Instant::now());
+            self.pool.on_run.iter().for_each(|on_run| on_run(&record, now - started));
             *lock(&self.slots[job]) = Some(record);
         }
     }

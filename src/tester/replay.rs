@@ -57,7 +57,7 @@ impl Session {
     }
 
     /// Ends a verdict with what to type next.
-    pub(super) fn advise(&self, verdict: &mut Verdict) -> Result<(), Error> {
+    pub(crate) fn advise(&self, verdict: &mut Verdict) -> Result<(), Error> {
         let clearest = verdict
             .clearest_run
             .as_ref()
@@ -76,7 +76,13 @@ impl Session {
                 verdict.advise("replay", command);
             }
         }
+        if let Some(shrunk) = verdict.shrunk.as_ref().filter(|_| !verdict.advice.is_empty()) {
+            verdict.advise("replay the smallest case", self.invocation.replay_command(&shrunk.run));
+        }
         match verdict.reason {
+            Reason::OutsideRange => {
+                verdict.advise("to approve them", self.invocation.update_command())
+            }
             Reason::Changed => {
                 verdict.advise("if this change is intended", self.invocation.update_command())
             }

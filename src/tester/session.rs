@@ -1,12 +1,12 @@
 //! One invocation of a test: which runs it makes, and what is done before and after them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-use super::env::Env;
+use super::env::{Env, Sharding};
 use super::invocation::Invocation;
 use super::pool::Pool;
 use super::runner::{Bound, Order, Runner, lock};
@@ -17,11 +17,11 @@ use crate::capture::{Metric, Statistic, Window};
 use crate::check::{Handler, JsonLines};
 use crate::error::require;
 use crate::judge::{Reason, Signal, Verdict};
-use crate::record::{End, RunRecord, file_stem};
-use crate::sim::{Outcome, Params, RunId, replicate_seed, stable_hash};
+use crate::record::{End, Journal, RunRecord, file_stem};
+use crate::sim::{Outcome, Params, RunId, Space, replicate_seed, stable_hash};
 
 /// Only the first runs keep a trace: enough to draw, and no burden on a large test.
-const TRACED_RUNS: usize = 200;
+pub(super) const TRACED_RUNS: usize = 200;
 /// Runs are handed to the pool this many at a time, to bound the memory that waits.
 const MOST_AT_ONCE: usize = 1 << 15;
 
@@ -32,6 +32,8 @@ pub(crate) enum Task {
     Record,
     Replay(RunId),
     Approve(RunId),
+    /// Which shard of how many, and the folder for it.
+    Shard((usize, usize), Option<PathBuf>),
 }
 
 pub(crate) struct Session {
@@ -47,8 +49,13 @@ pub(crate) struct Session {
     pub fails_fast: bool,
     /// Set once a handler has stopped the test, or runs have been cut short.
     pub is_cut_short: bool,
-    made: usize,
-    env: Env,
+    pub space: Arc<Space>,
+    /// What the observations in force have learned.
+    pub(super) learned: BTreeMap<String, serde_json::Value>,
+    pub(super) journal: Option<Arc<Journal>>,
+    pub(super) journal_trouble: Arc<OnceLock<String>>,
+    pub(super) made: usize,
+    pub(super) env: Env,
 }
 
 impl Session {
@@ -89,6 +96,10 @@ impl Session {
             ahead: HashMap::new(),
             fails_fast: false,
             is_cut_short: false,
+            space: Arc::default(),
+            learned: BTreeMap::new(),
+            journal: None,
+            journal_trouble: Arc::default(),
             made: 0,
             settings,
             runner,
@@ -106,10 +117,17 @@ impl Session {
             ownership::claim(&self.settings.name, &self.invocation, self.settings.caller)?;
         }
         let updates = self.env.update && self.settings.uses_baseline();
+        if !matches!(task, Task::AsAsked) {
+            self.env.sharding = None;
+        }
         let task = match (task, self.env.replay.clone()) {
             (Task::AsAsked, Some(run)) if updates => Task::Approve(run),
             (Task::AsAsked, Some(run)) => Task::Replay(run),
-            (Task::AsAsked, None) if updates => Task::Record,
+            (Task::AsAsked, None) => match self.env.sharding.clone() {
+                Some(Sharding { part: Some(part), folder }) => Task::Shard(part, folder),
+                _ if updates => Task::Record,
+                _ => Task::AsAsked,
+            },
             (task, _) => task,
         };
         self.tell_handlers(|handler| handler.start())?;
@@ -118,9 +136,17 @@ impl Session {
             Task::Record => self.record(),
             Task::Replay(run) => self.replay(run),
             Task::Approve(run) => self.approve(run),
+            Task::Shard(part, folder) => self.make_shard(part, folder, updates),
         };
+        self.pool.on_run = None;
         let finished = self.tell_handlers(|handler| handler.finish());
         let mut verdict = verdict?;
+        if let Some(journal) = self.journal.take().filter(|_| !self.is_cut_short) {
+            _ = journal.remove();
+        }
+        if let Some(trouble) = self.journal_trouble.get().filter(|_| self.is_cut_short) {
+            verdict.notes.push(format!("the finished runs could not be journalled: {trouble}"));
+        }
         match finished {
             Err(error) if verdict.signal == Signal::Red => verdict.notes.push(error.to_string()),
             other => other?,
@@ -161,12 +187,13 @@ impl Session {
         RunId::new(replicate_seed(family, replicate as u32), params.clone())
     }
 
-    /// Runs by position in the design: every point once, then every point again, and so on.
+    /// A run by its position in the design: every point once, then every point again, and so on.
+    pub fn id_at(&self, position: usize) -> RunId {
+        self.id(&self.points[position % self.points.len()], position / self.points.len())
+    }
+
     pub fn ids(&self, positions: Range<usize>) -> Vec<RunId> {
-        let points = self.points.len();
-        positions
-            .map(|position| self.id(&self.points[position % points], position / points))
-            .collect()
+        positions.map(|position| self.id_at(position)).collect()
     }
 
     /// Makes the runs at these positions, with handlers listening, and appends them.
@@ -217,15 +244,8 @@ impl Session {
         self.invocation.scratch_file(&self.settings.name, "failures.json")
     }
 
-    /// Makes the runs that failed last time, ahead of the rest.
-    pub fn try_saved_failures(&mut self) -> Result<(), Error> {
-        let mut ids = saved::load(&self.failures_path());
-        ids.retain(|id| self.points.contains(&id.params));
-        let runs = self.make(ids)?;
-        self.is_cut_short |=
-            self.fails_fast && self.points.len() == 1 && runs.iter().any(RunRecord::has_failed);
-        self.ahead.extend(runs.into_iter().map(|run| (run.id.clone(), run)));
-        Ok(())
+    pub fn is_out_of_time(&self) -> bool {
+        self.pool.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     /// The verdict on crashes and facts, with any saved failure whose turn never came.

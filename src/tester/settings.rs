@@ -3,19 +3,32 @@
 use std::collections::{BTreeMap, HashSet};
 use std::panic::Location;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::probes::Label;
 use super::runner::Bound;
+use super::session::Session;
 use crate::Error;
 use crate::capture::Metric;
 use crate::check::Handlers;
 use crate::error::require;
-use crate::judge::Judge;
+use crate::judge::{Judge, Verdict};
+use crate::record::Baseline;
 
 pub(super) const DEFAULT_RUNS: usize = 60;
 /// Far above any real test, and low enough that a slip of the finger is refused at once.
-pub(super) const MOST_RUNS: usize = 20_000_000;
+pub(crate) const MOST_RUNS: usize = 20_000_000;
+
+/// Work that follows a test's own runs, and adds to its verdict.
+pub(crate) trait Study: Send + Sync {
+    fn conclude(
+        &self,
+        session: &mut Session,
+        baseline: Option<&Baseline>,
+        verdict: &mut Verdict,
+    ) -> Result<(), Error>;
+}
 
 /// Where a test's baseline is.
 #[derive(Clone, PartialEq)]
@@ -43,6 +56,7 @@ pub(crate) struct Settings {
     pub home: Home,
     pub labels: Vec<Label>,
     pub bounds: Vec<Bound>,
+    pub studies: Vec<Arc<dyn Study>>,
     pub handlers: Handlers,
     pub infolet_log: Option<PathBuf>,
 }
@@ -64,6 +78,7 @@ impl Settings {
             home: Home::Usual,
             labels: Vec::new(),
             bounds: Vec::new(),
+            studies: Vec::new(),
             handlers: Handlers::default(),
             infolet_log: None,
         }

@@ -10,4 +10,5 @@ mod observations;
 #[path = "../support/mod.rs"]
 mod support;
 mod suspects;
+mod sweeps;
 mod verdicts;

@@ -1,0 +1,37 @@
+//! Parts of a sweep that are tested on their own, so that a fault in one is not diluted by the rest.
+
+use super::Pairing;
+use super::coordinates::coordinates;
+
+/// A part with fewer pairs could not stand out among so many others.
+const LEAST_PAIRS: usize = 16;
+const MOST_AXES: usize = 10;
+
+/// The positions of the pairs at each end of each axis, and in each corner of each two axes.
+///
+/// They depend on the parameters alone, which twins share, so the test stays exact.
+pub(super) fn corners(pairing: &Pairing) -> Vec<Vec<usize>> {
+    let mut axes = if pairing.is_paired { coordinates(&pairing.after) } else { Vec::new() };
+    axes.truncate(MOST_AXES);
+    let pairs = || 0..pairing.after.len();
+    let mut parts: Vec<Vec<usize>> = Vec::new();
+    for (index, axis) in axes.iter().enumerate() {
+        for side in [-1.0, 1.0] {
+            parts.push(pairs().filter(|&pair| side * axis[pair] > 0.7).collect());
+            let outer: Vec<usize> = pairs().filter(|&pair| side * axis[pair] > 0.4).collect();
+            for other in &axes[..index] {
+                for other_side in [-1.0, 1.0] {
+                    parts.push(
+                        outer
+                            .iter()
+                            .copied()
+                            .filter(|&pair| other_side * other[pair] > 0.4)
+                            .collect(),
+                    );
+                }
+            }
+        }
+    }
+    parts.retain(|part| part.len() >= LEAST_PAIRS);
+    parts
+}

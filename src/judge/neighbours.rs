@@ -1,0 +1,194 @@
+//! Normal as a function of the parameters: each run is set against those near it.
+//!
+//! The space is cut into cells of neighbouring reference runs. In each, every feature gets a
+//! robust regression on the parameters and a scale, and is replaced by its scaled residual.
+
+use std::sync::Arc;
+
+use super::coordinates::coordinates;
+use super::features::Feature;
+use crate::record::RunRecord;
+
+/// The scale that turns a feature's residuals back into its own units, cell by cell.
+#[derive(Clone)]
+pub(super) struct Scales {
+    cell_of_run: Arc<[u32]>,
+    by_cell: Vec<f64>,
+}
+
+impl Scales {
+    pub fn of(&self, run: usize) -> f64 {
+        self.by_cell[self.cell_of_run[run] as usize]
+    }
+}
+
+/// Turns features into scaled residuals, if the parameters vary. The first `reference` runs set them.
+pub(super) fn condition(features: &mut [Feature], runs: &[&RunRecord], reference: usize) {
+    let axes = coordinates(runs);
+    if axes.is_empty() {
+        return;
+    }
+    let mut cells = Vec::new();
+    split(
+        &axes,
+        (0..reference as u32).collect(),
+        (reference as u32..runs.len() as u32).collect(),
+        &mut cells,
+    );
+    let mut cell_of_run = vec![0; runs.len()];
+    let mut scales = vec![Vec::with_capacity(cells.len()); features.len()];
+    for (index, cell) in cells.iter().enumerate() {
+        cell.runs.iter().for_each(|&run| cell_of_run[run as usize] = index as u32);
+        let regression = Regression::new(&axes, cell);
+        for (feature, scales) in features.iter_mut().zip(&mut scales) {
+            scales.push(regression.replace_by_residuals(cell, &mut feature.values));
+        }
+    }
+    let cell_of_run: Arc<[u32]> = cell_of_run.into();
+    for (feature, mut by_cell) in features.iter_mut().zip(scales) {
+        // A cell in which nothing happened to vary must not make every difference enormous.
+        let typical = by_cell.iter().map(|scale| scale / by_cell.len() as f64).sum::<f64>();
+        if typical > feature.slack {
+            by_cell.iter_mut().for_each(|scale| {
+                *scale = if *scale > feature.slack { scale.max(0.02 * typical) } else { typical }
+            });
+            (feature.slack, feature.fallback_scale) = (feature.slack / typical, 1.0);
+        } else {
+            by_cell.fill(1.0);
+        }
+        let scales = Scales { cell_of_run: cell_of_run.clone(), by_cell };
+        feature.values.iter_mut().enumerate().for_each(|(run, value)| *value /= scales.of(run));
+        feature.scales = Some(scales);
+    }
+}
+
+struct Cell {
+    /// The reference runs, then the others.
+    runs: Vec<u32>,
+    reference: usize,
+}
+
+/// Halves the reference runs along their widest axis until few enough are left.
+fn split(axes: &[Vec<f32>], reference: Vec<u32>, others: Vec<u32>, cells: &mut Vec<Cell>) {
+    let least = 8 * (2 * axes.len() + 1).max(5);
+    let sample = |axis: &Vec<f32>| {
+        let mut values = Vec::from_iter(
+            reference.iter().step_by((reference.len() / 64) | 1).map(|&run| axis[run as usize]),
+        );
+        values.sort_unstable_by(f32::total_cmp);
+        values
+    };
+    let cut = |axis: &Vec<f32>| {
+        let values = sample(axis);
+        let (middle, last) = (values[values.len() / 2], values[values.len() - 1]);
+        // With few levels, the cut goes just below the middle one or, if that is the first, just above.
+        (last - values[0], if middle > values[0] { middle } else { middle.next_up() })
+    };
+    if reference.len() >= 2 * least {
+        let mut cuts: Vec<_> = axes.iter().map(|axis| (cut(axis), axis)).collect();
+        cuts.sort_by(|a, b| b.0.0.total_cmp(&a.0.0));
+        for ((_, at), axis) in cuts {
+            let sides = |runs: &[u32]| {
+                runs.iter().partition::<Vec<u32>, _>(|&&run| axis[run as usize] < at)
+            };
+            let (below, above) = sides(&reference);
+            if below.len().min(above.len()) >= (least * 3 / 4).max(reference.len() / 20) {
+                let (others_below, others_above) = sides(&others);
+                split(axes, below, others_below, cells);
+                return split(axes, above, others_above, cells);
+            }
+        }
+    }
+    cells.push(Cell { reference: reference.len(), runs: [reference, others].concat() });
+}
+
+/// Least squares in one cell, on a constant, each axis and its square.
+struct Regression {
+    /// The terms over all the cell's runs, orthonormal over its reference runs.
+    basis: Vec<Vec<f64>>,
+    /// How much each run's residual is to be stretched, to be like that of a run left out.
+    stretch: Vec<f64>,
+}
+
+impl Regression {
+    fn new(axes: &[Vec<f32>], cell: &Cell) -> Self {
+        let term = |axis: &Vec<f32>, power| {
+            Vec::from_iter(cell.runs.iter().map(|&run| f64::from(axis[run as usize]).powi(power)))
+        };
+        let terms =
+            [1, 2].into_iter().flat_map(|power| axes.iter().map(move |axis| term(axis, power)));
+        let mut basis: Vec<Vec<f64>> = Vec::new();
+        for mut term in
+            [vec![1.0; cell.runs.len()]].into_iter().chain(terms).take((cell.reference / 4).max(1))
+        {
+            let size = dot(&term[..cell.reference], &term);
+            for earlier in &basis {
+                subtract(&mut term, earlier, cell.reference);
+            }
+            let left = dot(&term[..cell.reference], &term);
+            if left > 1e-12 * size {
+                basis.push(term.iter().map(|value| value / left.sqrt()).collect());
+            }
+        }
+        let stretch = |run: usize| {
+            let leverage: f64 = basis.iter().map(|term| term[run] * term[run]).sum();
+            if run < cell.reference { (1.0 - leverage).max(0.1) } else { 1.0 + leverage }
+                .sqrt()
+                .recip()
+        };
+        Self { stretch: (0..cell.runs.len()).map(stretch).collect(), basis }
+    }
+
+    /// Returns the residuals' scale.
+    fn replace_by_residuals(&self, cell: &Cell, values: &mut [f64]) -> f64 {
+        let mut residuals: Vec<f64> = cell.runs.iter().map(|&run| values[run as usize]).collect();
+        let mut scratch = Vec::with_capacity(cell.reference);
+        let centre =
+            order_statistic(residuals[..cell.reference].iter().copied(), 0.5, &mut scratch);
+        residuals.iter_mut().for_each(|value| *value -= centre);
+        // Each round fits what is left, with the largest residuals clipped, so that a few odd
+        // runs cannot pull the fit towards themselves.
+        let mut scale = 0.0;
+        for _ in 0..2 {
+            let reach = 3.0
+                * order_statistic(
+                    residuals[..cell.reference].iter().map(|value| value.abs()),
+                    0.75,
+                    &mut scratch,
+                );
+            let clip =
+                |value: &f64| if value.is_nan() { 0.0 } else { value.max(-reach).min(reach) };
+            let clipped: Vec<f64> = residuals[..cell.reference].iter().map(clip).collect();
+            for term in &self.basis {
+                let weight = dot(&clipped, term);
+                residuals
+                    .iter_mut()
+                    .zip(term)
+                    .for_each(|(residual, term)| *residual -= weight * term);
+            }
+            scale = residuals[..cell.reference].iter().map(|value| clip(value).abs()).sum::<f64>()
+                / cell.reference as f64;
+        }
+        for ((&run, residual), stretch) in cell.runs.iter().zip(residuals).zip(&self.stretch) {
+            values[run as usize] = residual * stretch;
+        }
+        scale
+    }
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+fn subtract(term: &mut [f64], unit: &[f64], reference: usize) {
+    let weight = dot(&term[..reference], unit);
+    term.iter_mut().zip(unit).for_each(|(value, unit)| *value -= weight * unit);
+}
+
+/// The value at this share of the way up those that are not NaN, or 0 if there are none.
+fn order_statistic(values: impl Iterator<Item = f64>, share: f64, scratch: &mut Vec<f64>) -> f64 {
+    scratch.clear();
+    scratch.extend(values.filter(|value| !value.is_nan()));
+    let rank = (share * scratch.len() as f64) as usize;
+    if scratch.is_empty() { 0.0 } else { *scratch.select_nth_unstable_by(rank, f64::total_cmp).1 }
+}

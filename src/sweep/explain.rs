@@ -1,0 +1,161 @@
+//! After a sweep has failed: where, and in what smallest case?
+
+use std::collections::HashSet;
+
+use super::{region, shrink};
+use crate::Error;
+use crate::judge::{Count, Pairing, Reason, Region, Verdict};
+use crate::record::{Baseline, RunRecord};
+use crate::sim::{Params, RunId, Stream};
+use crate::stats::{Alternative, binomial};
+use crate::tester::{SPARE_REPLICATES, Session, Study, stand_in};
+
+/// Fresh runs on each side of a rule.
+const FRESH_RUNS: usize = 40;
+/// A rule needs so many failures to rest on.
+const LEAST_FAILURES: usize = 3;
+/// A rule is fitted to at most about so many runs.
+const MOST_FITTED: usize = 200_000;
+
+pub(super) struct Explain {
+    /// Whether fresh runs may be made between the design's points.
+    pub is_continuous: bool,
+}
+
+/// What counts as a failure.
+enum Symptom<'a> {
+    Failed,
+    /// Most twins are identical, and these are not.
+    Differs,
+    OddBeside(&'a Baseline),
+}
+
+impl Study for Explain {
+    fn conclude(
+        &self,
+        session: &mut Session,
+        baseline: Option<&Baseline>,
+        verdict: &mut Verdict,
+    ) -> Result<(), Error> {
+        if verdict.reason < Reason::Suggestive || verdict.runs.iter().any(RunRecord::has_hung) {
+            return Ok(());
+        }
+        let own_baseline = (baseline.is_none() && verdict.reason == Reason::OddRuns)
+            .then(|| stand_in(&verdict.runs, &verdict.suspects));
+        if let Some((symptom, failures)) =
+            failures(session, baseline.or(own_baseline.as_ref()), baseline.is_some(), verdict)
+        {
+            let fitted: Vec<&RunRecord> =
+                verdict.runs.iter().step_by((verdict.runs.len() / MOST_FITTED) | 1).collect();
+            let has_failed: Vec<bool> =
+                fitted.iter().map(|run| failures.contains(&run.id)).collect();
+            let points: Vec<&Params> = fitted.iter().map(|run| &run.id.params).collect();
+            if let Some(mut region) = region::describe(&points, &has_failed)
+                .filter(|region| region.coverage.of >= LEAST_FAILURES)
+            {
+                self.check_afresh(session, &symptom, &mut region)?;
+                if is_convincing(&region, points.len()) {
+                    verdict.region = Some(region);
+                } else {
+                    verdict
+                        .notes
+                        .push("the failures keep to no one region of the parameters".to_owned());
+                }
+            }
+        }
+        shrink::shrink_clearest(session, verdict)
+    }
+}
+
+fn failures<'a>(
+    session: &Session,
+    normal: Option<&'a Baseline>,
+    has_twins: bool,
+    verdict: &Verdict,
+) -> Option<(Symptom<'a>, HashSet<RunId>)> {
+    let failed: HashSet<RunId> =
+        verdict.runs.iter().filter(|run| run.has_failed()).map(|run| run.id.clone()).collect();
+    if !failed.is_empty() {
+        return Some((Symptom::Failed, failed));
+    }
+    let normal = normal?;
+    if has_twins {
+        let pairs = Pairing::new(&normal.runs, &verdict.runs);
+        let differing = pairs.differing().after;
+        if !differing.is_empty() && 2 * differing.len() < pairs.after.len() {
+            return Some((Symptom::Differs, differing.iter().map(|run| run.id.clone()).collect()));
+        }
+    }
+    let odd = session.settings.judge.suspects(Some(normal), &verdict.runs);
+    Some((Symptom::OddBeside(normal), odd.into_iter().map(|suspect| suspect.run).collect()))
+}
+
+/// A box can be drawn round any few failures. Fresh runs, or a nearly clean split, show that it is real.
+fn is_convincing(region: &Region, runs: usize) -> bool {
+    let overall = region.coverage.of as f64 / runs as f64;
+    let (count, level) =
+        region.fresh_inside.map_or((region.precision, 1e-6), |fresh| (fresh, 0.01));
+    binomial(count.hits as u64, count.of as u64, overall, Alternative::Greater)
+        .is_ok_and(|test| test.p_value <= level)
+}
+
+impl Explain {
+    fn check_afresh(
+        &self,
+        session: &Session,
+        symptom: &Symptom,
+        region: &mut Region,
+    ) -> Result<(), Error> {
+        if matches!(symptom, Symptom::Differs) || session.is_out_of_time() {
+            return Ok(());
+        }
+        let count = |inside: bool| {
+            let runs = session.make_quietly(self.fresh_ids(session, region, inside))?;
+            let odd = match symptom {
+                Symptom::OddBeside(normal) => {
+                    session.settings.judge.suspects(Some(normal), &runs).len()
+                }
+                _ => 0,
+            };
+            let hits = odd + runs.iter().filter(|run| run.has_failed()).count();
+            Ok::<_, Error>(
+                Some(Count { hits: hits.min(runs.len()), of: runs.len() })
+                    .filter(|count| count.of > 0),
+            )
+        };
+        (region.fresh_inside, region.fresh_outside) = (count(true)?, count(false)?);
+        Ok(())
+    }
+
+    fn fresh_ids(&self, session: &Session, region: &Region, inside: bool) -> Vec<RunId> {
+        let mut stream = Stream::new(session.settings.seed, "fresh points");
+        let is_wanted = |params: &Params| {
+            region.conditions.iter().all(|condition| condition.holds(params)) == inside
+        };
+        let mut points: Vec<Params> = Vec::new();
+        if self.is_continuous {
+            let draw = |_| {
+                session
+                    .space
+                    .at(&Vec::from_iter(session.space.axes.iter().map(|_| stream.uniform())))
+            };
+            points.extend(
+                (0..2000 * FRESH_RUNS)
+                    .map(draw)
+                    .filter(|params| is_wanted(params) && session.space.is_valid(params))
+                    .take(FRESH_RUNS),
+            );
+        }
+        if points.is_empty() {
+            points.extend(session.points.iter().filter(|params| is_wanted(params)).cloned());
+            stream.shuffle(&mut points);
+        }
+        points
+            .iter()
+            .cycle()
+            .zip(SPARE_REPLICATES..)
+            .take(FRESH_RUNS)
+            .map(|(params, replicate)| session.id(params, replicate))
+            .collect()
+    }
+}

@@ -1,0 +1,187 @@
+//! Follow-up questions about a verdict: the reviewer "Pat" of the WW paper.
+
+use std::cell::Cell;
+use std::collections::HashSet;
+use std::ops::Deref;
+
+use serde::Serialize;
+
+use super::{search, shrink};
+use crate::Error;
+use crate::error::require;
+use crate::judge::{Count, Look, Pairing, Reason, Signal, Verdict};
+use crate::record::{Baseline, RunRecord};
+use crate::sim::{Params, RunId, Simulation};
+use crate::tester::{SPARE_REPLICATES, Session, Tester, stand_in};
+
+/// Runs made to answer a what-if.
+const WHAT_IF_RUNS: usize = 20;
+
+/// A [`Verdict`] that can be asked more. It dereferences to the verdict.
+///
+/// Each answer is a test of its own, at the tester's false-alarm rate.
+pub struct Review<S> {
+    tester: Tester<S>,
+    verdict: Verdict,
+    /// The first replicate whose seed has not been used.
+    next_replicate: Cell<usize>,
+}
+
+impl<S: Simulation + 'static> Tester<S> {
+    /// Runs the test as [`run`](Self::run) does, and keeps it ready for follow-up questions.
+    pub fn review(&self) -> Result<Review<S>, Error> {
+        Ok(Review {
+            tester: self.clone(),
+            verdict: self.run()?,
+            next_replicate: Cell::new(SPARE_REPLICATES / 2),
+        })
+    }
+}
+
+impl<S> Deref for Review<S> {
+    type Target = Verdict;
+
+    fn deref(&self) -> &Verdict {
+        &self.verdict
+    }
+}
+
+impl<S> std::fmt::Display for Review<S> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.verdict.fmt(f)
+    }
+}
+
+impl<S: Simulation + 'static> Review<S> {
+    /// Makes so many more runs, on seeds not used before, and judges them.
+    pub fn more(&self, runs: usize) -> Result<Verdict, Error> {
+        require!(runs > 0, "a follow-up needs at least one run");
+        let (mut session, baseline) = open(&self.tester)?;
+        let (points, first) = (session.points.len(), self.next_replicate.get());
+        self.next_replicate.set(first + runs.div_ceil(points));
+        let mut made = Vec::new();
+        session.extend(&mut made, first * points..first * points + runs)?;
+        let mut verdict = session.verdict(made, runs);
+        if let Some(baseline) = baseline.as_ref().filter(|_| verdict.signal != Signal::Red) {
+            let (judge, pairing) =
+                (&session.settings.judge, Pairing::new(&baseline.runs, &verdict.runs));
+            judge.require_enough(&pairing, judge.rate)?;
+            judge.look(&pairing, Look::last(1.0)).enter(&mut verdict);
+            verdict.enter_suspects(session.suspects(Some(baseline), &verdict.runs)?);
+        }
+        if verdict.signal == Signal::Green {
+            let bound = 100.0 * (1.0 - 0.05f64.powf(1.0 / runs as f64));
+            verdict.notes.push(format!(
+                "with 95% confidence, fewer than {bound:.2}% of runs crash or break a fact"
+            ));
+        }
+        close(session, verdict)
+    }
+
+    /// Does the clearest run still fail with one parameter changed? It is made with its own seed
+    /// and 19 others. A run fails if it crashes, breaks a fact, or is odd beside the baseline.
+    pub fn what_if(&self, parameter: &str, value: impl Serialize) -> Result<Count, Error> {
+        let setup = |error: &dyn std::fmt::Display| Error::Setup(error.to_string());
+        self.tester.space.default_of(parameter).map_err(|error| setup(&error))?;
+        let params = self
+            .subject()?
+            .params
+            .with(parameter, serde_json::to_value(value).map_err(|error| setup(&error))?);
+        require!(self.tester.space.is_valid(&params), "the sweep's filter turns down {params}");
+        self.count_failures(&self.tester, params)
+    }
+
+    /// Does the clearest run still fail with its initial state changed? It is counted as in
+    /// [`what_if`](Self::what_if).
+    pub fn what_if_start(
+        &self,
+        change: impl Fn(&mut S) + Send + Sync + 'static,
+    ) -> Result<Count, Error> {
+        self.count_failures(&self.tester.with_start(change), self.subject()?.params.clone())
+    }
+
+    /// Makes the same runs with another build of the model, and compares them pair by pair. The
+    /// other build is taken as the approved one. It may be of another type, with the same metrics.
+    pub fn compare_with<T: Simulation + 'static>(
+        &self,
+        other: &Tester<T>,
+    ) -> Result<Verdict, Error> {
+        let ids: Vec<RunId> = self.verdict.runs.iter().map(|run| run.id.clone()).collect();
+        let records = |mut session: Session| {
+            (session.order.by_window, session.order.steps) = (true, self.tester.settings.steps);
+            session.make_quietly(ids.clone())
+        };
+        let theirs = records(other.session()?)?;
+        let crashed = theirs.iter().find(|run| !run.is_whole());
+        require!(
+            crashed.is_none(),
+            "the other build crashed in {}",
+            crashed.map(|run| run.id.to_string()).unwrap_or_default()
+        );
+        self.tester.settings.judge.compare(
+            &self.verdict.name,
+            &Baseline::new(theirs),
+            records(self.tester.session()?)?,
+        )
+    }
+
+    /// Attacks a green: searches the sweep's space, in at most `budget` runs, for parameters that
+    /// crash the model or break a fact, and shrinks what it finds.
+    ///
+    /// The search follows values as they near the bounds of [`within`](crate::within) and
+    /// [`conserved`](crate::conserved), and drives each tracked metric to its extremes.
+    pub fn attack(&self, budget: usize) -> Result<Verdict, Error> {
+        require!(
+            !self.tester.space.axes.is_empty(),
+            "an attack searches a sweep's parameters, and this test has none"
+        );
+        require!(budget > 0, "an attack needs at least one run");
+        let (mut session, _) = open(&self.tester)?;
+        let runs = search::search(&mut session, &self.verdict.runs, budget)?;
+        let mut verdict = session.verdict(runs, 0);
+        shrink::shrink_clearest(&session, &mut verdict)?;
+        close(session, verdict)
+    }
+
+    fn subject(&self) -> Result<&RunId, Error> {
+        self.verdict
+            .clearest_run
+            .as_ref()
+            .ok_or_else(|| Error::Setup("no run failed, so there is none to ask about".to_owned()))
+    }
+
+    fn count_failures(&self, tester: &Tester<S>, params: Params) -> Result<Count, Error> {
+        let mut session = tester.session()?;
+        let mut normal =
+            session.settings.uses_baseline().then(|| session.adopt_baseline()).transpose()?;
+        if normal.is_none() && self.verdict.reason == Reason::OddRuns {
+            normal = Some(stand_in(&self.verdict.runs, &self.verdict.suspects));
+        }
+        let fresh =
+            (1..WHAT_IF_RUNS).map(|replicate| session.id(&params, SPARE_REPLICATES + replicate));
+        let runs = session.make_quietly(
+            [RunId { params: params.clone(), ..self.subject()?.clone() }]
+                .into_iter()
+                .chain(fresh)
+                .collect(),
+        )?;
+        let odd = normal
+            .map_or(Vec::new(), |normal| session.settings.judge.suspects(Some(&normal), &runs));
+        let odd: HashSet<RunId> = odd.into_iter().map(|suspect| suspect.run).collect();
+        let fails = |run: &&RunRecord| run.has_failed() || odd.contains(&run.id);
+        Ok(Count { hits: runs.iter().filter(fails).count(), of: runs.len() })
+    }
+}
+
+/// A session for follow-up runs. Handlers belong to the test itself, and hear nothing of these.
+fn open<S: Simulation + 'static>(tester: &Tester<S>) -> Result<(Session, Option<Baseline>), Error> {
+    let mut session = tester.session()?;
+    session.order = session.order.quiet();
+    let baseline =
+        session.settings.uses_baseline().then(|| session.adopt_baseline()).transpose()?;
+    Ok((session, baseline))
+}
+
+fn close(session: Session, mut verdict: Verdict) -> Result<Verdict, Error> {
+    session.advise(&mut verdict).map(|()| verdict)
+}

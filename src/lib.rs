@@ -3,10 +3,12 @@
 mod capture;
 mod check;
 mod error;
+mod events;
 mod judge;
 #[cfg(doctest)]
 mod manual;
 mod record;
+mod relation;
 mod report;
 mod sim;
 pub mod stats;
@@ -24,11 +26,13 @@ pub use check::{
     within,
 };
 pub use error::Error;
+pub use events::{ActionCounts, Event, Events, graph};
 pub use judge::{
-    Advice, Broken, Change, Condition, Count, Crash, Judge, Oddity, Reason, Region, Sensitivity,
-    Shrunk, Signal, Suspect, Tolerance, Verdict,
+    Advice, Broken, Change, Claim, Condition, Count, Crash, Judge, Oddity, Reason, Region,
+    Sensitivity, Shrunk, Signal, Suspect, Tolerance, Verdict,
 };
 pub use record::{Band, Baseline, End, RunRecord};
+pub use relation::{Expectation, Relation};
 pub use sim::{Outcome, Params, RunId, Schedule, Simulation, Stream};
 pub use sweep::{Review, Sweep};
 pub use tester::Tester;

@@ -8,5 +8,6 @@ macro_rules! pages {
 }
 
 pages! {
+    gallery "docs/gallery.md"
     statistics "docs/statistics.md"
 }

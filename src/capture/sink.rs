@@ -9,7 +9,7 @@ use super::{Infolet, Metric, Statistic, Summary, Window};
 use crate::sim::Outcome;
 
 /// More fields or categories than this under one tracker means that it tracks ids or free text.
-const MOST_METRICS: usize = 2000;
+const MOST_METRICS: usize = 5000;
 
 /// Takes one tracker's infolets through one run, and reduces them to [`Metric`]s as they come.
 ///
@@ -149,6 +149,14 @@ impl Capture {
         }
     }
 
+    /// Writes a value to the infolet log, if the test keeps one, without making a metric of it.
+    pub fn log(&mut self, value: &impl serde::Serialize) {
+        if self.log.is_some() {
+            self.owner = None;
+            self.write_log(serde_json::to_value(value));
+        }
+    }
+
     /// Says why nothing was captured. It is shown if the tracker yields nothing in any run.
     pub fn explain_nothing(&mut self, reason: impl Into<String>) {
         self.hint = Some(reason.into());
@@ -278,9 +286,11 @@ impl Capture {
             let Series { mut totals, trace, .. } = channel.series;
             if let Some((whole, windows)) = totals.split_first_mut() {
                 windows.iter().for_each(|window| whole.merge(window));
+                let count = whole.finite.count + whole.missing;
                 totals.resize(self.captures.len(), Totals::default());
                 metrics.push(Metric {
                     name: channel.name.clone(),
+                    count,
                     windows: totals.iter().zip(captures).map(|(t, &n)| t.summary(n)).collect(),
                     trace: trace.map(|bins| Box::new(bins.means())),
                 });
@@ -302,6 +312,7 @@ impl Capture {
                 };
                 metrics.push(Metric {
                     name: format!("{}={label}", channel.name).into(),
+                    count: counts[0],
                     windows: captures.iter().enumerate().map(summary).collect(),
                     trace: self.capture_bins.as_ref().map(|all| Box::new(bins.per_capture(all))),
                 });

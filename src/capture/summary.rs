@@ -175,6 +175,8 @@ impl Serialize for Short {
 pub struct Metric {
     /// The metric's name.
     pub name: Arc<str>,
+    /// How many values the run had in all or, for a category, how often it came up.
+    pub count: u64,
     pub(crate) windows: Box<[Summary]>,
     /// The metric over time. Only some runs keep it.
     #[serde(default, skip_serializing_if = "Option::is_none")]

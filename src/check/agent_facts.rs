@@ -37,29 +37,19 @@ impl<S: 'static, A: 'static, F: Fact<A>> Fact<S> for ForAll<S, A, F> {
     }
 
     fn check(&mut self, state: &S, out: &mut Findings) -> Outcome {
-        let (mut result, mut checked_any) = (Ok(()), false);
         let birth = if std::mem::replace(&mut self.has_started, true) { out.step() } else { 0 };
-        let mut check = |id: u64, agent: &A, born: u64, fact: &mut F| {
-            out.turn_to(Some(id), born);
-            if let Err(error) = fact.check(agent, out) {
-                result = Err(format!("agent {id}: {error}").into());
-            }
-            checked_any |= !out.was_idle();
-        };
+        let mut members = out.members();
         if self.fact.remembers() {
             self.agents.follow(state, &mut self.roster, |id, agent, known| {
                 let (born, mut fact) = known.unwrap_or_else(|| (birth, self.fact.clone()));
-                check(id, agent, born, &mut fact);
+                members.check(Some(id), born, &mut fact, agent);
                 (born, fact)
             })?;
         } else {
-            self.agents.for_each(state, |id, agent| check(id, agent, 0, &mut self.fact));
+            self.agents
+                .for_each(state, |id, agent| members.check(Some(id), 0, &mut self.fact, agent));
         }
-        out.turn_to(None, 0);
-        if !checked_any {
-            out.nothing_to_check();
-        }
-        result
+        members.finish()
     }
 
     fn finish(&mut self, out: &mut Findings) {
@@ -86,5 +76,38 @@ impl<S: 'static, A: 'static, F: Fact<A>> Fact<S> for ForAll<S, A, F> {
 
     fn remembers(&self) -> bool {
         self.fact.remembers()
+    }
+}
+
+/// Checks a fact on many members, agents or events, as one check of the model.
+pub(crate) struct Members<'a> {
+    out: &'a mut Findings,
+    result: Outcome,
+    checked_any: bool,
+}
+
+impl Findings {
+    pub(crate) fn members(&mut self) -> Members<'_> {
+        Members { out: self, result: Ok(()), checked_any: false }
+    }
+}
+
+impl Members<'_> {
+    #[inline]
+    pub fn check<A>(&mut self, id: Option<u64>, born: u64, fact: &mut impl Fact<A>, member: &A) {
+        self.out.turn_to(id, born);
+        if let Err(error) = fact.check(member, self.out) {
+            self.result =
+                Err(id.map_or(error.to_string(), |id| format!("agent {id}: {error}")).into());
+        }
+        self.checked_any |= !self.out.was_idle();
+    }
+
+    pub fn finish(self) -> Outcome {
+        self.out.turn_to(None, 0);
+        if !self.checked_any {
+            self.out.nothing_to_check();
+        }
+        self.result
     }
 }

@@ -18,7 +18,7 @@ struct Rule<F> {
 
 impl<S, F> Fact<S> for Rule<F>
 where
-    F: FnMut(&S, &mut Findings) + Clone + Send + Sync + 'static,
+    F: FnMut(&S, &mut Findings) -> Outcome + Clone + Send + Sync + 'static,
 {
     fn name(&self) -> &str {
         &self.name
@@ -26,13 +26,19 @@ where
 
     #[inline]
     fn check(&mut self, state: &S, out: &mut Findings) -> Outcome {
-        (self.check)(state, out);
-        Ok(())
+        (self.check)(state, out)
     }
 
     fn remembers(&self) -> bool {
         self.remembers
     }
+}
+
+pub(crate) fn from_closure<S, F>(name: &str, check: F) -> impl Fact<S> + use<S, F>
+where
+    F: FnMut(&S, &mut Findings) -> Outcome + Clone + Send + Sync + 'static,
+{
+    Rule { name: name.into(), remembers: true, check }
 }
 
 fn is<S, F>(name: &str, expected: bool, condition: F) -> impl Fact<S> + use<S, F>
@@ -43,6 +49,7 @@ where
         if condition(state) != expected {
             out.violation(!expected, expected);
         }
+        Ok(())
     };
     Rule { name: name.into(), remembers: false, check }
 }
@@ -88,6 +95,7 @@ where
         if !range.contains(&value) || (is_open && value.partial_cmp(&value).is_none()) {
             out.violation(format_args!("{value:?}"), format_args!("{range:?}"));
         }
+        Ok(())
     };
     Rule { name: name.into(), remembers: false, check }
 }
@@ -114,8 +122,9 @@ where
             }
         }
         last = Some(now);
+        Ok(())
     };
-    Rule { name: name.into(), remembers: true, check }
+    from_closure(name, check)
 }
 
 /// From each checked step to the next, a value changes only as `allowed(before, now)` permits.
@@ -167,8 +176,9 @@ where
             }
             Some(first) => out.violation(now, format_args!("{first}, give or take {slack}")),
         }
+        Ok(())
     };
-    Rule { name: name.into(), remembers: true, check }
+    from_closure(name, check)
 }
 
 #[derive(Clone)]

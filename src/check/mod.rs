@@ -10,6 +10,7 @@ mod observations;
 mod violation;
 
 pub use fact::{Demand, Fact};
+pub(crate) use facts::from_closure;
 pub use facts::{
     always, conserved, eventually, never, never_falls, never_rises, sometimes, step_rule, within,
 };

@@ -133,7 +133,7 @@ impl Judge {
             return effects::exact(self, &rows, &pairing);
         }
         let Evidence { columns, keys, .. } = self.gather(&rows, &pairing);
-        let level = self.rate * look.share;
+        let level = self.level() * look.share;
         let (most, enough) = if look.is_early { (1.0 / level, 1) } else { (4.0 / level, 12) };
         let result = columns.test((most.ceil() as usize).max(1000), enough);
 
@@ -149,7 +149,7 @@ impl Judge {
             },
         };
         comparison.raw_p_value = result.p_value;
-        comparison.p_value = Some((result.p_value / look.share).min(1.0));
+        comparison.p_value = Some((result.p_value * self.rate / level).min(1.0));
         comparison
     }
 

@@ -38,6 +38,7 @@ impl Verdict {
             broken,
             crashes,
             suspects: Vec::new(),
+            claims: Vec::new(),
             region: None,
             shrunk: None,
             notes: Vec::new(),

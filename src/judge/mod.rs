@@ -19,7 +19,8 @@ pub(crate) use behaviour::{Comparison, Look};
 pub(crate) use checks::{require_reached, require_sometimes};
 pub(crate) use pairing::Pairing;
 pub use settings::{Judge, Tolerance};
+pub(crate) use table::metric_names;
 pub use verdict::{
-    Advice, Broken, Change, Condition, Count, Crash, Oddity, Reason, Region, Sensitivity, Shrunk,
-    Signal, Suspect, Verdict,
+    Advice, Broken, Change, Claim, Condition, Count, Crash, Oddity, Reason, Region, Sensitivity,
+    Shrunk, Signal, Suspect, Verdict,
 };

@@ -21,6 +21,8 @@ pub enum Tolerance {
 #[derive(Clone, Debug)]
 pub struct Judge {
     pub(crate) rate: f64,
+    /// How many comparisons share the rate equally.
+    pub(crate) parts: usize,
     pub(crate) tolerances: Vec<(String, Tolerance)>,
     /// Metrics left out of every comparison.
     pub(crate) ignored: Vec<String>,
@@ -30,7 +32,7 @@ pub struct Judge {
 
 impl Default for Judge {
     fn default() -> Self {
-        Self { rate: 0.001, tolerances: Vec::new(), ignored: Vec::new(), is_exact: false }
+        Self { rate: 0.001, parts: 1, tolerances: Vec::new(), ignored: Vec::new(), is_exact: false }
     }
 }
 
@@ -141,9 +143,14 @@ impl Judge {
         applying.max_by_key(|(source, _)| source.len()).map(|&(_, tolerance)| tolerance)
     }
 
+    /// One comparison's part of the false-alarm rate.
+    pub(crate) fn level(&self) -> f64 {
+        self.rate / self.parts as f64
+    }
+
     /// The p-value at or below which a change that is not red is amber.
     pub(crate) fn amber_level(&self) -> f64 {
-        (2.0 * self.rate).max(0.01)
+        (2.0 * self.rate).max(0.01) / self.parts as f64
     }
 }
 

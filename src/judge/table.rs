@@ -10,7 +10,7 @@ use crate::record::RunRecord;
 pub(super) const RUN_LENGTH: &str = "run length";
 
 /// Every metric that any of the runs has, in order of first appearance.
-pub(super) fn metric_names<'a>(runs: impl Iterator<Item = &'a RunRecord>) -> Vec<Arc<str>> {
+pub(crate) fn metric_names<'a>(runs: impl Iterator<Item = &'a RunRecord>) -> Vec<Arc<str>> {
     let mut names = Names::default();
     for run in runs {
         run.metrics

@@ -45,6 +45,8 @@ pub enum Reason {
     Unfinished,
     /// Amber: some runs lie outside the range of parameters that was approved.
     OutsideRange,
+    /// Amber: the runs could not tell whether a relation or an expectation holds.
+    ClaimUndecided,
     /// Amber: there are signs of a change, short of the false-alarm rate.
     Suggestive,
     /// Amber: some runs lie far outside anything approved.
@@ -102,6 +104,8 @@ pub struct Verdict {
     pub crashes: Vec<Crash>,
     /// The runs most worth a look, the oddest first.
     pub suspects: Vec<Suspect>,
+    /// How each relation and expectation fared.
+    pub claims: Vec<Claim>,
     /// Where in a sweep the failures lie.
     pub region: Option<Region>,
     /// The smallest failing case found in a sweep.
@@ -120,6 +124,15 @@ impl Verdict {
     pub(crate) fn escalate(&mut self, reason: Reason) {
         self.reason = self.reason.max(reason);
         self.signal = self.reason.signal();
+    }
+
+    pub(crate) fn enter_claim(&mut self, claim: Claim) {
+        self.escalate(match claim.signal {
+            Signal::Green => Reason::ChecksHold,
+            Signal::Amber => Reason::ClaimUndecided,
+            Signal::Red => Reason::ClaimFailed,
+        });
+        self.claims.push(claim);
     }
 
     pub(crate) fn advise(&mut self, purpose: &str, command: String) {
@@ -221,6 +234,20 @@ pub struct Oddity {
     pub expected: f64,
     /// If not empty, the value is odd only given these other metrics: their relation broke.
     pub given: Vec<Arc<str>>,
+}
+
+/// How a relation or an expectation fared.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Claim {
+    /// Its name.
+    pub name: String,
+    /// Green if it holds, red if it does not, and amber if the runs could not tell.
+    pub signal: Signal,
+    /// The evidence, a sentence at a time.
+    pub evidence: Vec<String>,
+    /// How many seeds it took.
+    pub runs: usize,
 }
 
 /// So many runs out of so many.

@@ -1,5 +1,5 @@
 //! A verdict for people and programs to read.
 
-mod numbers;
+pub(crate) mod numbers;
 mod phrases;
 mod text;

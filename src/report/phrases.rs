@@ -30,7 +30,10 @@ impl Verdict {
             Reason::Replayed => "one run replayed, which is no verdict on the rest".to_owned(),
             Reason::Sharded => format!("one shard made ({runs}); merge the shards for the verdict"),
             Reason::OutsideRange => format!("some parameters were never approved ({progress})"),
-            Reason::ClaimFailed => format!("a relation or expectation does not hold ({progress})"),
+            Reason::ClaimFailed => format!("{} does not hold", self.first_claim(Signal::Red)),
+            Reason::ClaimUndecided => {
+                format!("cannot tell whether {} holds", self.first_claim(Signal::Amber))
+            }
             Reason::Ranked => format!("{runs} ranked, with nothing to check them against"),
             Reason::Unfinished => format!("unfinished, nothing wrong so far ({progress})"),
             Reason::Suggestive => format!("behaviour may have changed ({evidence})"),
@@ -45,6 +48,13 @@ impl Verdict {
             }
             Reason::Crashed => format!("{} of {runs} crashed", self.crashes.len()),
         }
+    }
+
+    fn first_claim(&self, signal: Signal) -> String {
+        self.claims
+            .iter()
+            .find(|claim| claim.signal == signal)
+            .map_or(String::new(), |claim| format!("`{}`", claim.name))
     }
 
     /// A statistic and its window, in words.

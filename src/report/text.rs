@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::numbers::digits;
+use super::numbers::{counted, digits};
 use crate::judge::{Reason, Signal, Verdict};
 
 const WIDTH: usize = 80;
@@ -28,6 +28,22 @@ impl Display for Verdict {
             page.wrap(2, &broken.phrase());
             page.wrap(4, &format!("first: {}", broken.first));
         });
+        for claim in self
+            .claims
+            .iter()
+            .filter(|claim| claim.signal != Signal::Green || self.signal == Signal::Green)
+        {
+            page.wrap(
+                2,
+                &format!(
+                    "{}: {} ({})",
+                    claim.name,
+                    claim.signal,
+                    counted(claim.runs as u64, "seed")
+                ),
+            );
+            page.list(&claim.evidence, 4, "findings", |page, sentence| page.wrap(4, sentence));
+        }
         self.write_changes(&mut page);
         self.write_suspects(&mut page);
         self.write_sensitivity(&mut page);
@@ -80,7 +96,7 @@ impl Verdict {
 
     fn write_suspects(&self, page: &mut Page) {
         // Beside a red, or in a comparison that went well, only runs that are far out are news.
-        let is_ranking = self.p_value.is_none() && self.signal != Signal::Red;
+        let is_ranking = matches!(self.reason, Reason::Ranked | Reason::Replayed);
         if self.signal == Signal::Red || self.reason == Reason::Recorded {
             return;
         }

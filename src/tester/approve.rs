@@ -36,7 +36,7 @@ impl Session {
             },
         )?;
         let planned = self.points.len() * self.replicates(None);
-        judge.require_pairs(planned, judge.rate * (1.0 - FOLLOW_UP_SHARE))?;
+        judge.require_pairs(planned, judge.level() * (1.0 - FOLLOW_UP_SHARE))?;
         // Half a baseline would weaken every later test.
         self.pool.deadline = None;
 
@@ -52,7 +52,8 @@ impl Session {
             require_reached(&verdict.runs)?;
             require_sometimes(&mut verdict);
         }
-        if verdict.signal != Signal::Green {
+        self.conclude(None, &mut verdict)?;
+        if verdict.signal == Signal::Red || self.is_cut_short {
             verdict.notes.push("the baseline was not written".to_owned());
             return self.advise(&mut verdict).map(|()| verdict);
         }

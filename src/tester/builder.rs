@@ -9,7 +9,7 @@ use super::live::{Build, Live};
 use super::probes::{Label, Probes};
 use super::runner::Bound;
 use super::session::{Session, Task};
-use super::settings::{Home, Settings};
+use super::settings::{Home, Settings, Study};
 use crate::Error;
 use crate::capture::Tracker;
 use crate::check::{Fact, Handler, Observation};
@@ -46,9 +46,13 @@ pub struct Tester<S> {
     pub(crate) space: Arc<Space>,
     /// Gives the parameter points, from the number of the set of seeds.
     pub(crate) points: Arc<dyn Fn(u64) -> Result<Vec<Params>, Error> + Send + Sync>,
-    build: Arc<Build<S>>,
-    probes: Probes<S>,
+    pub(crate) build: Arc<Build<S>>,
+    pub(crate) probes: Probes<S>,
+    /// Relations and expectations, each made into a study of the finished tester.
+    pub(crate) claims: Vec<Arc<MakeStudy<S>>>,
 }
+
+type MakeStudy<S> = dyn Fn(Tester<S>) -> Arc<dyn Study> + Send + Sync;
 
 impl<S> Clone for Tester<S> {
     fn clone(&self) -> Self {
@@ -58,6 +62,7 @@ impl<S> Clone for Tester<S> {
             points: self.points.clone(),
             build: self.build.clone(),
             probes: self.probes.clone(),
+            claims: self.claims.clone(),
         }
     }
 }
@@ -84,6 +89,7 @@ impl<S: Simulation + 'static> Tester<S> {
             points,
             build,
             probes: Probes::new(),
+            claims: Vec::new(),
         }
     }
 
@@ -101,6 +107,16 @@ impl<S: Simulation + 'static> Tester<S> {
     /// Sets the most steps that a run makes. The default is 100.
     pub fn steps(mut self, steps: u64) -> Self {
         self.settings.steps = steps;
+        self
+    }
+
+    /// Ends each run once the condition holds, if it has not ended already. Each run gets a fresh
+    /// clone of the closure.
+    pub fn until(
+        mut self,
+        is_over: impl FnMut(&S) -> bool + Clone + Send + Sync + 'static,
+    ) -> Self {
+        self.probes.until = Some(Arc::new(move || Box::new(is_over.clone())));
         self
     }
 
@@ -261,7 +277,13 @@ impl<S: Simulation + 'static> Tester<S> {
     }
 
     pub(crate) fn session(&self) -> Result<Session, Error> {
-        let settings = Settings { labels: self.probes.labels(), ..self.settings.clone() };
+        let mut settings = Settings {
+            labels: self.probes.labels(),
+            claims: self.claims.len(),
+            ..self.settings.clone()
+        };
+        let bare = || Self { claims: Vec::new(), ..self.clone() };
+        settings.studies.extend(self.claims.iter().map(|make| make(bare())));
         let runner = Live { build: self.build.clone(), probes: self.probes.clone() };
         let mut session =
             Session::new(settings, Arc::new(runner), (self.points)(self.settings.seed)?)?;

@@ -37,12 +37,22 @@ impl Session {
             require_reached(&verdict.runs)?;
             require_sometimes(&mut verdict);
         }
-        self.pool.on_run = None;
-        for study in self.settings.studies.clone() {
-            study.conclude(self, baseline.as_ref(), &mut verdict)?;
-        }
+        self.conclude(baseline.as_ref(), &mut verdict)?;
         self.advise(&mut verdict)?;
         Ok(verdict)
+    }
+
+    pub(super) fn conclude(
+        &mut self,
+        baseline: Option<&Baseline>,
+        verdict: &mut Verdict,
+    ) -> Result<(), Error> {
+        self.pool.on_run = None;
+        self.settings
+            .studies
+            .clone()
+            .iter()
+            .try_for_each(|study| study.conclude(self, baseline, verdict))
     }
 
     /// Loads the baseline, and takes on what its observations learned.
@@ -108,10 +118,11 @@ impl Session {
         self.resume(planned)?;
         self.extend(&mut runs, 0..planned)?;
         let mut verdict = self.verdict(runs, planned);
-        if verdict.signal != Signal::Red {
+        // Trackers that are there for a relation's sake are not ranked as well.
+        if verdict.signal != Signal::Red && self.settings.claims == 0 {
             verdict.enter_suspects(self.suspects(None, &verdict.runs)?);
         }
-        if !self.settings.has_facts() {
+        if !self.settings.has_checks() {
             verdict.escalate(Reason::Ranked);
         }
         Ok(verdict)
@@ -124,7 +135,7 @@ impl Session {
         let pairs = planned.min(baseline.runs.len());
         let looks = self.early_looks(pairs);
         let last_share = 1.0 - FOLLOW_UP_SHARE - if looks.is_empty() { 0.0 } else { EARLY_SHARE };
-        judge.require_pairs(pairs, judge.rate * last_share)?;
+        judge.require_pairs(pairs, judge.level() * last_share)?;
 
         self.resume(planned)?;
         let mut runs = Vec::new();
@@ -150,7 +161,7 @@ impl Session {
             return Ok(self.stop_at_red(runs, planned, comparison));
         }
         if !self.is_cut_short {
-            judge.require_enough(&pairing, judge.rate * last_share)?;
+            judge.require_enough(&pairing, judge.level() * last_share)?;
         }
 
         let suspects = self.suspects(Some(baseline), &runs)?;
@@ -190,7 +201,7 @@ impl Session {
         let least = self
             .settings
             .judge
-            .least_pairs(self.settings.judge.rate * EARLY_SHARE / looks.len().max(1) as f64);
+            .least_pairs(self.settings.judge.level() * EARLY_SHARE / looks.len().max(1) as f64);
         looks.retain(|&runs| runs >= least && self.points.len() == 1);
         looks
     }

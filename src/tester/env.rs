@@ -62,7 +62,7 @@ pub(super) fn is_mutation_test() -> bool {
     variable("INSTA_UPDATE").is_some_and(|value| value == "no")
 }
 
-pub(super) fn variable(name: &str) -> Option<String> {
+pub(crate) fn variable(name: &str) -> Option<String> {
     let value = std::env::var_os(name)?.to_string_lossy().trim().to_owned();
     Some(value).filter(|value| !value.is_empty())
 }

@@ -23,7 +23,7 @@ impl<S: Simulation> Runner for Live<S> {
         let mut monitor = Monitor::new(&self.probes, id, order);
         let result = panics::catch(order.is_replay, &mut || {
             let model = (self.build)(&id.params, id.seed.unwrap_or(0))?;
-            step_through(model, &mut monitor, progress)
+            step_through(model, &self.probes, &mut monitor, progress)
         });
         let end = result.unwrap_or_else(|cause| {
             End::Failed(format!("{} {cause}", monitor.ledger.culprit()).into())
@@ -35,14 +35,17 @@ impl<S: Simulation> Runner for Live<S> {
 /// The testing algorithm of the MASTER paper, Figure 5.
 fn step_through<S: Simulation>(
     mut model: S,
+    probes: &Probes<S>,
     monitor: &mut Monitor<S>,
     progress: &AtomicU64,
 ) -> Outcome<End> {
     monitor.ledger.findings.initial_state = model.snapshot().map(Arc::new);
     let (mut step, limit) = (0, monitor.ledger.order.steps);
+    let mut until = probes.until.as_ref().map(|fresh| fresh());
     loop {
         model.prepare();
-        let is_last = step == limit || model.is_over();
+        let is_last =
+            step == limit || model.is_over() || until.as_mut().is_some_and(|until| until(&model));
         monitor.ledger.findings.time = model.time();
         monitor.observe(&model, is_last)?;
         monitor.ledger.doing = Doing::Stepping;
@@ -53,5 +56,8 @@ fn step_through<S: Simulation>(
         monitor.ledger.findings.step = step;
         progress.store(step, Ordering::Relaxed);
         model.step()?;
+        if probes.steps_twice && !model.is_over() {
+            model.step()?;
+        }
     }
 }

@@ -25,7 +25,9 @@ mod shards;
 
 pub(crate) use approve::SPARE_REPLICATES;
 pub use builder::Tester;
+pub(crate) use env::variable;
+pub(crate) use probes::Label;
 pub(crate) use repeats::stand_in;
-pub(crate) use runner::Order;
+pub(crate) use runner::{Bound, Order};
 pub(crate) use session::Session;
-pub(crate) use settings::{MOST_RUNS, Study};
+pub(crate) use settings::{Home, MOST_RUNS, Study};

@@ -6,7 +6,7 @@ use crate::capture::{Capture, Tracker};
 use crate::check::{Demand, Fact, Findings};
 use crate::sim::{Outcome, Schedule};
 
-pub(super) trait AnyTracker<S>: Send + Sync {
+pub(crate) trait AnyTracker<S>: Send + Sync {
     fn fresh(&self) -> Box<dyn AnyTracker<S>>;
     fn capture(&mut self, state: &S, out: &mut Capture) -> Outcome;
 }
@@ -21,7 +21,7 @@ impl<S, T: Tracker<S>> AnyTracker<S> for T {
     }
 }
 
-pub(super) trait AnyFact<S>: Send + Sync {
+pub(crate) trait AnyFact<S>: Send + Sync {
     fn fresh(&self) -> Box<dyn AnyFact<S>>;
     fn check(&mut self, state: &S, out: &mut Findings) -> Outcome;
     fn finish(&mut self, out: &mut Findings);
@@ -50,18 +50,30 @@ pub(crate) struct Label {
     pub demand: Option<Demand>,
 }
 
-pub(super) type Viewer<S> = dyn FnMut(&S, u64) + Send;
+pub(crate) type Viewer<S> = dyn FnMut(&S, u64) + Send;
+
+/// Makes a run's own copy of the condition that ends it.
+type Until<S> = dyn Fn() -> Box<dyn FnMut(&S) -> bool> + Send + Sync;
 
 /// Everything that looks at the model.
-pub(super) struct Probes<S> {
+pub(crate) struct Probes<S> {
     pub trackers: Vec<(Label, Arc<dyn AnyTracker<S>>)>,
     pub facts: Vec<(Label, Arc<dyn AnyFact<S>>)>,
     pub viewer: Option<Arc<Mutex<Viewer<S>>>>,
+    pub until: Option<Arc<Until<S>>>,
+    /// Whether the model makes two steps for each of the test's, having had its time step halved.
+    pub steps_twice: bool,
 }
 
 impl<S> Probes<S> {
     pub fn new() -> Self {
-        Self { trackers: Vec::new(), facts: Vec::new(), viewer: None }
+        Self {
+            trackers: Vec::new(),
+            facts: Vec::new(),
+            viewer: None,
+            until: None,
+            steps_twice: false,
+        }
     }
 
     pub fn labels(&self) -> Vec<Label> {
@@ -76,6 +88,8 @@ impl<S> Clone for Probes<S> {
             trackers: self.trackers.clone(),
             facts: self.facts.clone(),
             viewer: self.viewer.clone(),
+            until: self.until.clone(),
+            steps_twice: self.steps_twice,
         }
     }
 }

@@ -71,6 +71,7 @@ impl Session {
         let is_tolerated = |bound: &&Bound| settings.judge.tolerance_of(&bound.metric).is_some();
         let counts = |bound: &Bound| format!("{}={}", Bound::COUNTS, bound.name);
         settings.judge.ignored = settings.bounds.iter().filter(is_tolerated).map(counts).collect();
+        settings.judge.parts = (settings.claims + usize::from(settings.uses_baseline())).max(1);
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         let session = Self {
             pool: Pool {
@@ -116,6 +117,14 @@ impl Session {
         if self.settings.uses_baseline() && self.settings.home == Home::Usual {
             ownership::claim(&self.settings.name, &self.invocation, self.settings.caller)?;
         }
+        let (is_skipped, path) =
+            (self.settings.claims > 0 && self.settings.home == Home::Usual, self.baseline_path());
+        require!(
+            !(is_skipped && path.exists()),
+            "a test with relations or expectations has no baseline unless it names one, and {} \
+             exists: pass it to `.baseline(...)`, or delete it",
+            path.display()
+        );
         let updates = self.env.update && self.settings.uses_baseline();
         if !matches!(task, Task::AsAsked) {
             self.env.sharding = None;

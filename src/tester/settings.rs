@@ -57,6 +57,8 @@ pub(crate) struct Settings {
     pub labels: Vec<Label>,
     pub bounds: Vec<Bound>,
     pub studies: Vec<Arc<dyn Study>>,
+    /// How many of the studies are relations and expectations.
+    pub claims: usize,
     pub handlers: Handlers,
     pub infolet_log: Option<PathBuf>,
 }
@@ -79,6 +81,7 @@ impl Settings {
             labels: Vec::new(),
             bounds: Vec::new(),
             studies: Vec::new(),
+            claims: 0,
             handlers: Handlers::default(),
             infolet_log: None,
         }
@@ -88,12 +91,17 @@ impl Settings {
         self.labels.iter().filter(|label| label.demand.is_none())
     }
 
-    pub fn has_facts(&self) -> bool {
-        self.labels.iter().any(|label| label.demand.is_some())
+    pub fn has_checks(&self) -> bool {
+        self.claims > 0 || self.labels.iter().any(|label| label.demand.is_some())
     }
 
     pub fn uses_baseline(&self) -> bool {
-        self.home != Home::Nowhere && self.trackers().next().is_some()
+        let is_wanted = match self.home {
+            Home::Usual => self.claims == 0,
+            Home::At(_) => true,
+            Home::Nowhere => false,
+        };
+        is_wanted && self.trackers().next().is_some()
     }
 
     /// Refuses, before any run is made, a test that is malformed or could never fail.
@@ -103,7 +111,10 @@ impl Settings {
         require!(self.runs != Some(0), "a test needs at least one run");
         require!(self.threads != Some(0), "a test needs at least one thread");
         require!(!self.timeout.is_zero(), "the timeout must be above zero");
-        require!(!self.labels.is_empty(), "nothing is tested: add a tracker or a fact");
+        require!(
+            self.has_checks() || !self.labels.is_empty(),
+            "nothing is tested: add a tracker or a fact"
+        );
         let mut names = HashSet::new();
         let labels =
             self.labels.iter().map(|label| (&label.name, &label.schedule, label.demand.is_some()));

@@ -199,7 +199,7 @@ fn own_infolets_become_metrics_and_json_lines() {
 #[test]
 fn free_text_is_refused() {
     let run = one_run(
-        toy((), |_| ()).steps(5000).track(value("id", |toy: &Toy<()>| toy.step.to_string())),
+        toy((), |_| ()).steps(6000).track(value("id", |toy: &Toy<()>| toy.step.to_string())),
     );
-    assert_says(format!("{:?}", run.end), "more than 2000 different fields and categories");
+    assert_says(format!("{:?}", run.end), "more than 5000 different fields and categories");
 }

@@ -2,6 +2,8 @@
 
 mod baselines;
 mod capture;
+mod claims;
+mod events;
 mod facts;
 mod failures;
 mod handlers;

@@ -1,0 +1,11 @@
+//! Actions and graphs, as in Facebook's WW simulations.
+
+mod actions;
+mod event;
+mod graph;
+mod log;
+
+pub use actions::ActionCounts;
+pub use event::Event;
+pub use graph::graph;
+pub use log::Events;

@@ -1,0 +1,281 @@
+//! Deciding each kind of expectation.
+
+use super::expectation::Rates;
+use super::mean::{Sample, means, require_metric};
+use super::trial::{Arm, Finding, Halt, Trial, require_variety};
+use crate::Error;
+use crate::capture::Metric;
+use crate::error::require;
+use crate::judge::{Signal, Tolerance, metric_names, require_reached};
+use crate::record::RunRecord;
+use crate::report::numbers::digits;
+use crate::stats::describe::sorted;
+use crate::stats::{SequentialShare, ShareDecision, chi_square_fit};
+
+/// A share that is still undecided after so many runs lies between the good and the bad.
+const MOST_SHARE_RUNS: usize = 20_000;
+
+pub(super) fn share(
+    trial: &Trial,
+    mut arm: Arm,
+    good: f64,
+    bad: f64,
+    rates: Rates,
+) -> Result<Finding, Halt> {
+    let mut test = SequentialShare::new(good, bad, rates.alarm, rates.miss)?;
+    // A sweep is judged only after whole rounds, so that its first points cannot decide for all.
+    let points = trial.session.points.len();
+    let mut wanted = 0;
+    while test.decision() == ShareDecision::Undecided && wanted < MOST_SHARE_RUNS {
+        let made = wanted;
+        wanted = (wanted + (wanted / 4).max(16)).next_multiple_of(points);
+        let runs = arm.first(wanted)?;
+        require_reached(runs)?;
+        let mut holds: Vec<bool> = runs[made..]
+            .iter()
+            .map(|run| run.checks.iter().all(|tally| tally.checked > 0 && tally.violations == 0))
+            .collect();
+        crate::sim::Stream::new(made as u64, "order").shuffle(&mut holds);
+        holds.into_iter().for_each(|holds| _ = test.observe(holds));
+    }
+    let signal = match test.decision() {
+        ShareDecision::Good => Signal::Green,
+        ShareDecision::Undecided => Signal::Amber,
+        ShareDecision::Bad => Signal::Red,
+    };
+    let evidence = format!(
+        "holds in {} of {} runs, and should in {}%",
+        test.successes(),
+        test.trials(),
+        digits(100.0 * good, 4)
+    );
+    let mut finding = Finding::new(signal, test.trials() as usize, evidence);
+    let example = arm.first(wanted)?.iter().find_map(|run| run.checks.first()?.first.as_ref());
+    finding.evidence.extend(
+        example.filter(|_| signal != Signal::Green).map(|violation| format!("as with {violation}")),
+    );
+    Ok(finding)
+}
+
+/// Each run's value of a metric. A run without one is a finding in itself.
+fn values(runs: &[RunRecord], metric: &str) -> Result<Vec<f64>, Halt> {
+    let values = means(runs, metric);
+    if values.iter().all(|value| value.is_nan()) {
+        require_metric(&[runs], metric, true)?;
+    }
+    let lacking = values.iter().filter(|value| value.is_nan()).count();
+    if 2 * lacking < runs.len() {
+        return Ok(values.into_iter().filter(|value| !value.is_nan()).collect());
+    }
+    let evidence = format!("{lacking} of {} runs have no finite value of {metric}", runs.len());
+    Err(Halt::Early(Finding::new(
+        if lacking == runs.len() { Signal::Red } else { Signal::Amber },
+        runs.len(),
+        evidence,
+    )))
+}
+
+/// NaN is never passed over: it makes a finding amber at best.
+fn note_missing(mut finding: Finding, runs: &[RunRecord], metric: &str) -> Finding {
+    let lacking = runs
+        .iter()
+        .filter(|run| run.get(metric, crate::Statistic::Missing).is_some_and(|share| share > 0.0))
+        .count();
+    if lacking > 0 {
+        finding.signal = finding.signal.max(Signal::Amber);
+        finding.evidence.push(format!("{lacking} runs had values that were missing or not finite"));
+    }
+    finding
+}
+
+pub(super) fn mean(
+    trial: &Trial,
+    mut arm: Arm,
+    metric: &str,
+    known: f64,
+    margin: Tolerance,
+    rates: Rates,
+) -> Result<Finding, Halt> {
+    let margin = margin.around(known)?;
+    require_target(known, margin)?;
+    let stages = trial.stages();
+    let mut findings = Vec::new();
+    for &stage in &stages {
+        let runs = arm.first(stage)?;
+        let sample = Sample::new(values(runs, metric)?);
+        let miss = rates.miss / stages.len() as f64;
+        let signal = sample.place(
+            &(known - margin..=known + margin),
+            rates.alarm,
+            miss,
+            trial.judge().is_exact,
+        );
+        let evidence = format!(
+            "the mean is {}, and should be within {} of {known}",
+            sample.describe(),
+            digits(margin, 3)
+        );
+        findings = vec![note_missing(Finding::new(signal, stage, evidence), runs, metric)];
+        // A small sample can miss a rare outcome and look certain, so red waits for the last stage.
+        if signal == Signal::Green {
+            break;
+        }
+    }
+    let finding = Finding::worst(findings);
+    if finding.signal == Signal::Red {
+        require_variety(trial, &[arm.first(finding.runs)?])?;
+    }
+    Ok(finding)
+}
+
+fn require_target(known: f64, margin: f64) -> Result<(), Error> {
+    require!(
+        known.is_finite() && margin > 0.0,
+        "the known value must be finite, and its margin above 0"
+    );
+    Ok(())
+}
+
+pub(super) fn distribution(
+    trial: &Trial,
+    mut arm: Arm,
+    metric: &str,
+    cdf: &dyn Fn(f64) -> f64,
+    rates: Rates,
+) -> Result<Finding, Halt> {
+    let stages = trial.stages();
+    let mut findings = Vec::new();
+    for &stage in &stages {
+        let runs = arm.first(stage)?;
+        let distance = largest_gap(runs, metric, &sorted(&values(runs, metric)?), cdf)?;
+        // The Dvoretzky-Kiefer-Wolfowitz bound, which holds for discrete laws too.
+        let count = values(runs, metric)?.len() as f64;
+        let allowed = ((2.0 * stages.len() as f64 / rates.alarm).ln() / (2.0 * count)).sqrt();
+        let signal = if distance > allowed { Signal::Red } else { Signal::Green };
+        let evidence = format!(
+            "the cumulative shares differ by up to {}; chance allows {}",
+            digits(distance, 2),
+            digits(allowed, 2)
+        );
+        findings = vec![note_missing(Finding::new(signal, stage, evidence), runs, metric)];
+        if signal == Signal::Red {
+            break;
+        }
+    }
+    Ok(Finding::worst(findings))
+}
+
+fn largest_gap(
+    runs: &[RunRecord],
+    metric: &str,
+    sorted: &[f64],
+    cdf: &dyn Fn(f64) -> f64,
+) -> Result<f64, Error> {
+    require!(sorted.len() >= 20, "a distribution needs at least 20 runs");
+    require!(
+        runs.iter().filter_map(|run| run.metric(metric)).all(|own| own.count <= 1),
+        "`{metric}` has several values in a run, which are not independent; track it at one step, such as `Schedule::end()`"
+    );
+    let (count, mut gap) = (sorted.len() as f64, 0.0f64);
+    for (rank, &value) in sorted.iter().enumerate() {
+        // Stored values are rounded, so a step of the function is looked for just to either side.
+        let rounding = 2e-9 * value.abs() + f64::MIN_POSITIVE;
+        let (below, above) = (cdf(value - rounding), cdf(value + rounding));
+        require!(
+            (0.0..=1.0).contains(&below) && (0.0..=1.0).contains(&above),
+            "the cumulative function gives {above} at {value}"
+        );
+        gap = gap.max((rank + 1) as f64 / count - above).max(below - rank as f64 / count);
+    }
+    Ok(gap)
+}
+
+/// Red needs both a pooled test, which takes choices as independent, and a test with the run as
+/// the unit. Either one being valid is then enough.
+pub(super) fn choice(
+    trial: &Trial,
+    mut arm: Arm,
+    tracker: &str,
+    weights: &[(String, f64)],
+    rates: Rates,
+) -> Result<Finding, Halt> {
+    let stages = trial.stages();
+    let alarm = rates.alarm / stages.len() as f64;
+    let total_weight: f64 = weights.iter().map(|option| option.1).sum();
+    let mut findings = Vec::new();
+    for &stage in &stages {
+        let runs = arm.first(stage)?;
+        if let Some(stranger) = stranger(runs, tracker, weights)? {
+            return Ok(Finding::new(
+                Signal::Red,
+                stage,
+                format!("{stranger} came up, which is not among the options"),
+            ));
+        }
+        let names: Vec<String> =
+            weights.iter().map(|(option, _)| format!("{tracker}={option}")).collect();
+        let of_run = |run: &RunRecord| {
+            Vec::from_iter(
+                names.iter().map(|name| run.metric(name).map_or(0, |metric| metric.count)),
+            )
+        };
+        let by_run: Vec<Vec<u64>> = runs.iter().map(of_run).collect();
+        let pooled: Vec<u64> = (0..names.len())
+            .map(|option| by_run.iter().map(|counts| counts[option]).sum())
+            .collect();
+        let fit = chi_square_fit(&pooled, &Vec::from_iter(weights.iter().map(|option| option.1)))?;
+        let surprise = |option: usize| {
+            let excess = |counts: &Vec<u64>| {
+                counts[option] as f64
+                    - weights[option].1 / total_weight * counts.iter().sum::<u64>() as f64
+            };
+            let sample = Sample::new(by_run.iter().map(excess).collect());
+            (
+                2.0 * names.len() as f64
+                    * sample.p_beyond(0.0, 1.0).min(sample.p_beyond(0.0, -1.0)),
+                -sample.mean.abs(),
+                option,
+            )
+        };
+        let (p_value, _, oddest) = (0..names.len())
+            .map(surprise)
+            .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)))
+            .unwrap_or_default();
+        let all: u64 = pooled.iter().sum();
+        let signal = if fit.p_value.max(p_value) <= alarm { Signal::Red } else { Signal::Green };
+        let due = digits(all as f64 * weights[oddest].1 / total_weight, 3);
+        findings = vec![Finding::new(
+            signal,
+            stage,
+            format!(
+                "{} came up {} times in {all}, where {due} are due",
+                weights[oddest].0, pooled[oddest]
+            ),
+        )];
+        if signal == Signal::Red {
+            break;
+        }
+    }
+    Ok(Finding::worst(findings))
+}
+
+/// A category that came up and has no weight.
+fn stranger(
+    runs: &[RunRecord],
+    tracker: &str,
+    weights: &[(String, f64)],
+) -> Result<Option<String>, Error> {
+    require!(weights.len() >= 2, "a choice needs at least two options");
+    require_metric(&[runs], tracker, false)?;
+    let names = metric_names(runs.iter());
+    let own = names.iter().filter(|name| Metric::comes_from(name, tracker));
+    let labels: Vec<&str> =
+        own.filter_map(|name| name[tracker.len()..].strip_prefix('=')).collect();
+    require!(
+        !labels.is_empty(),
+        "`{tracker}` has no categories; track the choice as text or an enum, as with `.to_string()`"
+    );
+    let has_weight =
+        |label: &&str| weights.iter().any(|(option, weight)| option == label && *weight > 0.0);
+    Ok(labels.into_iter().find(|label| !has_weight(label)).map(str::to_owned))
+}

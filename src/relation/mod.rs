@@ -1,0 +1,13 @@
+//! Checks that need no baseline: metamorphic relations, expectations and the seed audit.
+
+mod audit;
+mod child;
+mod compare;
+mod expectation;
+mod expected;
+mod mean;
+mod metamorphic;
+mod trial;
+
+pub use expectation::Expectation;
+pub use metamorphic::Relation;

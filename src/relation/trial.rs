@@ -1,0 +1,202 @@
+//! What every claim needs: its part of the error budget, runs on demand, and a place in the verdict.
+
+use std::sync::Arc;
+
+use crate::Error;
+use crate::capture::Metric;
+use crate::error::require;
+use crate::judge::{Claim, Judge, Signal, Verdict};
+use crate::record::{Baseline, End, RunRecord};
+use crate::sim::Simulation;
+use crate::tester::{Bound, Home, Session, Study, Tester};
+
+/// A claim goes on to this many times the test's own runs before it gives up.
+const MOST_DOUBLINGS: u32 = 4;
+/// Past this many runs, a large test is not multiplied.
+const AMPLE_RUNS: usize = 2000;
+
+/// A signal, and the sentences that back it.
+pub(super) struct Finding {
+    pub signal: Signal,
+    pub evidence: Vec<String>,
+    pub runs: usize,
+}
+
+impl Finding {
+    pub fn new(signal: Signal, runs: usize, evidence: String) -> Self {
+        Self { signal, evidence: vec![evidence], runs }
+    }
+
+    /// The gravest of several, with the evidence of all that are as grave.
+    pub fn worst(findings: Vec<Self>) -> Self {
+        let signal = findings.iter().map(|finding| finding.signal).max().unwrap_or(Signal::Green);
+        let runs = findings.iter().map(|finding| finding.runs).max().unwrap_or(0);
+        let gravest = findings.into_iter().filter(|finding| finding.signal == signal);
+        Self { signal, runs, evidence: gravest.flat_map(|finding| finding.evidence).collect() }
+    }
+}
+
+/// Why a claim ended before its own test could decide it.
+pub(super) enum Halt {
+    Early(Finding),
+    Error(Error),
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl From<crate::stats::Error> for Halt {
+    fn from(error: crate::stats::Error) -> Self {
+        Self::Error(Error::Setup(error.to_string()))
+    }
+}
+
+/// One claim's view of the test.
+pub(super) struct Trial<'a> {
+    pub session: &'a Session,
+    /// The test's own runs, which need not be made again.
+    known: &'a [RunRecord],
+    planned: usize,
+}
+
+impl Trial<'_> {
+    pub fn judge(&self) -> &Judge {
+        &self.session.settings.judge
+    }
+
+    /// The numbers of runs at which a claim looks at its data.
+    pub fn stages(&self) -> Vec<usize> {
+        let doublings = if self.judge().is_exact { 0 } else { MOST_DOUBLINGS };
+        let stages = (0..=doublings).map(|doubling| self.planned << doubling);
+        stages.filter(|&runs| runs == self.planned || runs <= AMPLE_RUNS).collect()
+    }
+
+    /// The runs of the model as it is.
+    pub fn base<S: Simulation + 'static>(&self, tester: &Tester<S>) -> Result<Arm<'_>, Error> {
+        let mut arm = self.arm(tester, "the model")?;
+        let is_reusable = |(position, run): &(usize, &RunRecord)| {
+            self.session.order.by_window && run.id == self.session.id_at(*position)
+        };
+        arm.runs.extend(
+            self.known.iter().enumerate().take_while(is_reusable).map(|(_, run)| run.clone()),
+        );
+        // Other arms check no observations, so they have no counts to compare.
+        let is_count = |metric: &Metric| {
+            !self.session.order.bounds.is_empty() && Metric::comes_from(&metric.name, Bound::COUNTS)
+        };
+        arm.runs.iter_mut().for_each(|run| run.metrics.retain(|metric| !is_count(metric)));
+        Ok(arm)
+    }
+
+    /// The runs of any tester, on this test's seeds and parameters.
+    pub fn arm<S: Simulation + 'static>(
+        &self,
+        tester: &Tester<S>,
+        label: &str,
+    ) -> Result<Arm<'_>, Error> {
+        let mut tester = tester.clone();
+        (tester.settings.home, tester.settings.bounds) = (Home::Nowhere, Vec::new());
+        (tester.claims, tester.points) = (Vec::new(), Arc::new(|_| Ok(vec![Default::default()])));
+        Ok(Arm {
+            test: self.session,
+            own: tester.session()?,
+            label: label.to_owned(),
+            runs: Vec::new(),
+        })
+    }
+}
+
+/// The runs of one version of the model, made as they are asked for.
+pub(super) struct Arm<'a> {
+    test: &'a Session,
+    pub own: Session,
+    pub label: String,
+    runs: Vec<RunRecord>,
+}
+
+impl Arm<'_> {
+    /// The first `count` runs. A crash decides the claim, and so does the end of the time budget.
+    pub fn first(&mut self, count: usize) -> Result<&[RunRecord], Halt> {
+        let made = self.runs.len();
+        if made < count {
+            if self.test.is_out_of_time() {
+                return Err(Halt::Early(Finding::new(
+                    Signal::Amber,
+                    made,
+                    "the time budget ran out".to_owned(),
+                )));
+            }
+            self.runs.extend(self.own.make_quietly(self.test.ids(made..count))?);
+        }
+        for run in &self.runs {
+            if let End::Failed(cause) = &run.end {
+                let evidence =
+                    format!("{} crashed: {}, step {}: {cause}", self.label, run.id, run.steps);
+                return Err(Halt::Early(Finding::new(Signal::Red, self.runs.len(), evidence)));
+            }
+        }
+        Ok(&self.runs[..count])
+    }
+}
+
+/// Refuses to take many copies of one run for many runs.
+pub(super) fn require_variety(trial: &Trial, arms: &[&[RunRecord]]) -> Result<(), Error> {
+    let is_copies = |runs: &&[RunRecord]| runs.iter().all(|run| run.is_same_as(&runs[0]));
+    require!(
+        trial.judge().is_exact || !arms.iter().all(is_copies),
+        "every seed gives the same run, so nothing can be said of the distribution. Pass the seed on to \
+         the model, or say `.deterministic()` if it has no randomness"
+    );
+    Ok(())
+}
+
+impl<S: Simulation + 'static> Tester<S> {
+    /// Adds a claim that `decide` settles after the test's own runs.
+    pub(super) fn claim<F>(mut self, name: String, decide: F) -> Self
+    where
+        F: Fn(&Tester<S>, &Trial) -> Result<Finding, Halt> + Send + Sync + 'static,
+    {
+        let decide = Arc::new(decide);
+        self.claims.push(Arc::new(move |tester| {
+            let decide = decide.clone();
+            Arc::new(Claimed {
+                name: name.clone(),
+                decide: Box::new(move |trial| decide(&tester, trial)),
+            })
+        }));
+        self
+    }
+}
+
+type Decide = dyn Fn(&Trial) -> Result<Finding, Halt> + Send + Sync;
+
+struct Claimed {
+    name: String,
+    decide: Box<Decide>,
+}
+
+impl Study for Claimed {
+    fn conclude(
+        &self,
+        session: &mut Session,
+        _: Option<&Baseline>,
+        verdict: &mut Verdict,
+    ) -> Result<(), Error> {
+        if !verdict.crashes.is_empty() || session.is_cut_short {
+            return Ok(());
+        }
+        let planned = session.points.len() * session.replicates(None);
+        let Finding { signal, evidence, runs } =
+            match (self.decide)(&Trial { session, known: &verdict.runs, planned }) {
+                Ok(finding) | Err(Halt::Early(finding)) => finding,
+                Err(Halt::Error(error)) => {
+                    return Err(Error::Setup(format!("in `{}`: {error}", self.name)));
+                }
+            };
+        verdict.enter_claim(Claim { name: self.name.clone(), signal, evidence, runs });
+        Ok(())
+    }
+}

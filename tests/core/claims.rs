@@ -1,0 +1,278 @@
+use std::cell::Cell;
+
+use simwarden::prelude::*;
+use simwarden::{Expectation, Reason, Relation, Verdict};
+
+use crate::support::*;
+
+/// A position, and the drift that moves it.
+type Walk = Toy<(f64, f64)>;
+
+fn walk() -> Tester<Walk> {
+    toy((0.0, 1.0), |toy| toy.state.0 += toy.state.1 + toy.stream.normal())
+        .track(value("x", |walk: &Walk| walk.state.0))
+}
+
+fn drift(drift: f64) -> Relation<Walk> {
+    Relation::start("drift", move |walk: &mut Walk| walk.state.1 = drift)
+}
+
+fn signal(relation: Relation<Walk>) -> Signal {
+    walk().relation(relation).run().unwrap().signal
+}
+
+#[test]
+fn directions_must_be_shown() {
+    assert_eq!(signal(drift(1.01).larger("x")), Signal::Green);
+    assert_eq!(signal(drift(1.01).smaller("x")), Signal::Red);
+    assert_says(
+        walk().relation(drift(1.0).larger("x")).run().unwrap(),
+        "the change has no effect on any run",
+    );
+    let reseeded =
+        Relation::start("noise", |walk: &mut Walk| walk.stream = Stream::new(walk.seed, "other"));
+    assert_eq!(walk().relation(reseeded.larger("x")).run().unwrap().reason, Reason::ClaimUndecided);
+}
+
+#[test]
+fn a_dip_along_an_axis_breaks_monotony() {
+    let along = |drifts: [f64; 4]| {
+        Relation::along("drift", drifts, |walk: &mut Walk, drift| walk.state.1 = drift).larger("x")
+    };
+    assert_eq!(signal(along([0.0, 1.0, 1.0, 2.0])), Signal::Green);
+    assert_says(
+        walk().relation(along([0.0, 1.0, 0.9, 2.0])).run().unwrap(),
+        "from 1.0 to 0.9: the wrong way",
+    );
+}
+
+#[test]
+fn equality_equivalence_and_scale_are_told_apart() {
+    assert_eq!(signal(drift(1.0).exactly_equal()), Signal::Green);
+    assert_eq!(signal(drift(1.001).exactly_equal()), Signal::Red);
+    assert_eq!(signal(drift(1.001).same_behaviour()), Signal::Red);
+    assert_eq!(signal(drift(1.001).equivalent(Tolerance::Relative(0.01))), Signal::Green);
+    assert_eq!(signal(drift(1.02).equivalent(Tolerance::Relative(0.01))), Signal::Red);
+    assert_eq!(signal(drift(2.0).scaled("x", 2.0, Tolerance::Relative(0.1))), Signal::Green);
+    assert_eq!(signal(drift(2.0).scaled("x", 3.0, Tolerance::Relative(0.1))), Signal::Red);
+}
+
+#[test]
+fn another_implementation_of_another_type_can_be_compared() {
+    let other = |drift: f64| {
+        toy(0.0, move |toy| toy.state += toy.stream.normal() + drift)
+            .track(value("x", |toy: &Toy<f64>| toy.state))
+    };
+    assert_eq!(signal(Relation::against("rewrite", other(1.0)).exactly_equal()), Signal::Green);
+    assert_eq!(signal(Relation::against("rewrite", other(1.1)).exactly_equal()), Signal::Red);
+}
+
+#[test]
+fn parameters_change_at_each_point_of_a_sweep() {
+    #[derive(serde::Serialize, serde::Deserialize)]
+    struct Params {
+        drift: f64,
+    }
+    let sweep = Sweep::new(Params { drift: 0.0 }).real("drift", -1.0..=1.0).sobol(32);
+    let build = |params: &Params, seed| {
+        Toy::new(seed, (0.0, params.drift), |toy| toy.state.0 += toy.state.1 + toy.stream.normal())
+    };
+    let tester = Tester::sweep(&fresh_name(), sweep, build)
+        .steps(5)
+        .track(value("x", |walk: &Walk| walk.state.0));
+    let wind = || Relation::params("wind", |params: &mut Params| params.drift += 0.1);
+    assert_eq!(tester.clone().relation(wind().larger("x")).run().unwrap().signal, Signal::Green);
+    assert_eq!(tester.relation(wind().smaller("x")).run().unwrap().signal, Signal::Red);
+}
+
+#[test]
+fn relabelling_and_scaling_the_population_find_favouritism() {
+    let race = |size: usize, bonus: f64| {
+        move |seed| {
+            let run = move |toy: &mut Toy<Vec<(usize, f64)>>| {
+                toy.state.iter_mut().for_each(|runner| runner.1 += 1.0 + 0.1 * toy.stream.normal());
+                toy.state[0].1 += bonus;
+            };
+            Toy::new(seed, Vec::from_iter((0..size).map(|id| (id, 0.0))), run)
+        }
+    };
+    let test = |bonus, relation| {
+        let runners = agents(|toy: &Toy<Vec<(usize, f64)>>| &toy.state);
+        let tester = Tester::new(&fresh_name(), race(4, bonus))
+            .steps(5)
+            .track(runners.each("all", |runner| runner.1));
+        tester
+            .track(runners.only(|runner| runner.0 == 0).each("ours", |runner| runner.1))
+            .relation(relation)
+            .run()
+            .unwrap()
+            .signal
+    };
+    let reverse = || Relation::relabel(|toy: &mut Toy<Vec<(usize, f64)>>| toy.state.reverse());
+    assert_eq!([0.0, 1.0].map(|bonus| test(bonus, reverse())), [Signal::Green, Signal::Red]);
+    assert_eq!(
+        [0.0, 1.0].map(|bonus| test(bonus, Relation::scale_population(race(8, bonus)))),
+        [Signal::Green, Signal::Red]
+    );
+}
+
+#[test]
+fn a_mistaken_claim_is_an_error_and_a_crash_is_red() {
+    assert_error(walk().relation(drift(2.0)).run(), "nothing is claimed");
+    assert_error(
+        walk().relation(drift(2.0).exactly_equal().except("x")).run(),
+        "nothing is claimed",
+    );
+    assert_error(walk().relation(drift(2.0).larger("y")).run(), "the metrics are: x");
+    assert_error(walk().expect(Expectation::uniform("x", 0..2)).run(), "no categories");
+    assert_error(
+        walk().expect(Expectation::distribution("x", |_| 0.5)).run(),
+        "several values in a run",
+    );
+    let rigid = || {
+        toy((0.0, 1.0), |toy| toy.state.0 += toy.state.1)
+            .track(value("x", |walk: &Walk| walk.state.0))
+    };
+    assert_error(rigid().relation(drift(2.0).larger("x")).run(), "every seed gives the same run");
+    assert_eq!(
+        rigid().deterministic().relation(drift(2.0).larger("x")).run().unwrap().signal,
+        Signal::Green
+    );
+    let crash = Relation::start("crash", |_: &mut Walk| panic!("no such drift")).exactly_equal();
+    assert_says(walk().relation(crash).run().unwrap(), "the changed model crashed");
+}
+
+#[test]
+fn a_claim_and_a_baseline_share_one_test() {
+    let home = Home::new();
+    let both = |relation| walk().baseline(home.baseline()).relation(relation);
+    assert_eq!(both(drift(2.0).smaller("x")).record().unwrap().reason, Reason::ClaimFailed);
+    assert_eq!(both(drift(2.0).larger("x")).record().unwrap().reason, Reason::Recorded);
+    let verdict = both(drift(2.0).larger("x")).run().unwrap();
+    assert_eq!((verdict.reason, verdict.claims.len()), (Reason::Identical, 1));
+}
+
+fn draws(seed: u64, draw: fn(&mut Stream) -> f64) -> Tester<Toy<f64>> {
+    toy(0.0, move |toy| toy.state = draw(&mut toy.stream))
+        .steps(1)
+        .seed(seed)
+        .threads(1)
+        .track(value("x", |toy: &Toy<f64>| toy.state).at(Schedule::end()))
+}
+
+fn count(signal: Signal, trials: u64, test: impl Fn(u64) -> Verdict) -> usize {
+    (0..trials).filter(|&seed| test(seed).signal == signal).count()
+}
+
+#[test]
+fn typically_holds_both_its_error_rates() {
+    let test = |share: f64, seed| {
+        let fact = always("low", move |toy: &Toy<f64>| toy.state < share);
+        draws(seed, Stream::uniform)
+            .runs(1)
+            .rate(0.05)
+            .expect(Expectation::typically(0.9, 0.7, fact).miss_rate(0.1))
+            .run()
+            .unwrap()
+    };
+    // The bounds are the 99.9th percentiles of 200 trials at the stated rates.
+    assert!(count(Signal::Red, 200, |seed| test(0.9, seed)) <= 21);
+    assert!(count(Signal::Green, 200, |seed| test(0.7, seed)) <= 34);
+}
+
+#[test]
+fn a_known_mean_holds_both_its_error_rates_on_skewed_values() {
+    let exponential = |stream: &mut Stream| -(1.0 - stream.uniform()).ln();
+    let test = |known, seed| {
+        let expectation = Expectation::mean("x", known, Tolerance::Absolute(0.3)).miss_rate(0.1);
+        draws(seed, exponential).runs(12).rate(0.1).expect(expectation).run().unwrap()
+    };
+    // The true mean, 1, lies on the very edge of the margin.
+    assert!(count(Signal::Red, 60, |seed| test(1.3, seed)) <= 14);
+    assert!(count(Signal::Green, 60, |seed| test(0.7, seed)) <= 14);
+    assert_eq!([1.0, 2.0].map(|known| test(known, 0).signal), [Signal::Green, Signal::Red]);
+}
+
+#[test]
+fn shares_distributions_and_weights_are_checked() {
+    let signal = |draw, expectation| draws(0, draw).expect(expectation).run().unwrap().signal;
+    let coin = |stream: &mut Stream| f64::from(stream.chance(0.3));
+    assert_eq!(
+        [0.3, 0.5]
+            .map(|share| signal(coin, Expectation::mean("x", share, Tolerance::Absolute(0.08)))),
+        [Signal::Green, Signal::Red]
+    );
+    let steps = |x: f64| {
+        if x < 0.0 {
+            0.0
+        } else if x < 1.0 {
+            0.7
+        } else {
+            1.0
+        }
+    };
+    assert_eq!(signal(coin, Expectation::distribution("x", steps)), Signal::Green);
+    assert_eq!(
+        signal(Stream::uniform, Expectation::distribution("x", |x| x.min(1.0))),
+        Signal::Green
+    );
+    assert_eq!(
+        signal(Stream::uniform, Expectation::distribution("x", |x| x.min(1.0).powi(2))),
+        Signal::Red
+    );
+
+    // A choice that sticks for a whole run is far from independent, and its weights are still right.
+    let sticky = |weights: [f64; 2]| {
+        let side = value("side", |toy: &Toy<()>| {
+            if Stream::new(toy.seed, "side").chance(0.25) { "left" } else { "right" }
+        });
+        toy((), |_| ())
+            .steps(50)
+            .track(side)
+            .expect(Expectation::weighted("side", ["left", "right"].into_iter().zip(weights)))
+            .run()
+            .unwrap()
+            .signal
+    };
+    assert_eq!([[1.0, 3.0], [1.0, 1.0]].map(sticky), [Signal::Green, Signal::Red]);
+}
+
+#[test]
+fn the_audit_passes_a_sound_model_in_another_process() {
+    assert_says(
+        &walk().audit().run().unwrap().claims[0].evidence[0],
+        "a second time, on another thread, in another process",
+    );
+}
+
+#[test]
+fn the_audit_sees_state_that_belongs_to_the_process() {
+    let tester = toy(0.0, |toy| {
+        toy.state = toy.stream.normal() + f64::from(std::process::id()) * f64::from(toy.step >= 7)
+    });
+    let verdict = tester.track(value("x", |toy: &Toy<f64>| toy.state)).audit().run().unwrap();
+    assert_says(verdict, "in another process: x first differs at step 7");
+}
+
+#[test]
+fn the_audit_sees_state_that_belongs_to_the_thread() {
+    let is_ours = |name: Option<&str>| name.is_some_and(|name| name.contains("audit"));
+    let tester = toy(0.0, move |toy| {
+        toy.state = toy.stream.normal() + f64::from(is_ours(std::thread::current().name()))
+    });
+    assert_says(
+        tester.track(value("x", |toy: &Toy<f64>| toy.state)).audit().run().unwrap(),
+        "on another thread: x first differs at step 1",
+    );
+}
+
+#[test]
+fn the_audit_sees_a_tracker_that_disturbs_the_model() {
+    let build =
+        |seed| Toy::new(seed, Cell::new(seed % 1000), |toy| toy.state.set(toy.state.get() + 1));
+    let sample = value("x", |toy: &Toy<Cell<u64>>| toy.state.replace(toy.state.get() + 1));
+    assert_says(
+        Tester::new(&fresh_name(), build).track(sample).audit().run().unwrap(),
+        "observing disturbs the model",
+    );
+}

@@ -1,0 +1,90 @@
+use simwarden::prelude::*;
+use simwarden::{ActionCounts, Event, Events, graph};
+
+use crate::support::*;
+
+type Forum = Toy<Vec<(u64, &'static str)>>;
+
+/// At each step bot 0 posts, and bot 1 likes or, at step 3, fails to report.
+fn forum() -> Tester<Forum> {
+    toy(vec![], |toy| {
+        toy.state.extend([(0, "post"), (1, if toy.step == 3 { "report" } else { "like" })])
+    })
+    .runs(1)
+}
+
+fn events() -> Events<Forum> {
+    let event = |&(actor, action): &(u64, &'static str)| Event {
+        actor: Some(actor),
+        error: (action == "report").then(|| "refused".to_owned()),
+        ..Event::new(action)
+    };
+    Events::so_far(|forum: &Forum| &forum.state, event)
+}
+
+#[test]
+fn actions_and_pairs_are_counted_once_each() {
+    let runs = forum()
+        .track(events().actions("did").at(Schedule::every(5)))
+        .track(events().pairs("pair"))
+        .records()
+        .unwrap();
+    let (actions, pairs) = (ActionCounts::of(&runs, "did"), ActionCounts::of(&runs, "pair"));
+    assert_eq!(actions.actions, ["like", "post", "report failed"]);
+    assert_eq!(actions.counts, [[9, 10, 1]]);
+    assert_eq!(actions.distributions(1.0).unwrap()[0][2], 2.0 / 23.0);
+    assert_eq!(
+        (pairs.actions, pairs.counts),
+        (vec!["like > like".to_owned(), "post > post".to_owned()], vec![vec![8, 9]])
+    );
+}
+
+#[test]
+fn a_run_can_be_limited_by_its_number_of_actions() {
+    assert_eq!(
+        one_run(forum().track(events().actions("did")).until(events().at_least(7))).steps,
+        4
+    );
+}
+
+#[test]
+fn facts_over_events_name_the_actor_and_keep_the_deadline() {
+    let failed = forum()
+        .fact(events().all(always("succeeds", |event: &Event| event.error.is_none())))
+        .run()
+        .unwrap();
+    assert_eq!(
+        (failed.broken[0].first.agent, failed.broken[0].first.step, failed.broken[0].violations),
+        (Some(1), 3, 1)
+    );
+
+    let answered = |steps, action: &'static str| {
+        forum()
+            .fact(events().then_within(
+                "answered",
+                steps,
+                move |event| event.action == action,
+                |forum, _| forum.step >= 8,
+            ))
+            .run()
+    };
+    assert_eq!(answered(5, "report").unwrap().signal, Signal::Green);
+    assert_eq!(answered(4, "report").unwrap().broken[0].first.step, 7);
+    assert_error(answered(4, "ban"), "had nothing to check");
+}
+
+#[test]
+fn a_log_that_shrinks_is_reported() {
+    let cleared = toy(vec![(0, "post")], |toy| toy.state.clear()).track(events().actions("did"));
+    assert_says(format!("{:?}", one_run(cleared).end), "Events::each_step");
+}
+
+#[test]
+fn a_graph_is_tracked_by_its_shape() {
+    let run =
+        one_run(forum().track(graph("net", |_: &Forum| (5, vec![(0, 1), (1, 2), (2, 0), (2, 3)]))));
+    let shape = ["degree", "components", "largest_component"]
+        .map(|part| mean(&run, &format!("net.{part}")));
+    assert_eq!(shape, [1.6, 2.0, 4.0]);
+    assert!((mean(&run, "net.clustering") - 7.0 / 15.0).abs() < 1e-6);
+}

@@ -13,8 +13,13 @@ impl Simulation for Flock {
 
 /// The test, with `burned` random numbers thrown away after the set-up.
 pub fn tester(name: &str, burned: usize) -> Tester<Flock> {
+    tracked(Tester::new(name, move |seed| Flock::new(seed).burn(burned)))
+}
+
+/// Adds the paper's steps and attributes to a test of any flock.
+pub fn tracked(tester: Tester<Flock>) -> Tester<Flock> {
     let birds = agents(|flock: &Flock| &flock.birds);
-    Tester::new(name, move |seed| Flock::new(seed).burn(burned))
+    tester
         .steps(1500)
         .track(birds.each("position x", |bird| bird.pos.x))
         .track(birds.each("position y", |bird| bird.pos.y))

@@ -172,7 +172,11 @@ fn same_behaviour(judge: &Judge, before: &[RunRecord], after: &[RunRecord]) -> F
         Reason::Changed => Signal::Red,
         Reason::Suggestive => Signal::Amber,
         Reason::Identical => {
-            return Finding::new(Signal::Green, after.len(), "every run equals its twin".to_owned());
+            return Finding::new(
+                Signal::Green,
+                after.len(),
+                "every run equals its twin".to_owned(),
+            );
         }
         _ => {
             let shifts =

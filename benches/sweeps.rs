@@ -1,0 +1,171 @@
+//! Sweeps at scale: overhead, memory, threads, false alarms, and the search.
+//!
+//! `cargo bench --bench sweeps -- [million] [threads] [healthy] [search]`
+
+mod timing;
+
+use std::hint::black_box;
+
+use serde::{Deserialize, Serialize};
+use simwarden::prelude::*;
+use timing::{best_times, peak_megabytes};
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+struct Params {
+    a: f64,
+    b: f64,
+    c: f64,
+    d: f64,
+    e: f64,
+}
+
+impl Params {
+    fn all(self) -> [f64; 5] {
+        [self.a, self.b, self.c, self.d, self.e]
+    }
+}
+
+fn cube() -> Sweep<Params> {
+    ["a", "b", "c", "d", "e"]
+        .into_iter()
+        .fold(Sweep::new(Params::default()), |sweep, name| sweep.real(name, 0.0..=1.0))
+}
+
+/// Noise about a level, from a generator that costs next to nothing.
+struct Level {
+    level: f64,
+    spread: f64,
+    value: f64,
+    state: u64,
+}
+
+impl Level {
+    fn new(level: f64, spread: f64, seed: u64) -> Self {
+        Self { level, spread, value: level, state: seed }
+    }
+}
+
+impl Simulation for Level {
+    fn step(&mut self) -> Outcome {
+        self.state =
+            (self.state ^ (self.state >> 29)).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(1);
+        self.value =
+            self.level + self.spread * ((self.state >> 11) as f64 / (1u64 << 53) as f64 - 0.5);
+        Ok(())
+    }
+}
+
+fn shaped(points: usize, version: u64) -> Tester<Level> {
+    let build = move |p: &Params, seed| {
+        Level::new(10.0 * p.a * p.b + (3.0 * p.c).sin(), 1.0 + p.d, seed ^ (version << 40))
+    };
+    Tester::sweep("sweep", cube().sobol(points), build)
+        .steps(10)
+        .track(value("x", |level: &Level| level.value))
+}
+
+fn million() {
+    let tester = shaped(1_000_000, 0)
+        .fact(within("finite", |level: &Level| level.value, ..1e9))
+        .without_baseline();
+    let [one, two] = [1, 2].map(|threads| {
+        best_times(
+            2,
+            [&mut || {
+                assert_eq!(
+                    tester.clone().threads(threads).run().expect("it runs").signal,
+                    Signal::Green
+                )
+            }],
+        )[0]
+    });
+    println!(
+        "1,000,000 points, 5 parameters, a tracker and a fact, ranked: {one:.2} µs a run on one thread, {two:.2} on two; {:.0} MB at most",
+        peak_megabytes()
+    );
+}
+
+fn threads() {
+    let tester = shaped(2000, 0).steps(20_000).without_baseline();
+    let run = |threads| _ = black_box(tester.clone().threads(threads).run());
+    let [one, two] = best_times(7, [&mut || run(1), &mut || run(2)]);
+    println!("2,000 runs of {:.2} ms: two threads are {:.2}x as fast as one", one / 2.0, one / two);
+}
+
+fn healthy() {
+    const TRIALS: u64 = 200;
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let (mut signals, mut listed) = (Vec::new(), Vec::new());
+    for trial in 1..=TRIALS {
+        let test = |version| {
+            shaped(10_000, version)
+                .seed(trial)
+                .rate(0.05)
+                .baseline(folder.path().join(format!("{trial}.json")))
+        };
+        _ = test(0).record().expect("it records");
+        let verdict = test(1).run().expect("it checks");
+        signals.push((verdict.p_value.unwrap_or(1.0), verdict.reason));
+        listed.push(verdict.suspects.len() as f64 / 100.0);
+        _ = std::fs::remove_file(folder.path().join(format!("{trial}.json")));
+    }
+    let at = |rate| signals.iter().filter(|signal| signal.0 <= rate).count();
+    println!(
+        "{TRIALS} healthy sweeps of 10,000 runs: p <= 0.05 in {}, p <= 0.01 in {}, a run far out in {}; listed for review: {:.2}% on average, {:.2}% at most",
+        at(0.05),
+        at(0.01),
+        signals.iter().filter(|signal| signal.1 == simwarden::Reason::OddRuns).count(),
+        listed.iter().sum::<f64>() / TRIALS as f64,
+        listed.iter().copied().fold(0.0, f64::max),
+    );
+}
+
+/// A ball that fills 0.1% of the cube, at a random place. Strain rises towards it, amid noise and a decoy.
+fn search() {
+    const TRIALS: u64 = 200;
+    const RADIUS: f64 = 0.1802;
+    let runs_to_failure = |trial: u64, is_random: bool| {
+        let mut stream = Stream::new(trial, "place");
+        let [centre, decoy] =
+            [(); 2].map(|()| [(); 5].map(|()| RADIUS + (1.0 - 2.0 * RADIUS) * stream.uniform()));
+        let build = move |params: &Params, seed| {
+            let distance = |to: [f64; 5]| {
+                params.all().iter().zip(to).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt()
+            };
+            match distance(centre) {
+                near if near < RADIUS => Level::new(2.0, 0.0, seed),
+                far => {
+                    Level::new(f64::max(0.95 - (far - RADIUS), 0.7 - distance(decoy)), 0.1, seed)
+                }
+            }
+        };
+        let sweep = if is_random { cube().random(20_000) } else { cube().sobol(60) };
+        let tester = Tester::sweep("search", sweep, build).seed(trial).steps(3).fact(within(
+            "strain",
+            |level: &Level| level.value,
+            ..1.0,
+        ));
+        let review = tester.review().expect("it runs");
+        match review.runs.iter().position(|run| run.has_failed()) {
+            Some(first) if is_random => first + 1,
+            Some(_) => review.runs.len(),
+            None => review.runs.len() + review.attack(20_000).expect("it searches").runs.len(),
+        }
+    };
+    let [random, guided] = [true, false].map(|is_random| {
+        (0..TRIALS).map(|trial| runs_to_failure(trial, is_random)).sum::<usize>() as f64
+            / TRIALS as f64
+    });
+    println!(
+        "Runs to find 0.1% of the space, mean of {TRIALS} places: {random:.0} at random, {guided:.0} by a 60-run sweep and an attack"
+    );
+}
+
+fn main() {
+    timing::run_parts(&[
+        ("million", million),
+        ("threads", threads),
+        ("healthy", healthy),
+        ("search", search),
+    ]);
+}

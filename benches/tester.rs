@@ -1,0 +1,261 @@
+//! The tester's cost, beside a bare loop and a hand-written loop that keeps the same summaries.
+//!
+//! `cargo bench --bench tester -- [memory] [capture] [flockers] [fact] [judge] [growth]`.
+//! Add `--profile dev` for the times of a plain `cargo test`.
+
+#[path = "../examples/models/flockers.rs"]
+#[allow(dead_code)]
+mod flockers;
+#[path = "../examples/models/flockers_tracked.rs"]
+mod flockers_tracked;
+mod timing;
+
+use std::hint::black_box;
+
+use flockers::{Flock, Params};
+use serde::Serialize;
+use simwarden::prelude::*;
+use simwarden::{Baseline, Collect, Judge, Statistic, Window};
+use timing::{best_times, peak_megabytes};
+
+const ROUNDS: usize = if cfg!(debug_assertions) { 3 } else { 25 };
+
+#[derive(Clone, Copy, Serialize)]
+struct Point {
+    x: f64,
+    y: f64,
+}
+
+#[derive(Clone, Serialize)]
+struct Mote {
+    id: u64,
+    pos: Point,
+    speed: f64,
+}
+
+/// The cheapest model that changes every agent, so that the tester's cost is all there is to see.
+#[derive(Serialize)]
+struct Dust {
+    motes: Vec<Mote>,
+}
+
+impl Dust {
+    fn new(seed: u64, size: usize) -> Self {
+        let mut stream = Stream::new(seed, "dust");
+        let mote = |id| Mote {
+            id,
+            pos: Point { x: stream.uniform() - 0.5, y: 0.0 },
+            speed: stream.uniform() - 0.5,
+        };
+        Self { motes: (0..size as u64).map(mote).collect() }
+    }
+}
+
+impl Simulation for Dust {
+    fn step(&mut self) -> Outcome {
+        self.motes.iter_mut().for_each(|mote| mote.pos.x += mote.speed);
+        Ok(())
+    }
+}
+
+fn dust(size: usize, steps: u64) -> Tester<Dust> {
+    Tester::new("dust", move |seed| Dust::new(seed, size))
+        .steps(steps)
+        .runs(1)
+        .threads(1)
+        .without_baseline()
+}
+
+fn motes() -> simwarden::Agents<Dust, Mote> {
+    agents(|dust: &Dust| &dust.motes)
+}
+
+fn make<S: Simulation + 'static>(tester: &Tester<S>) {
+    black_box(tester.records().expect("the test is well formed"));
+}
+
+/// The eight statistics of each window, as one would write them in a plain loop.
+fn by_hand(mut dust: Dust, steps: u64) -> Vec<[f64; Statistic::ALL.len()]> {
+    let (mut windows, mut current, mut last_mean) = (Vec::new(), None, 0.0);
+    for step in 0..=steps {
+        if current.replace(Window::of(step)) != Some(Window::of(step)) {
+            windows.push([0.0, 0.0, 0.0, 0.0, f64::MAX, f64::MIN, 0.0, 0.0]);
+        }
+        let last = windows.len() - 1;
+        let [count, missing, total, mut squares, mut min, mut max, mut size, change] =
+            windows[last];
+        let (mut sum, mut skipped) = (0.0, 0);
+        for x in dust.motes.iter().map(|mote| mote.pos.x) {
+            if x.is_finite() {
+                (sum, squares, size) = (sum + x, squares + x * x, size + x.abs());
+                (min, max) = (if x < min { x } else { min }, if x > max { x } else { max });
+            } else {
+                skipped += 1;
+            }
+        }
+        let (finite, skipped) = ((dust.motes.len() - skipped) as f64, skipped as f64);
+        let moved = (sum / finite - std::mem::replace(&mut last_mean, sum / finite)).abs();
+        windows[last] = [
+            count + finite,
+            missing + skipped,
+            total + sum,
+            squares,
+            min,
+            max,
+            size,
+            change + moved,
+        ];
+        dust.step().expect("dust never fails");
+    }
+    windows
+}
+
+fn bare<S: Simulation>(mut model: S, steps: u64) {
+    for _ in 0..steps {
+        black_box(&mut model).step().expect("the model never fails");
+    }
+}
+
+fn capture() {
+    println!(
+        "| Agents | Bare loop, ns a value | By hand | Closure | Closure / by hand | Closure, extra | Path, extra |\n|---|---|---|---|---|---|---|"
+    );
+    for size in [10, 1000, 100_000] {
+        let steps = if cfg!(debug_assertions) { 1_000_000 } else { 5_000_000 } / size as u64;
+        let closure = dust(size, steps).track(motes().each("x", |mote| mote.pos.x));
+        let path = dust(size, steps).track(locate("motes[*].pos.x"));
+        let times = best_times(
+            ROUNDS,
+            [
+                &mut || bare(Dust::new(0, size), steps),
+                &mut || _ = black_box(by_hand(Dust::new(0, size), steps)),
+                &mut || make(&closure),
+                &mut || make(&path),
+            ],
+        );
+        let [bare, hand, closure, path] =
+            times.map(|time| 1e9 * time / (size as f64 * (steps + 1) as f64));
+        println!(
+            "| {size} | {bare:.2} | {hand:.2} | {closure:.2} | {:.2}x | {:.2} | {:.2} |",
+            closure / hand,
+            closure - bare,
+            path - bare
+        );
+    }
+}
+
+fn flockers() {
+    let tracked = flockers_tracked::tester("flockers", 0).runs(1).threads(1);
+    let seed = tracked.records().expect("the test is well formed")[0].id.seed.unwrap_or(0);
+    let [bare, tracked] =
+        best_times(4 * ROUNDS, [&mut || bare(Flock::new(seed), 1500), &mut || make(&tracked)]);
+    println!(
+        "Flockers, one run: {:.2} ms bare, {:.2} ms with 13 attributes, {:.2}x",
+        1e3 * bare,
+        1e3 * tracked,
+        tracked / bare
+    );
+}
+
+fn fact() {
+    const STEPS: u64 = 2_000_000;
+    let checked = dust(1, STEPS).fact(always("near", |dust: &Dust| dust.motes[0].pos.x < 1e9));
+    let tracked = dust(1, STEPS).track(value("x", |dust: &Dust| dust.motes[0].pos.x));
+    let times = best_times(
+        ROUNDS,
+        [&mut || bare(Dust::new(0, 1), STEPS), &mut || make(&checked), &mut || make(&tracked)],
+    );
+    let [bare, checked, tracked] = times.map(|time| 1e9 * time / STEPS as f64);
+    println!(
+        "A tiny model: {bare:.1} ns a step; a fact adds {:.1} ns, a tracker {:.1} ns",
+        checked - bare,
+        tracked - bare
+    );
+}
+
+fn judge() {
+    let records = |cohesion, burned| {
+        let params = Params { cohesion, ..Params::default() };
+        let tester =
+            Tester::new("flockers", move |seed| Flock::with_params(seed, &params).burn(burned));
+        flockers_tracked::tracked(tester).records().expect("the test is well formed")
+    };
+    let baseline = Baseline::new(records(1.0, 0));
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let path = folder.path().join("flockers.json");
+    baseline.save(&path).expect("the baseline can be written");
+    let [load] = best_times(ROUNDS, [&mut || _ = black_box(Baseline::load(&path))]);
+    println!(
+        "The Flockers baseline: {} KB, read in {:.1} ms",
+        path.metadata().map_or(0, |file| file.len() / 1000),
+        1e3 * load
+    );
+    for (case, runs) in [
+        ("identical", records(1.0, 0)),
+        ("stream moved", records(1.0, 1)),
+        ("changed", records(1.1, 0)),
+    ] {
+        let [time] = best_times(
+            ROUNDS,
+            [&mut || _ = black_box(Judge::new().compare("flockers", &baseline, runs.clone()))],
+        );
+        println!("Judging 60 runs of 13 metrics, {case}: {:.1} ms", 1e3 * time);
+    }
+}
+
+fn memory() {
+    for steps in [100, 1000, 10_000] {
+        make(&dust(10_000, steps).track(motes().each("x", |mote| mote.pos.x)));
+        println!("10,000 agents for {steps} steps: {:.1} MB at most", peak_megabytes());
+    }
+    let faulty =
+        dust(10_000, 1000).fact(motes().all(never("exists", |_| true))).handler(Collect::new());
+    black_box(faulty.run().expect("the test is well formed").signal);
+    println!("Ten million violations, collected: {:.1} MB at most", peak_megabytes());
+}
+
+/// A whole test, recorded and then checked with the stream moved, at its usual size and ten times that.
+fn growth() {
+    let seconds = |[size, steps, runs, metrics]: [usize; 4]| {
+        let folder = tempfile::tempdir().expect("a temporary folder");
+        let test = |moved: u64| {
+            let tester = Tester::new("dust", move |seed| Dust::new(seed + (moved << 32), size))
+                .steps(steps as u64)
+                .runs(runs);
+            let metric = |index: usize| {
+                motes().each(&format!("x{index}"), move |mote| (mote.pos.x - index as f64).abs())
+            };
+            (0..metrics)
+                .map(metric)
+                .fold(tester, Tester::track)
+                .observe(std_devs("x0", 2.0))
+                .baseline(folder.path().join("dust.json"))
+        };
+        best_times(
+            3,
+            [&mut || _ = test(0).record().expect("it records"), &mut || {
+                _ = test(1).run().expect("it checks")
+            }],
+        )
+    };
+    println!("| Ten times the | Recording, ms | Checking, ms |\n|---|---|---|");
+    for (index, name) in
+        ["(usual size)", "agents", "steps", "runs", "metrics"].into_iter().enumerate()
+    {
+        let mut sizes = [100, 100, 60, 10];
+        index.checked_sub(1).into_iter().for_each(|index| sizes[index] *= 10);
+        let [record, check] = seconds(sizes);
+        println!("| {name} | {:.0} | {:.0} |", 1e3 * record, 1e3 * check);
+    }
+}
+
+fn main() {
+    timing::run_parts(&[
+        ("memory", memory),
+        ("capture", capture),
+        ("flockers", flockers),
+        ("fact", fact),
+        ("judge", judge),
+        ("growth", growth),
+    ]);
+}

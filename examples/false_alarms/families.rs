@@ -1,0 +1,131 @@
+//! Healthy models whose output is awkward for a statistical test.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use simwarden::prelude::*;
+use simwarden::{Error, Verdict};
+
+use crate::{Case, Family};
+
+pub const ALL: [Family; 10] = [
+    ("1 metric", |case| chain(case, 1, 20, |x, stream| 0.9 * x + stream.normal())),
+    ("500 metrics", |case| chain(case, 500, 2, |x, stream| 0.9 * x + stream.normal())),
+    ("heavy tails: log-normal", |case| {
+        chain(case, 3, 20, |_, stream| (2.0 * stream.normal()).exp())
+    }),
+    ("heavy tails: Cauchy", |case| {
+        chain(case, 3, 20, |_, stream| stream.normal() / stream.normal())
+    }),
+    ("rare events", rare_events),
+    ("tied counts", |case| {
+        chain(case, 3, 5, |_, stream| (0..3).filter(|_| stream.chance(0.3)).count() as f64)
+    }),
+    ("constants", constants),
+    ("two modes", |case| epidemic(case, 2.0)),
+    ("early extinction", |case| epidemic(case, 0.8)),
+    ("an unseeded model", unseeded),
+];
+
+/// Numbers that each follow a rule of their own.
+struct Chain {
+    values: Vec<f64>,
+    stream: Stream,
+    rule: fn(f64, &mut Stream) -> f64,
+}
+
+impl Simulation for Chain {
+    fn step(&mut self) -> Outcome {
+        self.values.iter_mut().for_each(|value| *value = (self.rule)(*value, &mut self.stream));
+        Ok(())
+    }
+}
+
+fn chains(
+    metrics: usize,
+    steps: u64,
+    stream: impl Fn(u64) -> Stream + Send + Sync + 'static,
+    rule: fn(f64, &mut Stream) -> f64,
+) -> Tester<Chain> {
+    let tester = Tester::new("false alarms", move |seed| Chain {
+        values: vec![0.0; metrics],
+        stream: stream(seed),
+        rule,
+    });
+    (0..metrics).fold(tester.steps(steps), |tester, index| {
+        tester.track(value(&format!("x{index}"), move |chain: &Chain| chain.values[index]))
+    })
+}
+
+fn stream_of(case: &Case) -> impl Fn(u64) -> Stream + use<> {
+    let name = format!("version {}", case.version);
+    move |seed| Stream::new(seed, &name)
+}
+
+fn chain(
+    case: &Case,
+    metrics: usize,
+    steps: u64,
+    rule: fn(f64, &mut Stream) -> f64,
+) -> Result<Verdict, Error> {
+    case.run(chains(metrics, steps, stream_of(case), rule))
+}
+
+/// Beside an ordinary metric, an event that one run in twenty has.
+fn rare_events(case: &Case) -> Result<Verdict, Error> {
+    let noise = chains(1, 20, stream_of(case), |_, stream| stream.uniform());
+    case.run(noise.track(value("event", |chain: &Chain| chain.values[0] > 0.9975)))
+}
+
+/// Beside an ordinary metric, an exact constant and one with rounding errors.
+fn constants(case: &Case) -> Result<Verdict, Error> {
+    let noise = chains(1, 20, stream_of(case), |_, stream| 100.0 * stream.uniform());
+    let rounded = value("rounded", |chain: &Chain| (chain.values[0] + 0.1) - chain.values[0]);
+    case.run(noise.track(value("exact", |_: &Chain| 0.1)).track(rounded))
+}
+
+/// The seed is ignored: a run's numbers depend on how many runs came before it.
+fn unseeded(case: &Case) -> Result<Verdict, Error> {
+    let (runs, name) = (AtomicU64::new(0), format!("{} {}", case.seeds, case.version));
+    case.run(chains(
+        3,
+        20,
+        move |_| Stream::new(runs.fetch_add(1, Relaxed), &name),
+        |x, stream| 0.9 * x + stream.normal(),
+    ))
+}
+
+/// A Reed-Frost epidemic from one case, which ends when nobody is infected.
+struct Epidemic {
+    susceptible: usize,
+    infected: usize,
+    reproduction: f64,
+    stream: Stream,
+}
+
+const PEOPLE: usize = 200;
+
+impl Simulation for Epidemic {
+    fn step(&mut self) -> Outcome {
+        let risk = 1.0 - (1.0 - self.reproduction / PEOPLE as f64).powi(self.infected as i32);
+        self.infected = (0..self.susceptible).filter(|_| self.stream.chance(risk)).count();
+        self.susceptible -= self.infected;
+        Ok(())
+    }
+
+    fn is_over(&self) -> bool {
+        self.infected == 0
+    }
+}
+
+fn epidemic(case: &Case, reproduction: f64) -> Result<Verdict, Error> {
+    let stream = stream_of(case);
+    let build = move |seed| Epidemic {
+        susceptible: PEOPLE - 1,
+        infected: 1,
+        reproduction,
+        stream: stream(seed),
+    };
+    let tester = Tester::new("false alarms", build)
+        .track(value("infected", |epidemic: &Epidemic| epidemic.infected));
+    case.run(tester.track(value("susceptible", |epidemic: &Epidemic| epidemic.susceptible)))
+}

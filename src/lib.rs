@@ -2,8 +2,13 @@
 
 mod capture;
 mod check;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod error;
 mod events;
+#[cfg(feature = "import")]
+pub mod import;
 mod judge;
 #[cfg(doctest)]
 mod manual;

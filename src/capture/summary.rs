@@ -208,6 +208,12 @@ impl Metric {
         }
     }
 
+    /// The name, without the label if the metric is a category.
+    pub(crate) fn source(&self) -> &str {
+        let column = self.name.split_once('=').filter(|_| self.is_category());
+        column.map_or(&self.name, |(column, _)| column)
+    }
+
     /// Whether the metric called `name` comes from `source`: a tracker, or a struct within one.
     pub(crate) fn comes_from(name: &str, source: &str) -> bool {
         name.strip_prefix(source)

@@ -160,13 +160,7 @@ pub(super) fn require_same_metrics(approved: &[RunRecord], new: &[RunRecord]) ->
     for (side, runs) in [approved, new].into_iter().enumerate() {
         for metric in runs.iter().flat_map(|run| &run.metrics) {
             // Categories may come and go, so long as their column is there.
-            let is_category = metric.is_category();
-            let name = metric
-                .name
-                .split_once('=')
-                .filter(|_| is_category)
-                .map_or(&*metric.name, |parts| parts.0);
-            counts.entry(name).or_default()[side] += 1;
+            counts.entry(metric.source()).or_default()[side] += 1;
         }
     }
     require!(!counts.is_empty(), "the runs have no metrics to compare");

@@ -3,3 +3,6 @@
 pub(crate) mod numbers;
 mod phrases;
 mod text;
+
+#[cfg(feature = "cli")]
+pub(crate) use numbers::{counted, digits};

@@ -45,7 +45,8 @@ impl Display for Verdict {
             page.list(&claim.evidence, 4, "findings", |page, sentence| page.wrap(4, sentence));
         }
         self.write_changes(&mut page);
-        self.write_suspects(&mut page);
+        // A precision, as in `{verdict:.10}`, is the number of suspicious runs to list.
+        self.write_suspects(&mut page, f.precision().unwrap_or(3));
         self.write_sensitivity(&mut page);
         self.region.iter().for_each(|region| page.wrap(2, &format!("where: {region}")));
         self.shrunk.iter().for_each(|shrunk| page.wrap(2, &format!("smallest case: {shrunk}")));
@@ -94,7 +95,7 @@ impl Verdict {
         page.wrap(2, &Vec::from_iter(first_seen.into_iter().chain(clearest)).join("; "));
     }
 
-    fn write_suspects(&self, page: &mut Page) {
+    fn write_suspects(&self, page: &mut Page, most: usize) {
         // Beside a red, or in a comparison that went well, only runs that are far out are news.
         let is_ranking = matches!(self.reason, Reason::Ranked | Reason::Replayed);
         if self.signal == Signal::Red || self.reason == Reason::Recorded {
@@ -102,7 +103,7 @@ impl Verdict {
         }
         let shown: Vec<_> =
             self.suspects.iter().filter(|suspect| suspect.is_far || is_ranking).collect();
-        page.list(&shown, 3, "suspicious runs", |page, suspect| {
+        page.list(&shown, most, "suspicious runs", |page, suspect| {
             page.wrap(2, &format!("{} is odd (p = {})", suspect.run, digits(suspect.p_value, 2)));
             suspect
                 .repeats

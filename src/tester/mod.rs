@@ -9,6 +9,8 @@ mod exit_guard;
 mod invocation;
 mod live;
 mod monitor;
+#[cfg(feature = "cli")]
+mod outside;
 mod ownership;
 mod panics;
 mod pool;
@@ -26,8 +28,17 @@ mod shards;
 pub(crate) use approve::SPARE_REPLICATES;
 pub use builder::Tester;
 pub(crate) use env::variable;
+#[cfg(feature = "import")]
+pub(crate) use invocation::quoted;
 pub(crate) use probes::Label;
 pub(crate) use repeats::stand_in;
 pub(crate) use runner::{Bound, Order};
 pub(crate) use session::Session;
 pub(crate) use settings::{Home, MOST_RUNS, Study};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    outside::Outside,
+    runner::{Runner, lock},
+    session::Task,
+    settings::setup_changes,
+};

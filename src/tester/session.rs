@@ -40,6 +40,8 @@ pub(crate) struct Session {
     pub settings: Settings,
     pub runner: Arc<dyn Runner>,
     pub points: Vec<Params>,
+    /// The first runs of the design, where a baseline dictates their seeds.
+    pub first_runs: Vec<RunId>,
     pub invocation: Invocation,
     pub pool: Pool,
     pub order: Order,
@@ -94,6 +96,7 @@ impl Session {
                 ..Order::default()
             },
             invocation: Invocation::current(),
+            first_runs: Vec::new(),
             ahead: HashMap::new(),
             fails_fast: false,
             is_cut_short: false,
@@ -198,6 +201,9 @@ impl Session {
 
     /// A run by its position in the design: every point once, then every point again, and so on.
     pub fn id_at(&self, position: usize) -> RunId {
+        if let Some(run) = self.first_runs.get(position) {
+            return run.clone();
+        }
         self.id(&self.points[position % self.points.len()], position / self.points.len())
     }
 

@@ -61,6 +61,8 @@ pub(crate) struct Settings {
     pub claims: usize,
     pub handlers: Handlers,
     pub infolet_log: Option<PathBuf>,
+    /// The setup of a model that has no trackers of its own to derive one from.
+    pub given_setup: Option<BTreeMap<String, String>>,
 }
 
 impl Settings {
@@ -84,6 +86,7 @@ impl Settings {
             claims: 0,
             handlers: Handlers::default(),
             infolet_log: None,
+            given_setup: None,
         }
     }
 
@@ -150,6 +153,9 @@ impl Settings {
 
     /// What a baseline must agree with.
     pub fn setup(&self) -> BTreeMap<String, String> {
+        if let Some(setup) = &self.given_setup {
+            return setup.clone();
+        }
         let trackers = self
             .trackers()
             .map(|label| (format!("tracker {}", label.name), label.schedule.to_string()));
@@ -166,7 +172,7 @@ impl Settings {
 }
 
 /// How two setups differ, a phrase for each difference.
-pub(super) fn setup_changes(
+pub(crate) fn setup_changes(
     before: &BTreeMap<String, String>,
     after: &BTreeMap<String, String>,
 ) -> Vec<String> {

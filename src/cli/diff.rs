@@ -1,0 +1,48 @@
+//! The `diff` command: what a new baseline approves that the old one did not.
+
+use std::collections::BTreeSet;
+
+use super::args::Diff;
+use super::files::{design_gaps, metric_names, test_name};
+use crate::error::require;
+use crate::tester::setup_changes;
+use crate::{Baseline, Error, Judge, Reason, Verdict};
+
+pub(super) fn run(diff: &Diff) -> Result<Verdict, Error> {
+    let (old, new) = (Baseline::load(&diff.old)?, Baseline::load(&diff.new)?);
+    between(&test_name(&diff.new), &diff.judging.judge()?, old, new)
+}
+
+/// Compares the metrics and points that both have, and lists the rest.
+pub(super) fn between(
+    name: &str,
+    judge: &Judge,
+    mut old: Baseline,
+    mut new: Baseline,
+) -> Result<Verdict, Error> {
+    let mut notes = setup_changes(&old.setup, &new.setup);
+    notes.extend(design_gaps(&old.runs, &new.runs)?);
+    let (before, after) = (metric_names(&old.runs), metric_names(&new.runs));
+    notes.extend(before.difference(&after).map(|name| format!("the metric `{name}` is gone")));
+    notes.extend(after.difference(&before).map(|name| format!("the metric `{name}` is new")));
+    let shared: BTreeSet<String> =
+        before.intersection(&after).map(|&name| name.to_owned()).collect();
+    require!(!shared.is_empty(), "the two baselines have no metric in common");
+    let is_partial = !notes.is_empty();
+    for (what, before, after) in [
+        ("runs", old.runs.len(), new.runs.len()),
+        ("runs approved one by one", old.reviewed.len(), new.reviewed.len()),
+    ] {
+        notes
+            .extend((before != after).then(|| format!("the {what} went from {before} to {after}")));
+    }
+    for run in old.runs.iter_mut().chain(&mut new.runs) {
+        run.metrics.retain(|metric| shared.contains(metric.source()));
+    }
+    let mut verdict = judge.compare(name, &old, new.runs)?;
+    if is_partial {
+        verdict.escalate(Reason::Unfinished);
+    }
+    verdict.notes.extend(notes);
+    Ok(verdict)
+}

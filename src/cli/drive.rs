@@ -1,0 +1,196 @@
+//! `record` and `check` on runs that an outside simulator makes on demand.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use super::args::{Args, Check, Record, Test};
+use super::child;
+use super::files::{
+    again_as, earlier_baseline, load_baseline, metric_names, points, require_same_metrics,
+    test_name,
+};
+use super::simulator::{Simulator, Template};
+use crate::error::require;
+use crate::import::{Import, parameter_value};
+use crate::tester::{MOST_RUNS, Outside, Task};
+use crate::{Baseline, End, Error, Params, Reason, RunId, Verdict};
+
+struct Drive<'a> {
+    test: &'a Test,
+    args: &'a Args,
+    template: Template,
+    points: Vec<Params>,
+    timeout: Duration,
+    scratch: TempDir,
+}
+
+pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
+    let (test, earlier) = (&record.test, earlier_baseline(record)?);
+    let mut import = test.reading.import(&test.fact, args)?;
+    let (mut points, mut runs) = (grid(&record.set)?, test.runs);
+    if let Some(earlier) = &earlier {
+        import = import.with_settings_of(earlier)?;
+        if record.set.is_empty() {
+            points = approved_points(earlier);
+            runs = runs.or(Some(earlier.runs.len().div_ceil(points.len())));
+        }
+    }
+    let drive = Drive::new(test, args, points)?;
+    // One run first shows whether the command works, and what it measures.
+    let pilot =
+        match drive.simulator(import.clone()).make(&RunId::new(1, drive.points[0].clone()))? {
+            Ok(dataset) => dataset,
+            Err(failure) => {
+                let mut verdict =
+                    Verdict::of_runs(&test_name(&test.baseline), test.judging.rate, vec![failure]);
+                verdict.notes.push("the baseline was not written".to_owned());
+                verdict
+                    .clearest_run
+                    .clone()
+                    .iter()
+                    .for_each(|run| verdict.advise("replay", drive.template.replay(run)));
+                return Ok(verdict);
+            }
+        };
+    let (setup, pilot) = (import.setup(&[]), Baseline::new(pilot.runs));
+    drive.perform(import.like(&pilot)?, &pilot, (setup, runs, Vec::new()), Task::Record)
+}
+
+pub(super) fn check(check: &Check, args: &Args) -> Result<Verdict, Error> {
+    let (test, baseline) = (&check.test, load_baseline(&check.test.baseline)?);
+    let drive = Drive::new(test, args, approved_points(&baseline))?;
+    let import = test.reading.import(&test.fact, args)?.like(&baseline)?;
+    let runs = test.runs.unwrap_or(baseline.runs.len().div_ceil(drive.points.len()));
+    let task = check
+        .shard
+        .map_or(Task::AsAsked, |part| Task::Shard(part, Some(check.shard_folder.clone())));
+    let verdict = drive.perform(
+        import,
+        &baseline,
+        (baseline.setup.clone(), Some(runs), approved_runs(&baseline)),
+        task,
+    )?;
+    if check.shard.is_none() {
+        require_same_metrics(&baseline, &verdict)?;
+    }
+    Ok(verdict)
+}
+
+fn approved_points(baseline: &Baseline) -> Vec<Params> {
+    points(&baseline.runs).into_iter().cloned().collect()
+}
+
+/// The baseline's own seeds, with every point once before any comes again.
+fn approved_runs(baseline: &Baseline) -> Vec<RunId> {
+    let (mut met, mut runs) = (std::collections::HashMap::new(), Vec::new());
+    for run in &baseline.runs {
+        let replicate = met.entry(&run.id.params).or_insert(0);
+        *replicate += 1;
+        runs.extend(run.id.seed.map(|seed| (*replicate, RunId::new(seed, run.id.params.clone()))));
+    }
+    runs.sort_by_key(|(replicate, _)| *replicate);
+    runs.into_iter().map(|(_, run)| run).collect()
+}
+
+/// Every combination of the values in settings such as `n=50,100`.
+fn grid(settings: &[String]) -> Result<Vec<Params>, Error> {
+    let mut points = vec![Params::default()];
+    for setting in settings {
+        let (name, values) = setting.split_once('=').unwrap_or((setting, ""));
+        let (name, values) =
+            (name.trim(), values.split(',').map(parameter_value).collect::<Vec<_>>());
+        require!(
+            !values.contains(&serde_json::Value::Null),
+            "--set {setting} lacks a value; write it as NAME=A,B"
+        );
+        require!(
+            !["", "seed", "out", "dir"].contains(&name),
+            "`{name}` cannot be the name of a parameter"
+        );
+        let is_new = points[0].get(name).is_none()
+            && (1..values.len()).all(|index| !values[..index].contains(&values[index]));
+        require!(is_new, "--set gives `{name}`, or one of its values, twice");
+        require!(
+            points.len() * values.len() <= MOST_RUNS / 20,
+            "--set gives more than {} points",
+            MOST_RUNS / 20
+        );
+        points = points
+            .iter()
+            .flat_map(|point| values.iter().map(|value| point.with(name, value.clone())))
+            .collect();
+    }
+    Ok(points)
+}
+
+/// The setup, the runs at each point, and the first runs.
+type Plan = (BTreeMap<String, String>, Option<usize>, Vec<RunId>);
+
+impl<'a> Drive<'a> {
+    fn new(test: &'a Test, args: &'a Args, points: Vec<Params>) -> Result<Self, Error> {
+        let template = Template(test.program.clone());
+        template.validate(&points, test.judging.judge()?.is_exact)?;
+        let timeout = Duration::try_from_secs_f64(test.timeout).unwrap_or_default();
+        require!(!timeout.is_zero(), "the timeout must be a number of seconds above zero");
+        let scratch = tempfile::Builder::new().prefix("simwarden-").tempdir();
+        let scratch = scratch.and_then(|scratch| {
+            child::end_all_on_signal(scratch.path().to_owned()).map(|()| scratch)
+        });
+        let scratch = scratch
+            .map_err(|error| Error::Setup(format!("no temporary folder can be made: {error}")))?;
+        Ok(Self { test, args, template, points, timeout, scratch })
+    }
+
+    fn simulator(&self, import: Import) -> Simulator {
+        Simulator::new(self.template.clone(), import, self.timeout, self.scratch.path())
+    }
+
+    /// Runs the library's own course of a test. `example` shows which metrics there are.
+    fn perform(
+        &self,
+        import: Import,
+        example: &Baseline,
+        (setup, runs, first_runs): Plan,
+        task: Task,
+    ) -> Result<Verdict, Error> {
+        let simulator = Arc::new(self.simulator(import));
+        let outside = Outside {
+            name: test_name(&self.test.baseline),
+            judge: self.test.judging.judge()?,
+            baseline: self.test.baseline.clone(),
+            setup,
+            metrics: metric_names(&example.runs).into_iter().map(Arc::from).collect(),
+            points: self.points.clone(),
+            first_runs,
+            runs,
+            threads: self.args.threads.map(usize::from),
+            scratch: self.scratch.path().to_owned(),
+        };
+        let verdict = outside.perform(simulator.clone(), task);
+        if let Some(trouble) = simulator.trouble.get() {
+            return Err(Error::Setup(trouble.clone()));
+        }
+        let mut verdict = verdict.map_err(|error| match error {
+            Error::Setup(cause) => Error::Setup(
+                cause
+                    .replace("`.deterministic()`", "--deterministic")
+                    .replace("the tracker", "the metric"),
+            ),
+            other => other,
+        })?;
+        verdict.runs.retain(|run| run.end != End::Stopped);
+        // The library's commands are cargo's.
+        let is_replayable =
+            std::mem::take(&mut verdict.advice).iter().any(|advice| advice.purpose == "replay");
+        if let Some(run) = verdict.clearest_run.clone().filter(|_| is_replayable) {
+            verdict.advise("replay", self.template.replay(&run));
+        }
+        if verdict.reason == Reason::Changed {
+            verdict.advise("if this change is intended", again_as(&["record", "--overwrite"]));
+        }
+        Ok(verdict)
+    }
+}

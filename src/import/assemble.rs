@@ -1,0 +1,379 @@
+//! Joining the parts that files gave into run records.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::path::Path;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::cell::parameter_value;
+use super::dataset::{Column, Dataset, MetricTotals};
+use super::guess::{Guess, guess};
+use super::part::{Draft, Info, Origin, Part, TRACED_RUNS, step_of};
+use super::{Format, Import, Role, audit, names};
+use crate::Error;
+use crate::check::{CheckKind, Demand, Tally};
+use crate::error::require;
+use crate::record::{End, RunRecord};
+use crate::sim::{Params, RunId};
+
+pub(super) fn assemble(mut parts: Vec<Part>, import: &Import) -> Result<Dataset, Error> {
+    let mut dataset = Dataset { files: parts.len(), ..Dataset::default() };
+    if !import.is_one_run {
+        read_names(&mut parts, import);
+    }
+    let mut groups: Vec<Part> = Vec::new();
+    for mut part in parts {
+        audit::check_end(&part, import, &mut dataset.doubts)?;
+        dataset.doubts.extend(part.doubt.take());
+        match groups.iter_mut().find(|group| group.signature == part.signature) {
+            Some(group) => absorb(group, part),
+            None => groups.push(part),
+        }
+    }
+    let met: Vec<_> =
+        groups.iter().flat_map(|group| &group.infos).map(|info| info.name.clone()).collect();
+    let mut joined: Option<Vec<Draft>> = None;
+    for mut group in groups {
+        let guess = if import.is_one_run { Guess::default() } else { guess(&group, import) };
+        settle(&mut group, guess, import, &mut dataset)?;
+        audit::check_keys(&group)?;
+        joined = Some(match joined {
+            None => group.drafts,
+            Some(drafts) => join(drafts, group)?,
+        });
+    }
+    let drafts = joined.unwrap_or_default();
+    import.require_named_columns(&dataset, &met)?;
+    require!(
+        !dataset.metrics.is_empty(),
+        "the files hold no metric: every column is a label, a parameter or empty"
+    );
+    dataset.describe_steps(&drafts);
+    let has_folders =
+        drafts.iter().any(|draft| draft.place.file.parent() != drafts[0].place.file.parent());
+    let has_files = drafts.iter().any(|draft| draft.place.file != drafts[0].place.file);
+    let (mut points, mut marks) = (HashSet::new(), Vec::new());
+    for (index, draft) in drafts.into_iter().enumerate() {
+        marks.push((draft.place.clone(), draft.changes));
+        let label = label(&draft, has_files, has_folders);
+        dataset.runs.push(record(draft, label, index < TRACED_RUNS, &mut points, import));
+    }
+    for (index, bound) in import.bounds.iter().enumerate().filter(|_| !import.is_one_run) {
+        require!(
+            dataset.runs.iter().any(|run| run.checks[index].checked > 0),
+            "the fact `{}` has nothing to check: no metric `{}` holds a number; the metrics are: {}",
+            bound.text,
+            bound.metric,
+            dataset.metrics.iter().map(|metric| &*metric.name).collect::<Vec<_>>().join(", ")
+        );
+    }
+    dataset.copies = audit::find_copies(&dataset.runs, &marks).filter(|_| !import.trusts_runs);
+    dataset.doubts.extend(audit::find_shared_seed(&dataset.runs, &marks));
+    Ok(dataset)
+}
+
+/// Takes seeds and settings from the names of files and folders, where the files have none.
+fn read_names(parts: &mut [Part], import: &Import) {
+    let folder_of =
+        |part: &Part| (part.place.file.parent().map(Path::to_owned), part.signature.clone());
+    let mut neighbours = HashMap::new();
+    parts.iter().for_each(|part| *neighbours.entry(folder_of(part)).or_insert(0) += 1);
+    for part in parts.iter_mut().filter(|part| part.drafts.len() == 1) {
+        let (path, has_own_folder) = (part.place.file.clone(), neighbours[&folder_of(part)] == 1);
+        let mut draft = part.drafts.remove(0);
+        let seed = path.ancestors().take(1 + usize::from(has_own_folder)).find_map(names::seed_in);
+        if draft.seed.is_none() && import.role_of("seed") != Some(Role::Ignore) {
+            draft.seed = seed;
+        }
+        for (name, text) in path.ancestors().take(4).flat_map(names::settings_in) {
+            let is_new = !part.columns.iter().any(|(own, _)| names::same(own, &name));
+            if is_new {
+                part.set(import, &mut draft, &name, parameter_value(&text));
+            }
+        }
+        part.drafts.push(draft);
+    }
+}
+
+/// Finds names by their exact spelling, or else whatever their letter case.
+pub(super) struct Spellings<T>(HashMap<String, T>, HashMap<String, T>);
+
+impl<T: Clone> Spellings<T> {
+    pub fn new<'a>(names: impl Iterator<Item = (&'a str, T)>) -> Self {
+        let mut spellings = Self(HashMap::new(), HashMap::new());
+        for (name, item) in names {
+            spellings.1.entry(name.to_lowercase()).or_insert(item.clone());
+            spellings.0.insert(name.to_owned(), item);
+        }
+        spellings
+    }
+
+    pub fn get(&self, name: &str) -> Option<T> {
+        self.0.get(name).or_else(|| self.1.get(&name.to_lowercase())).cloned()
+    }
+}
+
+/// Adds the runs of a part to a group with the same columns.
+fn absorb(group: &mut Part, part: Part) {
+    let known =
+        Spellings::new(group.infos.iter().enumerate().map(|(index, info)| (&*info.name, index)));
+    let columns = Spellings::new(group.columns.iter().map(|(name, _)| (&**name, name.clone())));
+    let mut positions = Vec::new();
+    for mut info in part.infos {
+        info.column = columns.get(&info.column).unwrap_or(info.column);
+        positions.push(known.get(&info.name).unwrap_or(group.infos.len()));
+        match group.infos.get_mut(positions[positions.len() - 1]) {
+            None => group.infos.push(info),
+            Some(own) => {
+                (own.count, own.sum) = (own.count + info.count, own.sum + info.sum);
+                (own.missing, own.texts) = (own.missing + info.missing, own.texts + info.texts);
+                own.is_patchy |= info.is_patchy;
+                own.first_number = own.first_number.take().or(info.first_number);
+                own.first_text = own.first_text.take().or(info.first_text);
+            }
+        }
+    }
+    group.columns.extend(part.columns.into_iter().filter(|(name, _)| columns.get(name).is_none()));
+    group.is_event_log |= part.is_event_log;
+    for mut draft in part.drafts {
+        draft.metrics.iter_mut().for_each(|(info, _)| *info = positions[*info]);
+        for (name, _) in draft.params.iter_mut().chain(&mut draft.constants) {
+            *name = columns.get(name).unwrap_or(name.clone());
+        }
+        group.drafts.push(draft);
+    }
+}
+
+/// Whether a metric goes into the records.
+fn is_kept(info: &Info, group: &Part, guess: &Guess, import: &Import) -> bool {
+    let is_ignored =
+        [&info.name, &info.column].iter().any(|name| import.role_of(name) == Some(Role::Ignore));
+    let is_approved = import.approved.as_ref().map(|approved| approved.get(&info.name).is_some());
+    let is_outcome = || {
+        group.drafts.iter().all(|draft| draft.rows == 1)
+            && group.drafts.iter().any(|draft| draft.last_time != group.drafts[0].last_time)
+    };
+    let is_wanted = match info.origin {
+        Origin::Times => is_approved.unwrap_or_else(|| group.is_event_log || is_outcome()),
+        Origin::Events => is_approved
+            .unwrap_or(group.is_event_log && group.drafts.iter().any(|draft| draft.rows > 1)),
+        Origin::Component => is_approved.unwrap_or(!info.is_patchy),
+        Origin::Listed | Origin::Derived => {
+            let is_blank = info.missing > 0 && info.count + info.texts == 0;
+            !guess.parameters.contains(&info.column)
+                && (!is_blank || import.is_one_run || is_approved == Some(true))
+        }
+    };
+    is_wanted && !is_ignored
+}
+
+/// Fixes the roles and names in a group, and lists them in the dataset.
+fn settle(
+    group: &mut Part,
+    mut guess: Guess,
+    import: &Import,
+    dataset: &mut Dataset,
+) -> Result<(), Error> {
+    dataset.doubts.append(&mut guess.doubts);
+    if !dataset.formats.contains(&group.format) {
+        dataset.formats.push(group.format);
+    }
+    let approved = |name: &Arc<str>| {
+        import.approved.as_ref().and_then(|known| known.get(name)).unwrap_or(name.clone())
+    };
+    let taken: HashSet<Arc<str>> =
+        dataset.metrics.iter().map(|metric| metric.name.clone()).collect();
+    let report = names::numbers_and_words(&group.place.file).1;
+    let mut metric_names = Vec::new();
+    for info in &group.infos {
+        let is_taken = taken.contains(&info.name);
+        let name = approved(&if is_taken {
+            format!("{report}.{}", info.name).into()
+        } else {
+            info.name.clone()
+        });
+        let is_kept = is_kept(&Info { name: name.clone(), ..info.clone() }, group, &guess, import);
+        if let (true, false, Some(number), Some((place, text))) =
+            (is_kept, info.is_category, &info.first_number, &info.first_text)
+        {
+            let flag = crate::tester::quoted(&info.column);
+            return Err(place.error(format!(
+                "`{}` is `{text}` here, and a number at {number}; mend the cell, or say --category {flag} or --ignore {flag}",
+                info.name
+            )));
+        }
+        metric_names.push(is_kept.then_some(name));
+    }
+    let mut categories: Vec<BTreeSet<String>> = vec![BTreeSet::new(); group.infos.len()];
+    let spelled: HashMap<Arc<str>, Arc<str>> =
+        group.columns.iter().map(|(name, _)| (name.clone(), approved(name))).collect();
+    for draft in &mut group.drafts {
+        let constants = std::mem::take(&mut draft.constants);
+        draft
+            .params
+            .extend(constants.into_iter().filter(|(name, _)| guess.parameters.contains(name)));
+        draft
+            .params
+            .iter_mut()
+            .for_each(|(name, _)| *name = spelled.get(name).unwrap_or(name).clone());
+        draft.params.sort_by(|a, b| a.0.cmp(&b.0));
+        draft.metrics.retain_mut(|(info, metric)| {
+            let Some(name) = &metric_names[*info] else { return false };
+            let own = group.infos[*info].name.chars().count();
+            match metric.name.char_indices().nth(own).map(|(at, _)| metric.name[at..].to_owned()) {
+                None => metric.name = name.clone(),
+                Some(label) => {
+                    metric.name = format!("{name}{label}").into();
+                    categories[*info].insert(label.chars().skip(1).collect());
+                }
+            }
+            true
+        });
+    }
+    let mut kept = HashSet::new();
+    for ((info, name), categories) in group.infos.iter().zip(metric_names).zip(categories) {
+        let Some(name) = name else { continue };
+        kept.insert(&info.column);
+        dataset.metrics.push(MetricTotals {
+            name,
+            count: info.count + info.texts,
+            mean: (info.count > 0).then(|| info.sum / info.count as f64),
+            missing: info.missing,
+            categories: categories.into_iter().collect(),
+            is_derived: matches!(info.origin, Origin::Derived | Origin::Events)
+                || guess.fixed.contains(&info.column),
+        });
+    }
+    let lists_seed = !matches!(
+        group.format,
+        Format::Table | Format::JsonLines | Format::Mason | Format::FlameGpuLog
+    );
+    for (name, role) in &group.columns {
+        let is_guess = role.is_none();
+        let role = match *role {
+            None if guess.parameters.contains(name) => Role::Parameter,
+            None | Some(Role::Metric) if !kept.contains(name) => Role::Ignore,
+            role => role.unwrap_or(Role::Metric),
+        };
+        let is_parameter = role == Role::Parameter
+            || guess.fixed.contains(name)
+            || (role == Role::Seed && lists_seed);
+        if is_parameter && !dataset.parameters.contains(name) {
+            dataset.parameters.push(name.clone());
+        }
+        let column = Column { name: spelled[name].clone(), role, is_guess };
+        if !dataset.columns.contains(&column) {
+            dataset.columns.push(column);
+        }
+    }
+    Ok(())
+}
+
+/// Adds the metrics of another report to the runs that it is about.
+fn join(mut drafts: Vec<Draft>, group: Part) -> Result<Vec<Draft>, Error> {
+    let identity = |draft: &Draft| {
+        let is_numbered = draft.seed.is_none() && group.format != Format::Repast;
+        let numbers = draft.place.file.ancestors().take(if is_numbered { 2 } else { 0 });
+        (
+            draft.key.clone(),
+            draft.seed,
+            numbers.map(|path| names::numbers_and_words(path).0).collect::<Vec<_>>(),
+        )
+    };
+    let mut waiting: HashMap<_, VecDeque<usize>> = HashMap::new();
+    drafts
+        .iter()
+        .enumerate()
+        .for_each(|(index, draft)| waiting.entry(identity(draft)).or_default().push_back(index));
+    let unmatched = |draft: &Draft, other: &Path| {
+        draft.place.error(format!(
+            "{} has other columns than {}, and no file with those columns is about the same run",
+            draft.name(),
+            other.display()
+        ))
+    };
+    for other in group.drafts {
+        let agrees = |&index: &usize| {
+            let own: &Draft = &drafts[index];
+            own.params.iter().all(|(name, value)| {
+                other.params.iter().all(|theirs| theirs.0 != *name || theirs.1 == *value)
+            })
+        };
+        let found = waiting
+            .get_mut(&identity(&other))
+            .and_then(|queue| queue.remove(queue.iter().position(agrees)?));
+        let Some(index) = found else { return Err(unmatched(&other, &drafts[0].place.file)) };
+        let own = &mut drafts[index];
+        own.params.extend(other.params);
+        own.metrics.extend(other.metrics);
+        own.tallies.extend(other.tallies);
+        (own.first_time, own.last_time) =
+            (own.first_time.min(other.first_time), own.last_time.max(other.last_time));
+        own.recorded_steps = own.recorded_steps.max(other.recorded_steps);
+        own.changes += other.changes;
+        own.failure = own.failure.take().or(other.failure);
+    }
+    match waiting.into_values().flatten().min() {
+        Some(index) => Err(unmatched(&drafts[index], &group.place.file)),
+        None => Ok(drafts),
+    }
+}
+
+/// What the user can find the run by. It holds no more of the path than tells files apart.
+fn label(draft: &Draft, has_files: bool, has_folders: bool) -> Option<Arc<str>> {
+    let mut path: Vec<_> = draft
+        .place
+        .file
+        .iter()
+        .rev()
+        .take(1 + usize::from(has_folders))
+        .map(|name| name.to_string_lossy())
+        .collect();
+    path.reverse();
+    match (&draft.key, has_files) {
+        (Some(key), true) => Some(format!("{key} of {}", path.join("/")).into()),
+        (None, true) => Some(path.join("/").into()),
+        (None, false) if draft.seed.is_none() && draft.place.line > 0 => {
+            Some(format!("the run from line {}", draft.place.line).into())
+        }
+        (key, false) => key.clone(),
+    }
+}
+
+fn record(
+    draft: Draft,
+    label: Option<Arc<str>>,
+    keeps_trace: bool,
+    points: &mut HashSet<Params>,
+    import: &Import,
+) -> RunRecord {
+    let params: BTreeMap<Arc<str>, Value> = draft.params.into_iter().collect();
+    let params: Params =
+        params.into_iter().map(|(name, value)| (name.to_string(), value)).collect();
+    let params = points.get(&params).cloned().unwrap_or(params);
+    points.insert(params.clone());
+    let id = RunId { seed: draft.seed, params, label };
+    let mut metrics: Vec<_> = draft.metrics.into_iter().map(|(_, metric)| metric).collect();
+    metrics.iter_mut().filter(|_| !keeps_trace).for_each(|metric| metric.trace = None);
+    let mut run = RunRecord::new(id, step_of(draft.last_time), metrics);
+    run.end = draft.failure.map_or(End::Completed, |cause| End::Failed(cause.into()));
+    run.checks = import.tallies();
+    for (bound, tally) in draft.tallies {
+        let own = &mut run.checks[bound];
+        (own.checked, own.violations) =
+            (own.checked + tally.checked, own.violations + tally.violations);
+        own.first = own.first.take().into_iter().chain(tally.first).min_by_key(|first| first.step);
+        own.first.iter_mut().for_each(|first| first.run = run.id.clone());
+    }
+    run
+}
+
+impl Import {
+    fn tallies(&self) -> Vec<Tally> {
+        self.bounds
+            .iter()
+            .map(|bound| Tally::new(bound.text.clone(), CheckKind::Fact, Demand::EveryRun))
+            .collect()
+    }
+}

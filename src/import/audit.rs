@@ -1,0 +1,122 @@
+//! Finding runs that are cut off, doubled or copied. They would pass for more evidence than they are.
+
+use std::collections::HashMap;
+
+use super::cell::mix;
+use super::part::Part;
+use super::series::MANY_CHANGES;
+use super::source::Place;
+use super::{Format, Import};
+use crate::Error;
+use crate::capture::{Statistic, Window};
+use crate::record::{End, RunRecord};
+
+/// Notices a last run that stops short where all the others go the same way.
+pub(super) fn check_end(
+    part: &Part,
+    import: &Import,
+    doubts: &mut Vec<String>,
+) -> Result<(), Error> {
+    let Some(last) = part.drafts.iter().max_by_key(|draft| draft.last_line) else { return Ok(()) };
+    let mut others = part.drafts.iter().filter(|draft| !std::ptr::eq(*draft, last));
+    let Some(usual) = others.clone().next() else { return Ok(()) };
+    let is_short = (last.last_time < usual.last_time
+        && others.clone().all(|draft| draft.last_time == usual.last_time))
+        || (last.rows < usual.rows && others.all(|draft| draft.rows == usual.rows));
+    if !is_short || last.failure.is_some() || import.trusts_runs || last.last_line == 0 {
+        return Ok(());
+    }
+    let cause = format!(
+        "the file looks cut off: {} ends at step {} after {} rows, and every other run at step {} after {}; if it is whole, say --trust-runs",
+        last.name(),
+        last.last_time,
+        last.rows,
+        usual.last_time,
+        usual.rows
+    );
+    let place = last.place.at(last.last_line);
+    match part.lacks_line_end {
+        true => return Err(place.error(cause)),
+        false => doubts.extend((part.drafts.len() > 4).then(|| format!("{place}: {cause}"))),
+    }
+    Ok(())
+}
+
+/// Refuses a file that holds one run twice.
+pub(super) fn check_keys(group: &Part) -> Result<(), Error> {
+    let mut seen = HashMap::new();
+    let has_long_runs = group.drafts.iter().any(|draft| draft.rows > 2);
+    for draft in &group.drafts {
+        let is_named = draft.key.is_some() || draft.seed.is_some();
+        let key = (&draft.place.file, &draft.key, draft.seed, &draft.params);
+        if let Some(first) = seen.insert(key, draft)
+            && (is_named
+                || (has_long_runs && first.rows == 1 && group.format != Format::FlameGpuLog))
+        {
+            return Err(draft.place.error(format!(
+                "{} is doubled: it also starts on line {}. If a column tells the two apart, name it with --run, --param or --step; \
+                 if the rows are a run's steps or agents, say --rows steps or --rows agents",
+                draft.name(),
+                first.place.line
+            )));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn find_shared_seed(runs: &[RunRecord], marks: &[(Place, u64)]) -> Option<String> {
+    let mut seen = HashMap::new();
+    let (first, second) = runs
+        .iter()
+        .enumerate()
+        .find_map(|(index, run)| Some((seen.insert(run.id.twin_key()?, index)?, index)))?;
+    let remedy = match runs[first].is_same_as(&runs[second]) {
+        true => "and the same values, so the run is doubled; remove one",
+        false => {
+            "and other values; name the column that tells them apart with --param, or leave the seed out with --ignore"
+        }
+    };
+    Some(format!(
+        "{}: {} has the seed and parameters of the run at {} {remedy}",
+        marks[second].0, runs[second].id, marks[first].0
+    ))
+}
+
+/// Small discrete models give the same run twice by chance, so only copies that chance cannot
+/// explain count: of a run with many changes, of every run, or of all runs equally often.
+pub(super) fn find_copies(runs: &[RunRecord], marks: &[(Place, u64)]) -> Option<String> {
+    let mut classes: HashMap<_, Vec<usize>> = HashMap::new();
+    let whole = runs.iter().enumerate().filter(|(_, run)| run.end == End::Completed);
+    for (index, run) in whole {
+        let statistics = run.metrics.iter().map(|metric| {
+            let summaries =
+                metric.windows().chain([Window::WHOLE]).map(|window| metric.summary(window));
+            let values = summaries.flat_map(|summary| Statistic::ALL.map(|each| summary.get(each)));
+            values.fold(0, |hash, value| mix(hash, value.map_or(1, f64::to_bits)))
+        });
+        classes
+            .entry((&run.id.params, statistics.fold(run.steps, u64::wrapping_add)))
+            .or_default()
+            .push(index);
+    }
+    let points =
+        runs.iter().map(|run| &run.id.params).collect::<std::collections::HashSet<_>>().len();
+    let size = classes.values().next()?.len();
+    let is_wholesale = (classes.len() == points && runs.len() > 2)
+        || (classes.len() >= 5 && classes.values().all(|class| class.len() == size));
+    let is_telling = |class: &&Vec<usize>| {
+        class.len() > 1 && (is_wholesale || marks[class[0]].1 >= MANY_CHANGES)
+    };
+    let class = classes.values().filter(is_telling).min_by_key(|class| class[1])?;
+    let (first, second) = (class[0], class[1]);
+    Some(format!(
+        "{}: {} is a copy of {} at {}, and {} of the {} runs are copies. A copy is no further evidence: \
+         remove it, or see that each run gets its own seed. If the model does this by chance, say --trust-runs",
+        marks[second].0,
+        runs[second].id,
+        runs[first].id,
+        marks[first].0,
+        classes.values().map(|class| class.len() - 1).sum::<usize>(),
+        runs.len()
+    ))
+}

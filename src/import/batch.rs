@@ -1,0 +1,52 @@
+//! Some rows of a table, column by column.
+
+use super::cell::{Cell, Words};
+
+#[derive(Debug, Default)]
+pub(super) struct Batch {
+    pub columns: Vec<Vec<Cell>>,
+    /// The line of the file on which each row starts.
+    pub lines: Vec<u64>,
+    pub words: Words,
+}
+
+/// How a column's text is turned into cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reading {
+    Value,
+    /// A name or seed: a long integer keeps all its digits.
+    Label,
+    Skip,
+}
+
+impl Batch {
+    pub fn new(width: usize) -> Self {
+        Self { columns: vec![Vec::new(); width], ..Self::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.columns.iter_mut().for_each(Vec::clear);
+        self.lines.clear();
+        self.words.0.clear();
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        for (own, theirs) in self.columns.iter_mut().zip(&other.columns) {
+            own.extend_from_slice(theirs);
+        }
+        self.lines.extend_from_slice(&other.lines);
+        self.words.0.extend(other.words.0.iter().map(|(&cell, word)| (cell, word.clone())));
+    }
+
+    /// Puts the rows in the given order.
+    pub fn reorder(&mut self, order: &[u32]) {
+        for column in self.columns.iter_mut().filter(|column| !column.is_empty()) {
+            *column = order.iter().map(|&row| column[row as usize]).collect();
+        }
+        self.lines = order.iter().map(|&row| self.lines[row as usize]).collect();
+    }
+}

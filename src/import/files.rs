@@ -1,0 +1,153 @@
+//! Telling what each file is, and reading many at once.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+
+use super::delimited::Delimited;
+use super::header::Header;
+use super::layout::Layout;
+use super::part::{Part, TRACED_RUNS};
+use super::source::{Source, files_at, plain_name};
+use super::{Format, Import, flame, flame_log, json, mason, netlogo, repast, table};
+use crate::Error;
+use crate::error::require;
+
+enum Job {
+    File(PathBuf),
+    /// The XML states of one run.
+    States(Vec<PathBuf>),
+}
+
+/// What a reader is told besides its file.
+#[derive(Clone, Copy)]
+pub(super) struct Task<'a> {
+    pub import: &'a Import,
+    pub threads: usize,
+    pub keeps_traces: bool,
+    /// Whether no other file holds runs.
+    pub is_alone: bool,
+}
+
+pub(super) fn read_all(paths: &[PathBuf], import: &Import) -> Result<Vec<Part>, Error> {
+    let jobs = jobs(paths)?;
+    let threads = import
+        .threads
+        .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let workers = if jobs.len() >= 4 * threads { threads } else { 1 };
+    let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+    let work = || {
+        let mut parts = Vec::new();
+        while !has_failed.load(Relaxed) {
+            let index = next.fetch_add(1, Relaxed);
+            let Some(job) = jobs.get(index) else { break };
+            let is_alone = jobs.len() == 1 && !import.is_one_run;
+            let task = Task {
+                import,
+                threads: threads / workers,
+                keeps_traces: index < TRACED_RUNS,
+                is_alone,
+            };
+            let part = match job {
+                Job::File(path) => read_file(path, task),
+                Job::States(paths) => flame::read(paths, task),
+            };
+            has_failed.fetch_or(part.is_err(), Relaxed);
+            parts.push((index, part));
+        }
+        parts
+    };
+    let mut parts = std::thread::scope(|scope| {
+        let others: Vec<_> = (1..workers)
+            .filter_map(|_| std::thread::Builder::new().spawn_scoped(scope, work).ok())
+            .collect();
+        let mut parts = work();
+        for other in others {
+            parts.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        parts
+    });
+    parts.sort_by_key(|(index, _)| *index);
+    let mut parts = parts.into_iter().map(|(_, part)| part).collect::<Result<_, _>>()?;
+    flame_log::drop_repeated_exits(&mut parts);
+    Ok(parts)
+}
+
+fn jobs(paths: &[PathBuf]) -> Result<Vec<Job>, Error> {
+    let mut files = Vec::new();
+    for path in paths {
+        let before = files.len();
+        files_at(path, 0, &mut files)?;
+        if files.len() == before {
+            return Err(Error::file(path, "holds no CSV, TSV, text, JSON or XML file"));
+        }
+    }
+    let (mut jobs, mut seen, mut folders) = (Vec::new(), HashSet::new(), BTreeMap::new());
+    let named: HashSet<&PathBuf> = paths.iter().collect();
+    for file in files {
+        if !seen.insert(file.canonicalize().unwrap_or(file.clone())) {
+            return Err(Error::file(&file, "is given twice, so its runs are doubled"));
+        }
+        let name = plain_name(&file);
+        if name.ends_with(".xml") && flame::step_in(&file).is_some() {
+            let job = *folders.entry(file.parent().map(Path::to_owned)).or_insert(jobs.len());
+            match jobs.get_mut(job) {
+                Some(Job::States(states)) => states.push(file),
+                _ => jobs.push(Job::States(vec![file])),
+            }
+        } else if name.ends_with(".xml") {
+            let is_state = !flame::ASIDE.contains(&&*name)
+                && (named.contains(&file) || flame::is_state(&file));
+            jobs.extend(is_state.then(|| Job::States(vec![file])));
+        } else if !repast::is_map(&name) {
+            jobs.push(Job::File(file));
+        }
+    }
+    require!(
+        !jobs.is_empty(),
+        "there is no file of runs among the paths; a parameter map or a FLAME log is read with the data beside it"
+    );
+    Ok(jobs)
+}
+
+fn read_file(path: &Path, task: Task) -> Result<Part, Error> {
+    let source = Source::new(path, &task.import.bytes_read)?;
+    let head = source.head(1024)?;
+    let head = String::from_utf8_lossy(&head);
+    let mut lines =
+        head.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("```"));
+    let first = lines.next().unwrap_or("");
+    let after_bracket = first
+        .strip_prefix('[')
+        .map(|rest| if rest.is_empty() { lines.next().unwrap_or("") } else { rest.trim() });
+    if first.starts_with("<states") || first.starts_with("<?xml") {
+        return flame::read_sources([Ok(source)].into_iter(), path, task);
+    }
+    if after_bracket.unwrap_or(first).starts_with('{') {
+        return json::read(&source, task);
+    }
+    let header = Header::find(&source)?;
+    let mut text = Delimited {
+        source: &source,
+        header: &header,
+        import: task.import,
+        threads: task.threads,
+        is_ragged: false,
+    };
+    if netlogo::is_spreadsheet(&header) {
+        text.is_ragged = true;
+        return netlogo::read(&text, task);
+    }
+    if mason::is_sweep(&header) {
+        return mason::read(&text, task);
+    }
+    let map = repast::map_of(path);
+    let format = if map.is_some() { Format::Repast } else { Format::Table };
+    let place = source.place.at(header.line);
+    let layout =
+        Layout::of(&header.names, &header.sample, format, task.is_alone, task.import, &place)?;
+    let rows = |readings, sink: &mut super::delimited::Sink| text.stream(readings, sink);
+    let mut part = table::read(&rows, layout, task.import, &source.place, task.keeps_traces)?;
+    map.into_iter().try_for_each(|map| repast::join(&mut part, &map, task))?;
+    Ok(part)
+}

@@ -1,0 +1,279 @@
+//! Finding the header and the separator of a delimited file.
+
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+use super::cell::Cell;
+use super::field::unquote;
+use super::source::{Source, Text};
+use super::{limits, names};
+use crate::Error;
+
+/// How many lines from the top the header may stand.
+const SEARCHED: usize = 100;
+
+#[derive(Debug)]
+pub(super) struct Header {
+    pub names: Vec<String>,
+    pub separator: u8,
+    pub text: Vec<u8>,
+    pub line: u64,
+    pub next_line: u64,
+    /// The offset at which the rows start.
+    pub end: usize,
+    /// The first rows, as far as they were seen.
+    pub sample: Vec<Vec<String>>,
+    is_wrapped: bool,
+}
+
+struct Line {
+    number: u64,
+    next_number: u64,
+    start: usize,
+    end: usize,
+    next_start: usize,
+}
+
+impl Header {
+    pub fn find(source: &Source) -> Result<Self, Error> {
+        let plain = Self::find_in(source, false)?;
+        let filled: Vec<&String> = plain.names.iter().filter(|name| !name.is_empty()).collect();
+        match filled[..] {
+            [only] if only.contains(",\"") || only.split(',').skip(1).any(names::is_known) => {
+                Self::find_in(source, true)
+            }
+            _ => Ok(plain),
+        }
+    }
+
+    pub fn open(&self, source: &Source) -> Result<Text, Error> {
+        open(source, self.is_wrapped)
+    }
+
+    fn find_in(source: &Source, is_wrapped: bool) -> Result<Self, Error> {
+        let place = &source.place;
+        let (head, lines) = top_lines(source, is_wrapped)?;
+        if head.contains(&0) {
+            return Err(place.error(match head.starts_with(b"PK") {
+                true => "is a zip archive or a workbook; unpack it, or save the sheet as CSV",
+                false => "is not text, or is UTF-16 without a byte-order mark",
+            }));
+        }
+        let texts: Vec<_> =
+            lines.iter().map(|line| String::from_utf8_lossy(&head[line.start..line.end])).collect();
+        for kind in ["Lists", "Stats"] {
+            if texts.iter().take(3).any(|text| text.contains(&format!("{kind} version"))) {
+                return Err(place.error(format!(
+                    "is a BehaviorSpace {kind} export, which does not hold whole runs; export a table or a spreadsheet"
+                )));
+            }
+        }
+        let mut best = None;
+        for separator in [b',', b';', b'\t', b'|', b' '] {
+            // A title has spaces too, so they separate only where nothing else can.
+            let has_others = |text: &str| text.contains([',', ';', '\t', '|']);
+            if separator == b' '
+                && texts.last().is_some_and(|text| has_others(text) || !text.trim().contains(' '))
+            {
+                continue;
+            }
+            if separator != b',' && !texts.iter().any(|text| text.as_bytes().contains(&separator)) {
+                continue;
+            }
+            let measures: Vec<_> = texts.iter().map(|text| Measure::of(text, separator)).collect();
+            for (index, own) in measures.iter().enumerate() {
+                let below = measures[index + 1..].iter().find(|below| below.filled > 0);
+                let fits = below
+                    .is_some_and(|below| below.extent <= own.width && own.extent <= below.width);
+                let is_names =
+                    own.words > 0 && (own.words == own.filled || own.known > 0 && own.extent > 2);
+                let score = (own.is_netlogo, own.words.min(2), own.known, fits, own.words);
+                if (is_names || own.is_netlogo) && best.is_none_or(|(best, _, _)| score > best) {
+                    best = Some((score, separator, index));
+                }
+            }
+        }
+        let Some((_, separator, index)) = best else {
+            let is_empty = texts.iter().all(|text| text.trim().is_empty());
+            return Err(place.error(if is_empty {
+                "is empty"
+            } else {
+                "has no header row of column names"
+            }));
+        };
+        let cells = |text: &str| -> Vec<String> {
+            fields(text, separator)
+                .take(limits::SIDE_BY_SIDE + 1)
+                .map(|field| unquote(field).into_owned())
+                .collect()
+        };
+        let line = &lines[index];
+        let mut names = cells(texts[index].trim_start_matches("# "));
+        if names.len() > limits::SIDE_BY_SIDE {
+            return Err(too_wide(source, line.number, limits::SIDE_BY_SIDE));
+        }
+        let rows = texts[index + 1..].iter().take(20).map(|text| cells(text));
+        let sample: Vec<_> = rows.filter(|row| row.iter().any(|cell| !cell.is_empty())).collect();
+        let is_unused =
+            |column: usize| sample.iter().all(|row| row.get(column).is_none_or(String::is_empty));
+        while names.last().is_some_and(String::is_empty) && is_unused(names.len() - 1) {
+            names.pop();
+        }
+        // R's write.table leaves out the name of its row labels.
+        let is_labelled =
+            |row: &Vec<String>| row.len() == names.len() + 1 && !row[names.len()].is_empty();
+        if sample.len() > 1
+            && sample.iter().all(is_labelled)
+            && texts[index + 1].starts_with("\"1\"")
+        {
+            names.insert(0, String::new());
+        }
+        let width = names.len();
+        let is_data = |text: &str| {
+            let above = Measure::of(text, separator);
+            width > 2 && above.filled == width && 2 * above.words < width
+        };
+        if let Some(above) = texts[..index].iter().position(|text| is_data(text))
+            && !Measure::of(&texts[index], separator).is_netlogo
+        {
+            let cause = format!("data stands above the header, which is on line {}", line.number);
+            return Err(place.at(lines[above].number).error(cause));
+        }
+        Ok(Self {
+            names,
+            separator,
+            text: head[line.start..line.end].to_vec(),
+            line: line.number,
+            next_line: line.next_number,
+            end: line.next_start,
+            sample,
+            is_wrapped,
+        })
+    }
+}
+
+pub(super) fn too_wide(source: &Source, line: u64, limit: usize) -> Error {
+    source.place.at(line).error(format!("there are more columns than the limit of {limit}"))
+}
+
+/// How much a line looks like a header.
+#[derive(Default)]
+struct Measure {
+    width: usize,
+    /// The width without empty fields at the end.
+    extent: usize,
+    filled: usize,
+    words: usize,
+    known: usize,
+    is_netlogo: bool,
+}
+
+impl Measure {
+    fn of(text: &str, separator: u8) -> Self {
+        let mut own = Self::default();
+        for field in fields(text, separator).map(unquote) {
+            own.width += 1;
+            if !field.is_empty() {
+                own.extent = own.width;
+                own.filled += 1;
+                let is_number = |part: &str| Cell::spelled(part.trim()).is_some();
+                if !field.split([',', ';', '\t']).all(is_number) {
+                    own.words += 1;
+                    own.known += usize::from(names::is_known(&field));
+                    own.is_netlogo |= field.eq_ignore_ascii_case(names::NETLOGO_RUN);
+                }
+            }
+        }
+        own
+    }
+}
+
+fn fields(text: &str, separator: u8) -> impl Iterator<Item = &str> {
+    let mut in_quotes = false;
+    text.split(move |c: char| {
+        in_quotes ^= c == '"';
+        c == char::from(separator) && !in_quotes
+    })
+}
+
+/// The top of the file and its whole lines. A line goes on past a line end inside quotes.
+fn top_lines(source: &Source, is_wrapped: bool) -> Result<(Vec<u8>, Vec<Line>), Error> {
+    let (mut text, mut head, mut wanted) = (open(source, is_wrapped)?, Vec::new(), 16 << 10);
+    loop {
+        let read = text.by_ref().take((wanted - head.len()) as u64).read_to_end(&mut head);
+        read.map_err(|error| source.place.unreadable(error))?;
+        let is_whole = head.len() < wanted;
+        let lines = split_lines(&head, is_whole);
+        if is_whole || lines.len() >= 30 || (head.len() > 1 << 20 && lines.len() > 8) {
+            return Ok((head, lines));
+        }
+        if head.len() > limits::LINE {
+            return match lines.len() {
+                0 => Err(source.place.at(1).error(format!(
+                    "the line is longer than the limit of {} MiB",
+                    limits::LINE >> 20
+                ))),
+                _ => Ok((head, lines)),
+            };
+        }
+        wanted = (4 * wanted).min(limits::LINE + 1);
+    }
+}
+
+fn split_lines(head: &[u8], is_whole: bool) -> Vec<Line> {
+    let line_at = |start: usize| match memchr::memchr2(b'\n', b'\r', &head[start..]) {
+        Some(length) if is_whole || start + length + 1 < head.len() => {
+            let end = start + length;
+            Some((end, end + 1 + usize::from(head[end..].starts_with(b"\r\n"))))
+        }
+        _ => (is_whole && start < head.len()).then_some((head.len(), head.len())),
+    };
+    let (mut lines, mut start, mut number) = (Vec::new(), 0, 1);
+    while lines.len() < SEARCHED
+        && let Some(alone) = line_at(start)
+    {
+        let is_closed =
+            |end: usize| memchr::memchr_iter(b'"', &head[start..end]).count().is_multiple_of(2);
+        let mut longer =
+            std::iter::successors(Some(alone), |&(_, next)| line_at(next)).take(20).enumerate();
+        let (more, (end, next_start)) =
+            longer.find(|(_, (end, _))| is_closed(*end)).unwrap_or((0, alone));
+        let next_number = number + 1 + more as u64;
+        lines.push(Line { number, next_number, start, end, next_start });
+        (start, number) = (next_start, next_number);
+    }
+    lines
+}
+
+fn open(source: &Source, is_wrapped: bool) -> Result<Text, Error> {
+    let text = source.open()?;
+    Ok(if is_wrapped { Box::new(Unwrapped(BufReader::new(text), Cursor::default())) } else { text })
+}
+
+/// Undoes what a spreadsheet program does to a file whose separator it does not expect: it saves
+/// each whole line as one quoted field.
+struct Unwrapped(BufReader<Text>, Cursor<Vec<u8>>);
+
+impl Read for Unwrapped {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.1.fill_buf()?.is_empty() {
+            let mut line = String::new();
+            self.0.by_ref().take(limits::LINE as u64 + 1).read_line(&mut line)?;
+            let mut unwrapped = String::new();
+            for piece in line.split_inclusive(['\r', '\n']) {
+                let text = piece.trim_end_matches(['\r', '\n']);
+                let field = text.trim_end_matches([';', '\t']);
+                match field
+                    .trim_end_matches(',')
+                    .strip_prefix('"')
+                    .and_then(|rest| rest.strip_suffix('"'))
+                {
+                    Some(inner) => unwrapped += &inner.replace("\"\"", "\""),
+                    None => unwrapped += field,
+                }
+                unwrapped += &piece[text.len()..];
+            }
+            self.1 = Cursor::new(unwrapped.into_bytes());
+        }
+        self.1.read(buffer)
+    }
+}

@@ -1,0 +1,222 @@
+//! BehaviorSpace's spreadsheet format, in which runs stand side by side.
+//! Its table format is an ordinary table, and `layout` knows it.
+
+use std::ops::Range;
+
+use super::batch::{Batch, Reading};
+use super::cell::Cell;
+use super::delimited::Delimited;
+use super::files::Task;
+use super::header::Header;
+use super::part::{Origin, Part};
+use super::series::{Context, Sheet};
+use super::{Format, Role, names};
+use crate::Error;
+
+const STEP: &str = "[step]";
+
+pub(super) fn is_spreadsheet(header: &Header) -> bool {
+    matches!(&header.names[..], [first, second, ..] if first.eq_ignore_ascii_case(names::NETLOGO_RUN) && second.parse::<f64>().is_ok())
+}
+
+struct Run {
+    columns: Range<usize>,
+    sheet: Sheet,
+    /// The last step, as the file states it.
+    steps: Option<f64>,
+    rows: u64,
+}
+
+struct Spreadsheet<'a> {
+    part: Part,
+    task: Task<'a>,
+    runs: Vec<Run>,
+    /// The reporter in each column, once the data has begun.
+    reporters: Vec<String>,
+    has_all_steps: bool,
+    last_line: u64,
+}
+
+pub(super) fn read(text: &Delimited, task: Task) -> Result<Part, Error> {
+    let (header, place) = (text.header, &text.source.place);
+    let mut runs: Vec<Run> = Vec::new();
+    for (column, number) in header.names.iter().enumerate().skip(1) {
+        match runs.last_mut() {
+            Some(run) if number.is_empty() || *number == header.names[run.columns.start] => {
+                run.columns.end += 1
+            }
+            _ => {
+                let mut sheet = Sheet::new(place.at(header.line));
+                sheet.draft.key = Some(format!("run {}", number.trim_end_matches(".0")).into());
+                runs.push(Run { columns: column..column + 1, sheet, steps: None, rows: 0 });
+            }
+        }
+    }
+    let part = Part::new(place.clone(), Format::NetLogoSpreadsheet, task.keeps_traces);
+    let mut own = Spreadsheet {
+        part,
+        task,
+        runs,
+        reporters: Vec::new(),
+        has_all_steps: false,
+        last_line: header.line,
+    };
+    own.part.column(names::NETLOGO_RUN, Some(Role::Run));
+    text.stream(vec![Reading::Value; header.names.len()], &mut |batch| {
+        (0..batch.len()).try_for_each(|row| own.take(batch, row)).map(|()| true)
+    })?;
+    let Spreadsheet { mut part, runs, reporters, has_all_steps, last_line, .. } = own;
+    let from = Context { import: task.import, words: &Default::default(), file: place };
+    for Run { mut sheet, steps, rows, columns } in runs {
+        let Some(steps) = steps else {
+            return Err(place.at(last_line).error(
+                "the file is cut off: it has no row [steps] or [total steps] for every run",
+            ));
+        };
+        let has_step_column =
+            reporters.get(columns.clone()).is_some_and(|own| own.iter().any(|name| name == STEP));
+        // With a step column, steps may be skipped on purpose; but then the last recorded one is stated.
+        let is_short = has_all_steps
+            && if has_step_column { sheet.draft.last_time < steps } else { (rows as f64) < steps };
+        if is_short || (rows == 0 && !reporters.is_empty()) {
+            let run = sheet.draft.name();
+            return Err(place.at(last_line).error(format!(
+                "the file is cut off: {run} has {rows} rows, and goes on to step {steps}"
+            )));
+        }
+        if reporters.iter().skip(1).all(|name| name == STEP) {
+            sheet.put(
+                &mut part,
+                from,
+                (STEP, Origin::Listed),
+                (steps, last_line),
+                Cell::of(steps),
+            )?;
+        }
+        sheet.close(&mut part)?;
+    }
+    part.sign_by_columns();
+    Ok(part)
+}
+
+impl Spreadsheet<'_> {
+    fn take(&mut self, batch: &Batch, row: usize) -> Result<(), Error> {
+        let cell = |column: usize| batch.columns[column][row];
+        let label = batch.words.show(cell(0));
+        self.last_line = batch.lines[row];
+        match &*label.to_lowercase() {
+            "" if !self.reporters.is_empty() => return self.take_values(batch, row),
+            "[all run data]" | "[initial & final values]" | "[final value]" | "[final values]" => {
+                self.has_all_steps = label.eq_ignore_ascii_case("[all run data]");
+                let name = |column| {
+                    Some(batch.words.show(cell(column)))
+                        .filter(|name| !name.eq_ignore_ascii_case(STEP))
+                };
+                self.reporters = (0..batch.columns.len())
+                    .map(|column| name(column).unwrap_or(STEP.to_owned()))
+                    .collect();
+            }
+            "[steps]" | "[total steps]" => {
+                for run in self.runs.iter_mut().filter(|run| run.steps.is_none()) {
+                    run.steps = Some(cell(run.columns.start).number())
+                        .filter(|steps| (0.0..9e15).contains(steps));
+                }
+            }
+            "[reporter]" => {
+                let has_step = |run: &Run| {
+                    batch.words.show(cell(run.columns.start)).eq_ignore_ascii_case(STEP)
+                };
+                self.has_all_steps = self.runs.iter().all(has_step);
+            }
+            // Here the first column of a run, if it is the step, holds the last one recorded.
+            "[final]" if self.has_all_steps => {
+                self.runs.iter_mut().for_each(|run| {
+                    run.steps = Some(cell(run.columns.start).number())
+                        .filter(|steps| (0.0..9e15).contains(steps))
+                });
+            }
+            "[final]" | "[min]" | "[max]" | "[mean]" => {}
+            _ if label.is_empty() || !self.reporters.is_empty() => {
+                return Err(self.part.place.at(self.last_line).error(
+                    "the row is neither a parameter nor data of a BehaviorSpace spreadsheet",
+                ));
+            }
+            _ if self.part.columns.len() > super::limits::COLUMNS => {
+                return Err(self
+                    .part
+                    .place
+                    .at(self.last_line)
+                    .error("there are more parameters than the limit on columns"));
+            }
+            _ => {
+                for run in &mut self.runs {
+                    self.part.set(
+                        self.task.import,
+                        &mut run.sheet.draft,
+                        &label,
+                        batch.words.value(cell(run.columns.start)),
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn take_values(&mut self, batch: &Batch, row: usize) -> Result<(), Error> {
+        let (place, line) = (self.part.place.clone(), batch.lines[row]);
+        let from = Context { import: self.task.import, words: &batch.words, file: &place };
+        let cell = |column: usize| batch.columns[column][row];
+        for run in &mut self.runs {
+            if run.columns.clone().all(|column| cell(column) == Cell::EMPTY) {
+                continue;
+            }
+            let step = run.columns.clone().find(|&column| self.reporters[column] == STEP);
+            let time = match step {
+                Some(column) => cell(column).number(),
+                None if self.has_all_steps => run.rows as f64,
+                None => run.steps.unwrap_or(0.0),
+            };
+            let draft = &mut run.sheet.draft;
+            if !(0.0..9e15).contains(&time)
+                || (step.is_some() && run.rows > 0 && time <= draft.last_time)
+            {
+                return Err(place.at(line).error(format!(
+                    "{} has a step that is doubled, out of order or no number",
+                    draft.name()
+                )));
+            }
+            draft.reach(time);
+            run.rows += 1;
+            for column in run.columns.clone().filter(|&column| Some(column) != step) {
+                let name = &self.reporters[column];
+                if cell(column) == Cell::EMPTY {
+                    return Err(place.at(line).error(format!(
+                        "the row is cut off: {} lacks `{name}`",
+                        run.sheet.draft.name()
+                    )));
+                } else if names::is_one_of(name, names::SEEDS)
+                    || from.import.role_of(name) == Some(Role::Seed)
+                {
+                    self.part.set(
+                        from.import,
+                        &mut run.sheet.draft,
+                        name,
+                        batch.words.value(cell(column)),
+                    );
+                } else if !names::is_one_of(name, names::TIMINGS) {
+                    if run.rows == 1 {
+                        self.part.column(name, Some(Role::Metric));
+                    }
+                    run.sheet.put(
+                        &mut self.part,
+                        from,
+                        (name, Origin::Listed),
+                        (time, line),
+                        cell(column),
+                    )?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,404 @@
+//! One run of a table, while its rows come in.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use serde_json::Value;
+
+use super::batch::Batch;
+use super::cell::{Cell, mix};
+use super::layout::Layout;
+use super::part::{Draft, Origin, Part, step_of};
+use super::series::{Context, Series};
+use super::{Format, Import, Role, Rows, names};
+use crate::Error;
+
+/// Why rows cannot be taken as they come.
+pub(super) enum Snag {
+    /// A run that was thought finished goes on.
+    Reopened,
+    /// A step comes after a later one.
+    Back(Error),
+    /// A step has two rows, and nothing tells them apart.
+    Repeat(Error),
+}
+
+/// The layout, as the loops over rows need it.
+pub(super) struct Columns<'a> {
+    pub layout: &'a Layout,
+    step: Option<usize>,
+    times: Option<usize>,
+    agent: Option<usize>,
+    variables: Vec<usize>,
+    measured: Vec<usize>,
+    is_sorted: bool,
+}
+
+impl<'a> Columns<'a> {
+    pub fn new(layout: &'a Layout, is_sorted: bool) -> Self {
+        Self {
+            layout,
+            step: layout.find(Role::Step),
+            times: layout.times(),
+            agent: layout.find(Role::Agent),
+            variables: layout.with_role(Role::Variable).collect(),
+            measured: layout.measured(),
+            is_sorted,
+        }
+    }
+
+    /// Whether a row starts another run with the key of a finished one.
+    pub fn starts_afresh(&self, batch: &Batch, row: usize, finished: &Draft) -> bool {
+        let time = self.step.map_or(0.0, |step| batch.columns[step][row].number());
+        let is_wide = self.agent.is_none() && self.variables.is_empty();
+        is_wide
+            && self.layout.rows.is_none_or(|rows| rows == Rows::Runs)
+            && time == finished.first_time
+    }
+
+    fn fingerprint(&self, batch: &Batch, row: usize) -> u64 {
+        self.measured.iter().fold(0, |hash, &column| mix(hash, batch.columns[column][row].0))
+    }
+
+    fn metric_name(&self, column: usize, batch: &Batch, row: usize) -> String {
+        let own = &self.layout.columns[column];
+        let label = |&variable: &usize| batch.words.show(batch.columns[variable][row]);
+        let is_value = own.role == Some(Role::Value) || names::is_one_of(&own.name, names::VALUES);
+        match self.layout.format {
+            _ if is_value && !self.variables.is_empty() => {
+                self.variables.iter().map(label).collect::<Vec<_>>().join(".")
+            }
+            _ if !self.variables.is_empty() => {
+                let setting = |variable: &usize| {
+                    format!("{}={}", self.layout.columns[*variable].name, label(variable))
+                };
+                format!(
+                    "{}[{}]",
+                    own.name,
+                    self.variables.iter().map(setting).collect::<Vec<_>>().join(", ")
+                )
+            }
+            Format::MesaBatch | Format::MesaDataCollector | Format::Ixa
+                if self.agent.is_some() && !own.is_repeated =>
+            {
+                format!("agent.{}", own.name)
+            }
+            _ => own.name.to_string(),
+        }
+    }
+}
+
+/// The rows of a run that share their variables. A wide table has one.
+struct Stratum {
+    key: u64,
+    time: f64,
+    /// The time and agent of the first row.
+    opening: (f64, Cell),
+    /// The agent and values of the step's first row.
+    leader: (Cell, u64),
+    series: Vec<Series>,
+    /// The rows waiting to be taken, and the time and end of each step among them.
+    rows: Vec<u32>,
+    steps: Vec<(f64, usize)>,
+}
+
+pub(super) struct OpenRun {
+    strata: Vec<Stratum>,
+    index: HashMap<u64, usize>,
+    current: usize,
+    /// The columns without a role that have kept their first value so far.
+    constants: Vec<(usize, Cell, Value)>,
+    times: Option<Series>,
+    gap: f64,
+    uneven_gaps: u32,
+    gathered: Vec<Cell>,
+}
+
+impl OpenRun {
+    pub fn new(columns: &Columns, batch: &Batch, row: usize) -> Self {
+        let open = columns
+            .measured
+            .iter()
+            .filter(|&&column| columns.layout.columns[column].role.is_none());
+        let first = |&column: &usize| {
+            (column, batch.columns[column][row], batch.words.value(batch.columns[column][row]))
+        };
+        let constants = open.map(first).collect();
+        Self {
+            strata: Vec::new(),
+            index: HashMap::new(),
+            current: 0,
+            constants,
+            times: None,
+            gap: 0.0,
+            uneven_gaps: 0,
+            gathered: Vec::new(),
+        }
+    }
+
+    /// Takes rows until the steps start again, and returns the first that it left.
+    pub fn take(
+        &mut self,
+        part: &mut Part,
+        run: usize,
+        columns: &Columns,
+        import: &Import,
+        batch: &Batch,
+        rows: Range<usize>,
+    ) -> Result<Result<usize, Snag>, Error> {
+        let step_cells = columns.step.map(|step| &batch.columns[step][..]);
+        let agents = columns.agent.map(|agent| &batch.columns[agent][..]);
+        let has_many_rows = agents.is_some() || columns.layout.rows == Some(Rows::Agents);
+        let counts_rows = columns.layout.rows == Some(Rows::Steps);
+        let variables: Vec<&[Cell]> =
+            columns.variables.iter().map(|&column| &batch.columns[column][..]).collect();
+        let (mut end, mut touched) = (rows.end, Vec::new());
+        for row in rows.clone() {
+            let key = match variables[..] {
+                [] => 0,
+                [only] => only[row].0,
+                _ => variables.iter().fold(0, |hash, cells| mix(hash, cells[row].0)),
+            };
+            // Variables mostly come round in one order, or stay the same.
+            let next = if self.current + 1 < self.strata.len() { self.current + 1 } else { 0 };
+            if self.strata.get(next).is_some_and(|stratum| stratum.key == key) {
+                self.current = next;
+            } else if self.strata.get(self.current).is_none_or(|stratum| stratum.key != key) {
+                self.turn_to(key, part, run, columns, import, (batch, row))?;
+            }
+            let stratum = &mut self.strata[self.current];
+            let agent = agents.map_or(Cell::EMPTY, |agents| agents[row]);
+            let time = match step_cells {
+                Some(cells) => cells[row].number(),
+                None if counts_rows => (stratum.time + 1.0).max(0.0),
+                None => 0.0,
+            };
+            let is_new_step = time != stratum.time;
+            if is_new_step || !has_many_rows || agent == stratum.leader.0 {
+                let place = || part.place.at(batch.lines[row]);
+                if !(0.0..9e15).contains(&time) {
+                    return Err(bad_step(columns, batch, row, &place()));
+                }
+                let values = if agents.is_some() { columns.fingerprint(batch, row) } else { 0 };
+                let is_doubled = !is_new_step
+                    && (!has_many_rows
+                        || agents.is_some()
+                            && (step_cells.is_none() || values == stratum.leader.1)
+                            && time.fract() == 0.0);
+                if is_doubled || time < stratum.time {
+                    if (time, agent) == stratum.opening && !columns.is_sorted {
+                        end = row;
+                        break;
+                    }
+                    return Ok(Err(snag(
+                        is_doubled,
+                        time,
+                        stratum.time,
+                        &part.drafts[run],
+                        &place(),
+                    )));
+                }
+                if stratum.time.is_nan() {
+                    stratum.opening = (time, agent);
+                }
+                if is_new_step {
+                    let gap = time - std::mem::replace(&mut stratum.time, time);
+                    if columns.times.is_some() && self.current == 0 {
+                        let is_uneven =
+                            (gap - std::mem::replace(&mut self.gap, gap)).abs() > 0.1 * gap;
+                        self.uneven_gaps += u32::from(is_uneven && time.fract() != 0.0);
+                    }
+                    stratum.leader = (agent, values);
+                    part.drafts[run].reach(time);
+                }
+            }
+            if stratum.rows.is_empty() {
+                touched.push(self.current);
+            }
+            stratum.rows.push(row as u32);
+            match stratum.steps.last_mut() {
+                Some(step) if !is_new_step => step.1 += 1,
+                _ => stratum.steps.push((time, stratum.rows.len())),
+            }
+        }
+        let taken = rows.start..end;
+        self.constants.retain(|(column, first, _)| {
+            batch.columns[*column][taken.clone()].iter().all(|cell| cell == first)
+        });
+        let draft = &mut part.drafts[run];
+        draft.rows += taken.len() as u64;
+        draft.last_line = batch.lines[taken.clone()].last().map_or(draft.last_line, |&line| line);
+        for stratum in touched {
+            self.flush(stratum, part, columns, import, batch);
+        }
+        Ok(Ok(end))
+    }
+
+    #[inline(never)]
+    fn turn_to(
+        &mut self,
+        key: u64,
+        part: &mut Part,
+        run: usize,
+        columns: &Columns,
+        import: &Import,
+        (batch, row): (&Batch, usize),
+    ) -> Result<(), Error> {
+        if let Some(&known) = self.index.get(&key) {
+            self.current = known;
+            return Ok(());
+        }
+        let mut series = |column: usize, name: &str, origin| {
+            part.series(import, run, (name, &columns.layout.columns[column].name), origin)
+        };
+        if let (Some(times), true) = (columns.times, self.strata.is_empty()) {
+            self.times = Some(series(times, &columns.layout.columns[times].name, Origin::Times)?);
+        }
+        let series = columns.measured.iter().map(|&column| {
+            series(column, &columns.metric_name(column, batch, row), Origin::Listed)
+        });
+        let series = series.collect::<Result<_, _>>()?;
+        self.current = self.strata.len();
+        if !columns.variables.is_empty() {
+            self.index.insert(key, self.current);
+        }
+        let (opening, leader) = ((0.0, Cell::EMPTY), (Cell::EMPTY, 0));
+        self.strata.push(Stratum {
+            key,
+            time: f64::NAN,
+            opening,
+            leader,
+            series,
+            rows: Vec::new(),
+            steps: Vec::new(),
+        });
+        Ok(())
+    }
+
+    /// Gives a stratum's waiting rows to its series, column by column.
+    fn flush(
+        &mut self,
+        stratum: usize,
+        part: &mut Part,
+        columns: &Columns,
+        import: &Import,
+        batch: &Batch,
+    ) {
+        let Stratum { series, rows, steps, .. } = &mut self.strata[stratum];
+        let from = Context { import, words: &batch.words, file: &part.place };
+        let (first, last) = (rows[0] as usize, rows[rows.len() - 1] as usize);
+        let place = || part.place.at(batch.lines[first]);
+        for (series, &column) in series.iter_mut().zip(&columns.measured) {
+            let (all, info) = (&batch.columns[column], &mut part.infos[series.info]);
+            let cells = if last + 1 - first == rows.len() {
+                &all[first..=last]
+            } else {
+                self.gathered.clear();
+                self.gathered.extend(rows.iter().map(|&row| all[row as usize]));
+                &self.gathered
+            };
+            let is_repeated = columns.layout.columns[column].is_repeated;
+            if !is_repeated && series.take_numbers(info, steps, cells, place) {
+                continue;
+            }
+            let mut start = 0;
+            for &(time, end) in steps.iter() {
+                for (&cell, &row) in cells[start..end].iter().zip(&rows[start..end]) {
+                    if is_repeated && series.has_just_taken(time, cell) {
+                        continue;
+                    }
+                    series.begin(time);
+                    let agent = columns.agent.map(|agent| batch.columns[agent][row as usize]);
+                    // Mesa writes one row with no agent for a step that has none.
+                    if is_repeated || !(cell.is_blank() && agent.is_some_and(Cell::is_blank)) {
+                        let id =
+                            agent.map(Cell::number).filter(|id| *id >= 0.0).map(|id| id as u64);
+                        series.take(info, from, cell, batch.lines[row as usize], id);
+                    }
+                }
+                start = end;
+            }
+        }
+        if let (Some(series), Some(column), 0) = (&mut self.times, columns.times, stratum) {
+            // Events are counted by whole step, which makes their count a rate.
+            steps.iter_mut().for_each(|step| step.0 = step_of(step.0) as f64);
+            self.gathered.clear();
+            self.gathered.extend(rows.iter().map(|&row| batch.columns[column][row as usize]));
+            let info = &mut part.infos[series.info];
+            if !series.take_numbers(info, steps, &self.gathered, place) {
+                for (&cell, &row) in self.gathered.iter().zip(rows.iter()) {
+                    series.begin(step_of(cell.number()) as f64);
+                    series.take(info, from, cell, batch.lines[row as usize], None);
+                }
+            }
+        }
+        rows.clear();
+        steps.clear();
+    }
+
+    pub fn close(
+        self,
+        part: &mut Part,
+        run: usize,
+        columns: &Columns,
+        import: &Import,
+    ) -> Result<(), Error> {
+        let mut all: Vec<Series> =
+            self.strata.into_iter().flat_map(|stratum| stratum.series).collect();
+        let mut draft = std::mem::replace(&mut part.drafts[run], Draft::new(part.place.clone()));
+        if let Some(times) = self.times {
+            part.is_event_log |= self.uneven_gaps >= 3;
+            let mut events =
+                part.series(import, run, ("number of rows", "number of rows"), Origin::Events)?;
+            let from = Context { import, words: &Default::default(), file: &part.place };
+            events.begin(draft.last_time);
+            events.take(
+                &mut part.infos[events.info],
+                from,
+                Cell::of(draft.rows as f64),
+                draft.last_line,
+                None,
+            );
+            all.extend([times, events]);
+        }
+        draft.metrics.reserve_exact(all.len());
+        all.into_iter().try_for_each(|series| series.close(part, &mut draft))?;
+        let named = |(column, _, value): (usize, Cell, Value)| {
+            (columns.layout.columns[column].name.clone(), value)
+        };
+        draft.constants = self.constants.into_iter().map(named).collect();
+        draft.constants.shrink_to_fit();
+        part.drafts[run] = draft;
+        Ok(())
+    }
+}
+
+#[cold]
+fn bad_step(columns: &Columns, batch: &Batch, row: usize, place: &super::source::Place) -> Error {
+    let step = columns.step.unwrap_or(0);
+    let (name, text) =
+        (&columns.layout.columns[step].name, batch.words.show(batch.columns[step][row]));
+    place.error(format!(
+        "the step column `{name}` holds `{text}`, and steps are numbers from 0 up; mend or remove the row, or name another column with --step"
+    ))
+}
+
+#[cold]
+fn snag(
+    is_repeat: bool,
+    time: f64,
+    before: f64,
+    draft: &Draft,
+    place: &super::source::Place,
+) -> Snag {
+    let run = draft.name();
+    match is_repeat {
+        true => Snag::Repeat(place.error(format!(
+            "{run} has step {time} twice, so the row or the run is doubled. If a column tells the rows apart, \
+             name it with --run, --param, --agent or --variable; if they are unnamed agents, say --rows agents"
+        ))),
+        false => Snag::Back(place.error(format!(
+            "step {time} comes after step {before}, and no column tells runs apart; name one with --run, or say --rows runs"
+        ))),
+    }
+}

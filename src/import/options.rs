@@ -1,0 +1,307 @@
+//! The settings of an import.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::assemble::{Spellings, assemble};
+use super::bound::Bound;
+use super::{Dataset, files, names};
+use crate::Error;
+use crate::error::require;
+use crate::record::Baseline;
+
+/// What a column is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Role {
+    /// It tells runs apart. Several columns can do so together.
+    Run,
+    /// The seed, by which runs are paired.
+    Seed,
+    /// The step or time.
+    Step,
+    /// The agent that a row is about.
+    Agent,
+    /// A setting of the run.
+    Parameter,
+    /// Something measured. Texts in it are categories.
+    Metric,
+    /// Something measured, whose numbers are codes for categories.
+    Category,
+    /// It names what a row measures, as in a long table.
+    Variable,
+    /// The value in a long table.
+    Value,
+    /// It is left out.
+    Ignore,
+}
+
+/// What the rows of a table are, where no column says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Rows {
+    /// Each row is a whole run.
+    Runs,
+    /// Each row is the next step of its run.
+    Steps,
+    /// Each row is an agent or event, and a step may have many.
+    Agents,
+}
+
+/// The decimal mark. The other of the two groups thousands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Decimal {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+/// A kind of file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Format {
+    /// CSV or TSV, wide or long.
+    Table,
+    /// One JSON object to a row.
+    JsonLines,
+    /// A BehaviorSpace table.
+    #[serde(rename = "netlogo-table")]
+    NetLogoTable,
+    /// A BehaviorSpace spreadsheet.
+    #[serde(rename = "netlogo-spreadsheet")]
+    NetLogoSpreadsheet,
+    /// The XML states of FLAME and FLAME GPU.
+    #[serde(rename = "flame-xml")]
+    Flame,
+    /// The JSON logs of FLAME GPU 2.
+    FlameGpuLog,
+    /// A MASON parameter sweep.
+    #[serde(rename = "mason-sweep")]
+    Mason,
+    /// The result of Mesa's `batch_run`.
+    MesaBatch,
+    /// A data frame of Mesa's `DataCollector`.
+    #[serde(rename = "mesa-datacollector")]
+    MesaDataCollector,
+    /// A data frame of Agents.jl.
+    AgentsJl,
+    /// A Repast Simphony file sink with its parameter map.
+    Repast,
+    /// The result of a krABMaga exploration.
+    #[serde(rename = "krabmaga-explore")]
+    Krabmaga,
+    /// A report of events or people, as ixa writes.
+    #[serde(rename = "ixa-report")]
+    Ixa,
+}
+
+/// The word that a plain enum value is stored as.
+fn word(value: &impl Serialize) -> String {
+    serde_json::to_value(value)
+        .ok()
+        .and_then(|value| value.as_str().map(str::to_owned))
+        .unwrap_or_default()
+}
+
+fn from_word<T: DeserializeOwned>(word: &str) -> Result<T, Error> {
+    serde_json::from_value(word.into())
+        .map_err(|error| Error::Setup(format!("the baseline's setup is corrupt: {error}")))
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&word(self))
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&word(self))
+    }
+}
+
+/// Reads the files of other toolkits. It recognises their formats and the roles of their columns,
+/// and its settings override what it would guess.
+#[derive(Clone, Default)]
+pub struct Import {
+    roles: Vec<(String, Role)>,
+    /// The roles that a baseline was read with. Their columns need not be there.
+    inherited: BTreeMap<String, Role>,
+    lookup: Option<Arc<Spellings<Role>>>,
+    /// The names of a baseline's metrics and parameters.
+    pub(super) approved: Option<Arc<Spellings<Arc<str>>>>,
+    pub(super) bounds: Vec<Bound>,
+    pub(super) rows: Option<Rows>,
+    pub(super) decimal: Option<Decimal>,
+    pub(super) trusts_runs: bool,
+    pub(super) threads: Option<usize>,
+    /// Whether the files are the output of one run, whose parameters are known.
+    pub(crate) is_one_run: bool,
+    pub(crate) bytes_read: Arc<AtomicU64>,
+}
+
+impl Import {
+    /// An import that works everything out for itself.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Gives a column its role, whatever the letter case of its name.
+    pub fn column(mut self, name: &str, role: Role) -> Self {
+        self.roles.push((name.trim().to_owned(), role));
+        self
+    }
+
+    /// Adds a fact that every value of a metric must meet, such as `wealth >= 0` or `0 <= p < 1`.
+    /// Empty cells are not checked, and NaN breaks every fact.
+    pub fn fact(mut self, fact: &str) -> Result<Self, Error> {
+        let bound = Bound::parse(fact)?;
+        self.bounds.retain(|earlier| earlier.text != bound.text);
+        self.bounds.push(bound);
+        Ok(self)
+    }
+
+    /// Says what the rows of a table are, where no column does.
+    pub fn rows(self, rows: Rows) -> Self {
+        Self { rows: Some(rows), ..self }
+    }
+
+    /// Says what the decimal mark is, where a file leaves it open.
+    pub fn decimal(self, decimal: Decimal) -> Self {
+        Self { decimal: Some(decimal), ..self }
+    }
+
+    /// Accepts runs that look copied or cut off, for a model that makes such runs by itself.
+    pub fn trust_runs(self) -> Self {
+        Self { trusts_runs: true, ..self }
+    }
+
+    /// Sets the number of threads, which changes no result. The default is one for each core.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads.max(1)), ..self }
+    }
+
+    /// Reads files as a baseline's own were read: with its roles, names and facts.
+    pub fn like(self, baseline: &Baseline) -> Result<Self, Error> {
+        let mut import = self.with_settings_of(baseline)?;
+        let guesses = baseline
+            .setup
+            .iter()
+            .filter_map(|(key, role)| Some((key.strip_prefix("guess ")?, role)));
+        for (name, role) in guesses {
+            import.inherited.entry(name.to_owned()).or_insert(from_word(role)?);
+        }
+        let mut known = std::collections::BTreeSet::new();
+        for run in &baseline.runs {
+            known.extend(run.metrics.iter().map(|metric| metric.source()));
+            known.extend(run.id.params.iter().map(|(name, _)| name));
+        }
+        import.approved =
+            Some(Arc::new(Spellings::new(known.into_iter().map(|name| (name, name.into())))));
+        Ok(import.with_lookup())
+    }
+
+    /// Takes on the settings that were made for a baseline, and none of its guesses.
+    pub(crate) fn with_settings_of(mut self, baseline: &Baseline) -> Result<Self, Error> {
+        for (key, value) in &baseline.setup {
+            match key.split_once(' ').unwrap_or((key, "")) {
+                ("column", name) => _ = self.inherited.insert(name.to_owned(), from_word(value)?),
+                ("fact", fact) => self = self.fact(fact)?,
+                ("rows", _) => self.rows = self.rows.or(Some(from_word(value)?)),
+                ("trusted", "runs") => self.trusts_runs = true,
+                _ => {}
+            }
+        }
+        Ok(self.with_lookup())
+    }
+
+    fn with_lookup(self) -> Self {
+        let lookup = Spellings::new(self.inherited.iter().map(|(name, role)| (&**name, *role)));
+        Self { lookup: Some(Arc::new(lookup)), ..self }
+    }
+
+    /// Reads files, and the data files in folders. `-` is standard input.
+    pub fn read(
+        &self,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<Dataset, Error> {
+        let paths: Vec<_> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
+        assemble(files::read_all(&paths, self)?, self)
+    }
+
+    /// A baseline of a dataset's runs, which remembers how they were read.
+    pub fn baseline(&self, dataset: Dataset) -> Result<Baseline, Error> {
+        let setup = self.setup(&dataset.columns);
+        let mut baseline = Baseline::new(dataset.into_runs()?);
+        baseline.setup = setup;
+        Ok(baseline)
+    }
+
+    /// What [`like`](Self::like) needs to read other files in the same way.
+    pub(crate) fn setup(&self, columns: &[super::Column]) -> BTreeMap<String, String> {
+        let guessed =
+            columns.iter().filter(|column| column.is_guess && column.role != Role::Ignore);
+        let mut setup: BTreeMap<_, _> =
+            guessed.map(|column| (format!("guess {}", column.name), word(&column.role))).collect();
+        let kept = self.inherited.iter().filter(|(name, role)| self.role_of(name) == Some(**role));
+        let named = kept.chain(self.roles.iter().map(|(name, role)| (name, role)));
+        setup.extend(named.map(|(name, role)| (format!("column {name}"), word(role))));
+        setup.extend(
+            self.bounds.iter().map(|bound| (format!("fact {}", bound.text), "always".to_owned())),
+        );
+        setup.extend(self.rows.map(|rows| ("rows".to_owned(), word(&rows))));
+        setup.extend(self.trusts_runs.then(|| ("trusted runs".to_owned(), "yes".to_owned())));
+        setup
+    }
+
+    pub(super) fn role_of(&self, name: &str) -> Option<Role> {
+        let named = self.roles.iter().rev();
+        let own = named
+            .clone()
+            .find(|(own, _)| own == name)
+            .or_else(|| named.clone().find(|(own, _)| names::same(own, name)));
+        own.map(|(_, role)| *role).or_else(|| self.lookup.as_ref()?.get(name))
+    }
+
+    /// Whether the parameters were named, so that none need be looked for among outcomes.
+    pub(super) fn names_parameters(&self) -> bool {
+        self.roles
+            .iter()
+            .map(|(_, role)| role)
+            .chain(self.inherited.values())
+            .any(|role| *role == Role::Parameter)
+    }
+
+    /// A misspelt name must not pass for a setting that took effect.
+    pub(super) fn require_named_columns(
+        &self,
+        dataset: &Dataset,
+        met: &[Arc<str>],
+    ) -> Result<(), Error> {
+        let columns =
+            dataset.columns.iter().map(|column| &*column.name).filter(|name| !name.is_empty());
+        for (name, role) in &self.roles {
+            require!(
+                columns
+                    .clone()
+                    .chain(met.iter().map(|name| &**name))
+                    .any(|own| names::same(own, name))
+                    || (name == "seed" && *role == Role::Ignore),
+                "there is no column `{name}`; the columns are: {}",
+                columns.clone().take(50).collect::<Vec<_>>().join(", ")
+            );
+        }
+        Ok(())
+    }
+}

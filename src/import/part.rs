@@ -1,0 +1,255 @@
+//! What one file, or one folder of states, was found to hold.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::series::Series;
+use super::source::Place;
+use super::{Format, Import, Role, limits, names};
+use crate::Error;
+use crate::capture::Metric;
+use crate::check::Tally;
+
+/// Only the first runs keep a trace: enough to draw, and no burden on a large file.
+pub(super) const TRACED_RUNS: usize = 200;
+
+pub(super) type Settings = Vec<(Arc<str>, Value)>;
+
+pub(super) struct Part {
+    pub place: Place,
+    pub format: Format,
+    /// Parts with the same signature hold the same metrics of different runs.
+    pub signature: String,
+    /// The columns in order. Those without a role are parameters or metrics, as all runs will show.
+    pub columns: Vec<(Arc<str>, Option<Role>)>,
+    pub infos: Vec<Info>,
+    pub drafts: Vec<Draft>,
+    pub is_event_log: bool,
+    pub lacks_line_end: bool,
+    pub keeps_traces: bool,
+    pub doubt: Option<String>,
+    index: HashMap<Arc<str>, usize>,
+    series: usize,
+}
+
+/// Why a metric is there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// The file has it under this name.
+    Listed,
+    /// One place of a vector. It is kept if all the vectors have that place.
+    Component,
+    /// A figure about the whole run, beside the listed metric.
+    Derived,
+    /// The time column itself, kept for event logs.
+    Times,
+    /// The number of events, kept for event logs.
+    Events,
+}
+
+/// One metric over all the runs of a part.
+#[derive(Clone, Debug)]
+pub(super) struct Info {
+    pub name: Arc<str>,
+    /// The column, or the vector, that it comes from.
+    pub column: Arc<str>,
+    pub origin: Origin,
+    pub is_category: bool,
+    /// The facts that apply, by position.
+    pub bounds: Vec<usize>,
+    /// The number of finite values, and their sum.
+    pub count: u64,
+    pub sum: f64,
+    pub missing: u64,
+    pub texts: u64,
+    /// Whether a vector lacked this place.
+    pub is_patchy: bool,
+    pub first_number: Option<Place>,
+    pub first_text: Option<(Place, String)>,
+}
+
+/// A run whose parameters are not settled yet.
+pub(super) struct Draft {
+    pub place: Place,
+    pub last_line: u64,
+    /// What the file calls the run.
+    pub key: Option<Arc<str>>,
+    pub seed: Option<u64>,
+    pub params: Settings,
+    /// The columns without a role that kept one value throughout.
+    pub constants: Settings,
+    /// Mesa's `iteration` or krABMaga's `Run`, and krABMaga's `Simulation`.
+    pub replicate: u64,
+    pub point: u64,
+    pub first_time: f64,
+    pub last_time: f64,
+    pub recorded_steps: u64,
+    pub rows: u64,
+    /// How often values changed, counted only until it is many.
+    pub changes: u64,
+    pub failure: Option<String>,
+    /// Each with the position of its info.
+    pub metrics: Vec<(usize, Metric)>,
+    /// Each with the position of its fact.
+    pub tallies: Vec<(usize, Tally)>,
+}
+
+impl Draft {
+    pub fn new(place: Place) -> Self {
+        Self {
+            last_line: place.line,
+            place,
+            key: None,
+            seed: None,
+            params: Vec::new(),
+            constants: Vec::new(),
+            replicate: 0,
+            point: 0,
+            first_time: 0.0,
+            last_time: 0.0,
+            recorded_steps: 0,
+            rows: 0,
+            changes: 0,
+            failure: None,
+            metrics: Vec::new(),
+            tallies: Vec::new(),
+        }
+    }
+
+    /// Notes a time at which something was recorded.
+    #[inline]
+    pub fn reach(&mut self, time: f64) {
+        if self.recorded_steps == 0 {
+            (self.first_time, self.last_time, self.recorded_steps) = (time, time, 1);
+        } else if time > self.last_time {
+            (self.last_time, self.recorded_steps) = (time, self.recorded_steps + 1);
+        }
+    }
+
+    /// The run as a message names it.
+    pub fn name(&self) -> String {
+        match (&self.key, self.seed) {
+            (Some(key), _) => key.to_string(),
+            (None, Some(seed)) => format!("the run with seed {seed}"),
+            (None, None) => "the run".to_owned(),
+        }
+    }
+}
+
+/// The step that a time belongs to: step 3 ends at time 3.
+#[inline]
+pub(super) fn step_of(time: f64) -> u64 {
+    // Sums of 0.1 overshoot whole numbers by a hair.
+    let whole = time as i64;
+    whole as u64 + u64::from(time - whole as f64 > 1e-6)
+}
+
+impl Part {
+    pub fn new(place: Place, format: Format, keeps_traces: bool) -> Self {
+        Self {
+            place,
+            format,
+            signature: format.to_string(),
+            columns: Vec::new(),
+            infos: Vec::new(),
+            drafts: Vec::new(),
+            is_event_log: false,
+            lacks_line_end: false,
+            keeps_traces,
+            doubt: None,
+            index: HashMap::new(),
+            series: 0,
+        }
+    }
+
+    /// Starts the values of one metric in the run that is `run`th in this part.
+    pub fn series(
+        &mut self,
+        import: &Import,
+        run: usize,
+        (name, column): (&str, &str),
+        origin: Origin,
+    ) -> Result<Series, Error> {
+        self.series += 1;
+        if self.series > limits::SERIES {
+            return Err(self.place.error(format!(
+                "has more than the limit of {} runs times metrics; if its rows are not runs, say --rows steps or --rows agents",
+                limits::SERIES
+            )));
+        }
+        let info = match self.index.get(name) {
+            Some(&known) => known,
+            None => self.add_info(import, name, column, origin)?,
+        };
+        Ok(Series::new(import, info, &self.infos[info], self.keeps_traces && run < TRACED_RUNS))
+    }
+
+    fn add_info(
+        &mut self,
+        import: &Import,
+        name: &str,
+        column: &str,
+        origin: Origin,
+    ) -> Result<usize, Error> {
+        if self.infos.len() == limits::COLUMNS {
+            return Err(self
+                .place
+                .error(format!("has more metrics than the limit of {}", limits::COLUMNS)));
+        }
+        let bounds = import.bounds.iter().enumerate();
+        let info = Info {
+            name: name.into(),
+            column: column.into(),
+            origin,
+            is_category: [name, column]
+                .iter()
+                .any(|name| import.role_of(name) == Some(Role::Category)),
+            bounds: bounds
+                .filter(|(_, bound)| bound.applies_to(name))
+                .map(|(index, _)| index)
+                .collect(),
+            count: 0,
+            sum: 0.0,
+            missing: 0,
+            texts: 0,
+            is_patchy: false,
+            first_number: None,
+            first_text: None,
+        };
+        self.index.insert(info.name.clone(), self.infos.len());
+        self.infos.push(info);
+        Ok(self.infos.len() - 1)
+    }
+
+    /// Gives a toolkit's parameter to a run, as its seed if it is one, unless it is to be ignored.
+    pub fn set(&mut self, import: &Import, draft: &mut Draft, name: &str, value: Value) {
+        let usual = if names::is_one_of(name, names::SEEDS) { Role::Seed } else { Role::Parameter };
+        let role = import
+            .role_of(name)
+            .filter(|role| matches!(role, Role::Seed | Role::Ignore | Role::Parameter));
+        let (role, name) = (role.unwrap_or(usual), self.column(name, role.or(Some(usual))));
+        match role {
+            Role::Seed => draft.seed = super::cell::seed_of(&value),
+            Role::Parameter => draft.params.push((name, value)),
+            _ => {}
+        }
+    }
+
+    pub fn sign_by_columns(&mut self) {
+        let used = self.columns.iter().filter(|(_, role)| *role != Some(Role::Ignore));
+        let mut names: Vec<String> = used.map(|(name, _)| name.to_lowercase()).collect();
+        names.sort();
+        self.signature = names.join("\n");
+    }
+
+    /// Lists a column, unless it is listed already.
+    pub fn column(&mut self, name: &str, role: Option<Role>) -> Arc<str> {
+        let known = self.columns.iter().find(|(own, _)| **own == *name);
+        known.map(|(own, _)| own.clone()).unwrap_or_else(|| {
+            self.columns.push((name.into(), role));
+            self.columns[self.columns.len() - 1].0.clone()
+        })
+    }
+}

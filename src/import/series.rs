@@ -1,0 +1,267 @@
+//! The values of one metric in one run, on their way into a capture.
+
+use super::Import;
+use super::cell::{Cell, Word, Words};
+use super::part::{Draft, Info, Origin, Part, step_of};
+use super::source::Place;
+use crate::Error;
+use crate::capture::Capture;
+use crate::check::{CheckKind, Demand, Tally, Violation};
+use crate::sim::RunId;
+
+/// A run whose values change this often has no twin by chance.
+pub(super) const MANY_CHANGES: u64 = 24;
+
+pub(super) struct Series {
+    pub info: usize,
+    capture: Capture,
+    time: f64,
+    last: Cell,
+    changes: u64,
+    failure: Option<String>,
+    tallies: Vec<Tally>,
+}
+
+/// Where some cells come from.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub import: &'a Import,
+    pub words: &'a Words,
+    pub file: &'a Place,
+}
+
+impl Series {
+    pub fn new(import: &Import, index: usize, info: &Info, keeps_trace: bool) -> Self {
+        let tally = |&bound: &usize| {
+            Tally::new(import.bounds[bound].text.clone(), CheckKind::Fact, Demand::EveryRun)
+        };
+        Self {
+            info: index,
+            capture: Capture::with_trace(info.name.clone(), keeps_trace),
+            time: f64::NAN,
+            last: Cell::EMPTY,
+            changes: 0,
+            failure: None,
+            tallies: info.bounds.iter().map(tally).collect(),
+        }
+    }
+
+    /// Starts a recorded step, unless it is the one under way.
+    #[inline]
+    pub fn begin(&mut self, time: f64) {
+        if time != self.time {
+            self.time = time;
+            self.capture.begin(step_of(time));
+        }
+    }
+
+    /// Whether this cell, at this time, was the last one taken.
+    pub fn has_just_taken(&self, time: f64, cell: Cell) -> bool {
+        self.time == time && self.last == cell
+    }
+
+    /// Takes plain numbers, cut into steps that are each given by a time and an end. Returns false,
+    /// having taken nothing, if any cell needs more care.
+    pub fn take_numbers(
+        &mut self,
+        info: &mut Info,
+        steps: &[(f64, usize)],
+        cells: &[Cell],
+        place: impl FnOnce() -> Place,
+    ) -> bool {
+        let (fours, rest) = cells.as_chunks::<4>();
+        let add = |sums: [f64; 4], four: &[Cell; 4]| {
+            [0, 1, 2, 3].map(|lane| sums[lane] + four[lane].number())
+        };
+        let sum: f64 = fours
+            .iter()
+            .fold([0.0; 4], add)
+            .into_iter()
+            .chain(rest.iter().map(|cell| cell.number()))
+            .sum();
+        if !sum.is_finite() || info.is_category || !self.tallies.is_empty() {
+            return false;
+        }
+        info.first_number.get_or_insert_with(place);
+        (info.count, info.sum) = (info.count + cells.len() as u64, info.sum + sum);
+        for &cell in cells {
+            if self.changes >= MANY_CHANGES {
+                break;
+            }
+            self.note(cell);
+        }
+        let mut start = 0;
+        for &(time, end) in steps {
+            self.begin(time);
+            self.capture.agents(0, cells[start..end].iter().map(|cell| cell.number()));
+            start = end;
+        }
+        true
+    }
+
+    fn note(&mut self, cell: Cell) {
+        self.changes += u64::from(cell != self.last && self.last != Cell::EMPTY);
+        self.last = cell;
+    }
+
+    /// Takes any cell into the step under way.
+    pub fn take(
+        &mut self,
+        info: &mut Info,
+        from: Context,
+        cell: Cell,
+        line: u64,
+        agent: Option<u64>,
+    ) {
+        let word = cell.is_word().then(|| from.words.0.get(&cell)).flatten();
+        match word {
+            Some(Word::List(items)) => {
+                items.iter().for_each(|&item| self.take(info, from, item, line, agent))
+            }
+            // NetLogo writes the name of the error where a reporter failed.
+            Some(Word::Text(text)) if text.starts_with('<') && text.ends_with("Exception>") => {
+                let (name, place) = (&info.name, from.file.at(line));
+                self.failure
+                    .get_or_insert_with(|| format!("`{name}` failed with {text} ({place})"));
+            }
+            Some(Word::Text(text)) => {
+                info.first_text.get_or_insert_with(|| (from.file.at(line), text.to_string()));
+                info.texts += 1;
+                self.capture.model(&**text);
+            }
+            None if info.is_category && !cell.is_blank() => {
+                info.texts += 1;
+                self.capture.model(from.words.show(cell));
+            }
+            None if cell.is_blank() => {
+                info.missing += 1;
+                self.capture.model(f64::NAN);
+            }
+            None => {
+                let value = match cell {
+                    Cell::TRUE => 1.0,
+                    Cell::FALSE => 0.0,
+                    _ => cell.number(),
+                };
+                if value.is_finite() {
+                    info.first_number.get_or_insert_with(|| from.file.at(line));
+                    (info.count, info.sum) = (info.count + 1, info.sum + value);
+                } else {
+                    info.missing += 1;
+                }
+                self.capture.model(value);
+                self.check(info, from, value, line, agent);
+            }
+        }
+        self.note(cell);
+    }
+
+    fn check(&mut self, info: &Info, from: Context, value: f64, line: u64, agent: Option<u64>) {
+        for (tally, &bound) in self.tallies.iter_mut().zip(&info.bounds) {
+            tally.checked += 1;
+            if !from.import.bounds[bound].holds(value) {
+                tally.violations += 1;
+                tally.first.get_or_insert_with(|| {
+                    Box::new(Violation {
+                        check: tally.check.clone(),
+                        kind: CheckKind::Fact,
+                        run: RunId::default(),
+                        step: step_of(self.time),
+                        time: Some(self.time).filter(|time| time.fract() != 0.0),
+                        agent,
+                        observed: format!("{value} ({})", from.file.at(line)),
+                        expected: tally.check.to_string(),
+                        initial_state: None,
+                    })
+                });
+            }
+        }
+    }
+
+    /// Hands the summaries to the run.
+    pub fn close(self, part: &Part, draft: &mut Draft) -> Result<(), Error> {
+        let info = &part.infos[self.info];
+        let metrics = self.capture.finish().map_err(|cause| {
+            draft.place.error(format!("`{}`: {cause}; leave it out with --ignore", info.column))
+        })?;
+        draft.metrics.extend(metrics.into_iter().map(|metric| (self.info, metric)));
+        draft.tallies.extend(info.bounds.iter().copied().zip(self.tallies));
+        draft.changes += if info.origin == Origin::Listed { self.changes } else { 0 };
+        draft.failure = draft.failure.take().or(self.failure);
+        Ok(())
+    }
+}
+
+/// The series of one run by name, for formats that have no fixed columns.
+pub(super) struct Sheet {
+    pub draft: Draft,
+    index: std::collections::HashMap<Box<str>, usize>,
+    series: Vec<Series>,
+    /// The steps at which every series counts as recorded, even with no value.
+    frames: Vec<f64>,
+}
+
+impl Sheet {
+    pub fn new(place: Place) -> Self {
+        Self {
+            draft: Draft::new(place),
+            index: Default::default(),
+            series: Vec::new(),
+            frames: Vec::new(),
+        }
+    }
+
+    /// Starts a step of the whole population, so that agents' absence is counted too.
+    pub fn frame(&mut self, time: f64) {
+        self.draft.reach(time);
+        self.frames.push(time);
+        self.series.iter_mut().for_each(|series| series.begin(time));
+    }
+
+    /// The series with this name and column, and its info.
+    pub fn series<'a>(
+        &'a mut self,
+        part: &'a mut Part,
+        import: &Import,
+        names: (&str, &str),
+        origin: Origin,
+    ) -> Result<(&'a mut Series, &'a mut Info), Error> {
+        let index = match self.index.get(names.0) {
+            Some(&known) => known,
+            None => {
+                let mut series = part.series(import, part.drafts.len(), names, origin)?;
+                self.frames.iter().for_each(|&time| series.begin(time));
+                self.series.push(series);
+                self.index.insert(names.0.into(), self.series.len() - 1);
+                self.series.len() - 1
+            }
+        };
+        let series = &mut self.series[index];
+        let info = &mut part.infos[series.info];
+        Ok((series, info))
+    }
+
+    /// Takes one value of a metric about the model.
+    pub fn put(
+        &mut self,
+        part: &mut Part,
+        from: Context,
+        name: (&str, Origin),
+        at: (f64, u64),
+        cell: Cell,
+    ) -> Result<(), Error> {
+        let ((name, origin), (time, line)) = (name, at);
+        self.draft.reach(time);
+        let (series, info) = self.series(part, from.import, (name, name), origin)?;
+        series.begin(time);
+        series.take(info, from, cell, line, None);
+        Ok(())
+    }
+
+    pub fn close(mut self, part: &mut Part) -> Result<(), Error> {
+        self.draft.rows = self.draft.recorded_steps;
+        self.series.into_iter().try_for_each(|series| series.close(part, &mut self.draft))?;
+        part.drafts.push(self.draft);
+        Ok(())
+    }
+}

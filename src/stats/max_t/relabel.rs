@@ -1,5 +1,7 @@
 //! Relabellings of the runs, as bit masks.
 
+use std::collections::HashSet;
+
 use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -10,6 +12,8 @@ pub(super) struct Relabeller {
     left: usize,
     /// The next mask, when there are few enough to list them all.
     listing: Option<u64>,
+    /// The labellings met so far, the data's own included, where one is likely to be drawn again.
+    seen: Option<HashSet<u64>>,
     order: Vec<usize>,
     generator: ChaCha8Rng,
 }
@@ -20,15 +24,22 @@ impl Relabeller {
             Some(first) => choose(units, first),
             None => Self::count(units, None),
         };
-        let can_list = all <= most as f64 && units < 64;
-        Self {
+        let distinct = Self::count(units, first_sample);
+        let can_list = distinct <= most as f64 && units < 64;
+        let mut relabeller = Self {
             units,
             first_sample,
             left: if can_list { all as usize } else { most },
             listing: can_list.then(|| (1 << first_sample.unwrap_or(0)) - 1),
+            seen: None,
             order: (0..units).collect(),
             generator: ChaCha8Rng::seed_from_u64(seed),
+        };
+        if !can_list && units < 64 && distinct < 1000.0 * most as f64 {
+            relabeller.seen = Some(HashSet::new());
+            relabeller.is_fresh(&((1u64 << first_sample.unwrap_or(units)) - 1).to_le_bytes());
         }
+        relabeller
     }
 
     /// How many relabellings differ by more than the sign of every statistic.
@@ -50,22 +61,36 @@ impl Relabeller {
         self.left -= size;
         let mut masks = vec![0; size * width];
         for mask in masks.chunks_mut(width) {
-            match (&mut self.listing, self.first_sample) {
-                (Some(next), first_sample) => {
-                    mask.copy_from_slice(&next.to_le_bytes()[..width]);
-                    *next =
-                        if first_sample.is_some() { next_with_same_ones(*next) } else { *next + 1 };
-                }
-                (None, None) => self.generator.fill_bytes(mask),
-                (None, Some(first)) => {
-                    for drawn in 0..first {
-                        self.order.swap(drawn, self.generator.random_range(drawn..self.units));
-                        mask[self.order[drawn] / 8] |= 1 << (self.order[drawn] % 8);
-                    }
+            if let Some(next) = &mut self.listing {
+                mask.copy_from_slice(&next.to_le_bytes()[..width]);
+                let is_paired = self.first_sample.is_none();
+                *next = if is_paired { *next + 1 } else { next_with_same_ones(*next) };
+            } else {
+                self.draw(mask);
+                while !self.is_fresh(mask) {
+                    self.draw(mask);
                 }
             }
         }
         masks
+    }
+
+    fn draw(&mut self, mask: &mut [u8]) {
+        let Some(first) = self.first_sample else { return self.generator.fill_bytes(mask) };
+        mask.fill(0);
+        for drawn in 0..first {
+            self.order.swap(drawn, self.generator.random_range(drawn..self.units));
+            mask[self.order[drawn] / 8] |= 1 << (self.order[drawn] % 8);
+        }
+    }
+
+    /// Drawing without replacement is just as exact. Drawing the data's own labelling, or its
+    /// mirror image, would tie with even the clearest change.
+    fn is_fresh(&mut self, mask: &[u8]) -> bool {
+        let Some(seen) = &mut self.seen else { return true };
+        let all = (1 << self.units) - 1;
+        let bits = mask.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)) & all;
+        seen.insert(bits.min(bits ^ all))
     }
 }
 
@@ -78,4 +103,24 @@ fn choose(all: usize, some: usize) -> f64 {
 fn next_with_same_ones(mask: u64) -> u64 {
     let carried = mask + (mask & mask.wrapping_neg());
     carried | ((mask ^ carried) >> 2).checked_shr(mask.trailing_zeros()).unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_small_design_is_sampled_without_repeats_or_its_own_labelling() {
+        // Units, first sample, the data's own mask, and all the other labellings up to mirroring.
+        for (units, first_sample, own, others) in
+            [(7, None, 0x7f, 63), (8, Some(4), 0x0f, 34), (8, Some(3), 0x07, 55)]
+        {
+            let mut relabeller = Relabeller::new(units, first_sample, others, 1);
+            assert!(!relabeller.is_exhaustive());
+            let all = u8::MAX >> (8 - units);
+            let masks = relabeller.next_batch(100).into_iter().chain([own]);
+            let distinct: HashSet<u8> = masks.map(|mask| (mask & all).min(!mask & all)).collect();
+            assert_eq!(distinct.len(), others + 1);
+        }
+    }
 }

@@ -42,15 +42,6 @@ impl Kind {
     }
 }
 
-/// The paper's fault: each time a cell judges its distance from the stem cells, it errs by up to this share.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Noise {
-    /// The largest error, as a share of the distance.
-    pub level: f64,
-    /// Draws the errors from the model's generator, which also moves every later draw.
-    pub moves_stream: bool,
-}
-
 /// One cell.
 #[derive(Clone, Debug)]
 pub struct Cell {
@@ -89,25 +80,17 @@ struct Bonds {
 pub struct Plate {
     /// Every cell, oldest first. None is ever removed.
     pub cells: Vec<Cell>,
-    noise: Noise,
+    noise: f64,
     contacts: forces::Contacts,
     rng: ChaCha8Rng,
-    noise_rng: ChaCha8Rng,
 }
 
 impl Plate {
-    /// Six stem cells at random places.
-    pub fn new(seed: u64, noise: Noise) -> Self {
+    /// Six stem cells at random places. `noise` is the paper's fault: each time a cell judges its
+    /// distance from the stem cells, it errs by up to this share.
+    pub fn new(seed: u64, noise: f64) -> Self {
         let rng = ChaCha8Rng::seed_from_u64(seed);
-        let mut noise_rng = rng.clone();
-        noise_rng.set_stream(1);
-        let mut plate = Self {
-            cells: Vec::new(),
-            noise,
-            contacts: Default::default(),
-            rng,
-            noise_rng,
-        };
+        let mut plate = Self { cells: Vec::new(), noise, contacts: Default::default(), rng };
         for _ in 0..FIRST_CELLS {
             let pos = [plate.uniform(0.0, PLATE), plate.uniform(0.0, PLATE), 0.0];
             plate.add_cell(Kind::Stem, pos);
@@ -123,12 +106,8 @@ impl Plate {
     /// One biological tick, after which the cells push each other apart.
     pub fn step(&mut self) {
         let bonds = self.bonds();
-        let stems: Vec<_> = self
-            .cells
-            .iter()
-            .filter(|cell| cell.kind == Kind::Stem)
-            .map(|cell| cell.pos)
-            .collect();
+        let stems: Vec<_> =
+            self.cells.iter().filter(|cell| cell.kind == Kind::Stem).map(|cell| cell.pos).collect();
         for (cell, bonds) in bonds.iter().enumerate() {
             self.grow(cell, bonds);
             self.differentiate(cell, bonds, &stems);
@@ -142,8 +121,7 @@ impl Plate {
     }
 
     fn fresh_cycle(&mut self, kind: Kind) -> u32 {
-        self.rng
-            .random_range(0..=kind.cycle_length().unwrap_or(0) / 4)
+        self.rng.random_range(0..=kind.cycle_length().unwrap_or(0) / 4)
     }
 
     fn add_cell(&mut self, kind: Kind, pos: [f64; 3]) {
@@ -154,11 +132,7 @@ impl Plate {
             distance: 0.0,
             pos,
             heading: self.uniform(0.0, TAU),
-            motility: if kind == Kind::Transit {
-                self.uniform(0.25, 0.5)
-            } else {
-                0.0
-            },
+            motility: if kind == Kind::Transit { self.uniform(0.25, 0.5) } else { 0.0 },
             reach: self.uniform(0.9, 1.1),
             cycle: self.fresh_cycle(kind),
             inhibited_for: 0,
@@ -199,12 +173,7 @@ impl Plate {
         } else {
             cell.inhibited_for += 1;
         }
-        let Cell {
-            kind,
-            mut pos,
-            cycle,
-            ..
-        } = *cell;
+        let Cell { kind, mut pos, cycle, .. } = *cell;
         if kind.cycle_length().is_some_and(|length| cycle > length) {
             for c in &mut pos[..2] {
                 let offset = self.uniform(0.0, 2.0);
@@ -219,29 +188,12 @@ impl Plate {
     }
 
     fn differentiate(&mut self, me: usize, bonds: &Bonds, stems: &[[f64; 3]]) {
-        let Cell {
-            kind,
-            pos,
-            reach,
-            inhibited_for,
-            committed_for,
-            ..
-        } = self.cells[me];
-        let others = || {
-            stems
-                .iter()
-                .filter(|&&stem| stem != pos)
-                .map(|&stem| between(pos, stem))
-        };
+        let Cell { kind, pos, reach, inhibited_for, committed_for, .. } = self.cells[me];
+        let others = || stems.iter().filter(|&&stem| stem != pos).map(|&stem| between(pos, stem));
         let mut next = kind;
         match kind {
             Kind::Stem => {
-                let crowded = || {
-                    others()
-                        .filter(|&way| squared(way) <= 200.0 * 200.0)
-                        .count()
-                        > 20
-                };
+                let crowded = || others().filter(|&way| squared(way) <= 200.0 * 200.0).count() > 20;
                 if pos[2] >= SUBSTRATE || (bonds.stem <= 2 && crowded()) {
                     self.judge_distance(me, others());
                     next = Kind::Transit;
@@ -267,18 +219,11 @@ impl Plate {
 
     /// Sets the cell's `distance`, and returns how far the stem cells' signal carries in its direction.
     fn judge_distance(&mut self, me: usize, ways: impl Iterator<Item = [f64; 3]>) -> f64 {
-        let nearest = ways
-            .map(|way| (squared(way), way[2]))
-            .min_by(|a, b| a.0.total_cmp(&b.0));
+        let nearest = ways.map(|way| (squared(way), way[2])).min_by(|a, b| a.0.total_cmp(&b.0));
         let (squared, rise) = nearest.unwrap_or((PLATE * PLATE, 0.0));
         let mut distance = squared.sqrt();
-        if self.noise.level > 0.0 {
-            let rng = if self.noise.moves_stream {
-                &mut self.rng
-            } else {
-                &mut self.noise_rng
-            };
-            distance *= 1.0 + self.noise.level * rng.random_range(-1.0..1.0);
+        if self.noise > 0.0 {
+            distance *= 1.0 + self.uniform(-self.noise, self.noise);
         }
         self.cells[me].distance = distance;
         let (wide, high, sine_squared) = (100.0, 30.0, rise * rise / squared);
@@ -289,11 +234,7 @@ impl Plate {
         if self.cells[me].motility == 0.0 {
             return;
         }
-        let turn = if self.rng.random_bool(0.1) {
-            self.uniform(0.0, FRAC_PI_4)
-        } else {
-            0.0
-        };
+        let turn = if self.rng.random_bool(0.1) { self.uniform(0.0, FRAC_PI_4) } else { 0.0 };
         let cell = &mut self.cells[me];
         cell.heading = (cell.heading + turn + PI * f64::from(bonds.obstacles)) % TAU;
         cell.pos = cell.ahead();

@@ -26,6 +26,36 @@ pub const ALL: [Family; 10] = [
     ("an unseeded model", unseeded),
 ];
 
+pub const RARE_FAULTS: [Family; 4] = [
+    ("10 sd", |case| spiked(case, 10.0)),
+    ("20 sd", |case| spiked(case, 20.0)),
+    ("50 sd", |case| spiked(case, 50.0)),
+    ("1,000 sd", |case| spiked(case, 1000.0)),
+];
+
+pub fn is_struck(seed: u64) -> bool {
+    seed.is_multiple_of(50)
+}
+
+/// Normal noise, with one value far out in the runs that are struck.
+fn spiked(case: &Case, spike: f64) -> Result<Verdict, Error> {
+    let (stream, is_faulty) = (stream_of(case), case.version > 0);
+    let start = move |seed| {
+        vec![stream(seed + 1).normal() + if is_faulty && is_struck(seed) { spike } else { 0.0 }]
+    };
+    let stream = stream_of(case);
+    let build = move |seed| Chain {
+        values: start(seed),
+        stream: stream(seed),
+        rule: |_, stream| stream.normal(),
+    };
+    case.run(
+        Tester::new("rare faults", build)
+            .steps(20)
+            .track(value("x", |chain: &Chain| chain.values[0])),
+    )
+}
+
 /// Numbers that each follow a rule of their own.
 struct Chain {
     values: Vec<f64>,

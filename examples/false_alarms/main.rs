@@ -4,7 +4,8 @@
 //! numbers, through the whole default pipeline.
 //!
 //! `cargo run --release --example false_alarms -- [TRIALS [RATE [FAMILY]]]`. With `baselines` for
-//! the family, it shows how the rate varies from one stored baseline to the next.
+//! the family, it shows how the rate varies from one stored baseline to the next, and with
+//! `faults` how often a fault in one run of fifty is missed.
 
 mod families;
 mod rewrites;
@@ -43,6 +44,8 @@ struct Tally {
     red: u64,
     suggestive: u64,
     odd: u64,
+    /// Checks in which a planned run had the planted fault.
+    struck: u64,
 }
 
 /// Checks each of `baselines` baselines against so many versions, on all cores.
@@ -60,6 +63,13 @@ fn study(family: Family, rate: f64, baselines: u64, versions: u64) -> Vec<Tally>
             let mut tally = Tally::default();
             for verdict in (1..=versions).map(|version| run(version).expect("checking works")) {
                 tally.trials += 1;
+                tally.struck += u64::from(
+                    verdict
+                        .runs
+                        .iter()
+                        .take(60)
+                        .any(|run| run.id.seed.is_some_and(families::is_struck)),
+                );
                 tally.red += u64::from(verdict.signal == Signal::Red);
                 tally.suggestive += u64::from(verdict.reason == Reason::Suggestive);
                 tally.odd += u64::from(verdict.reason == Reason::OddRuns);
@@ -76,12 +86,20 @@ fn study(family: Family, rate: f64, baselines: u64, versions: u64) -> Vec<Tally>
     })
 }
 
-fn across_families(families: &[Family], trials: u64, rate: f64) -> Outcome {
+fn across_families(wanted: &str, trials: u64, rate: f64) -> Outcome {
+    let families: Vec<Family> = families::ALL
+        .into_iter()
+        .chain(rewrites::ALL)
+        .filter(|family| family.0.contains(wanted))
+        .collect();
+    if families.is_empty() {
+        return Err(format!("no family is called `{wanted}`").into());
+    }
     println!(
         "| Family | Red | 95% interval | Amber: suggestive | Amber: a run far out |\n|---|---|---|---|---|"
     );
     let mut excessive = Vec::new();
-    for &family in families {
+    for &family in &families {
         let tallies = study(family, rate, trials, 1);
         let sum = |count: fn(&Tally) -> u64| tallies.iter().map(count).sum::<u64>();
         let (red, percent) =
@@ -127,23 +145,29 @@ fn across_baselines(versions: u64, rate: f64) {
     }
 }
 
+/// The price of few ambers: how often a fault that strikes one run in fifty is passed as green.
+fn rare_faults(trials: u64, rate: f64) {
+    println!(
+        "| A spike in one run in fifty, stream moved | Trials that met it | Green |\n|---|---|---|"
+    );
+    for family in families::RARE_FAULTS {
+        let tallies = study(family, rate, trials, 1);
+        let struck = tallies.iter().filter(|tally| tally.struck > 0);
+        let green =
+            struck.clone().filter(|tally| tally.red + tally.suggestive + tally.odd == 0).count();
+        println!("| {} | {} | {green} |", family.0, struck.count());
+    }
+}
+
 fn main() -> Outcome {
     let argument = |index| std::env::args().nth(index);
     let trials = argument(1).map_or(Ok(2000), |text| text.parse())?;
     let rate = argument(2).map_or(Ok(0.001), |text| text.parse())?;
     let wanted = argument(3).unwrap_or_default();
-    if wanted == "baselines" {
-        across_baselines(trials, rate);
-        return Ok(());
+    match wanted.as_str() {
+        "baselines" => across_baselines(trials, rate),
+        "faults" => rare_faults(trials, rate),
+        _ => across_families(&wanted, trials, rate)?,
     }
-    let families: Vec<Family> = families::ALL
-        .iter()
-        .chain(&rewrites::ALL)
-        .copied()
-        .filter(|family| family.0.contains(&wanted))
-        .collect();
-    if families.is_empty() {
-        return Err(format!("no family is called `{wanted}`").into());
-    }
-    across_families(&families, trials, rate)
+    Ok(())
 }

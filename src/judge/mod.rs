@@ -6,6 +6,7 @@ mod coordinates;
 mod corners;
 mod effects;
 mod features;
+mod gaps;
 mod neighbours;
 mod normal;
 mod pairing;

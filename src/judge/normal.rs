@@ -98,13 +98,19 @@ pub(super) struct Term {
 }
 
 impl Term {
+    /// The feature in one run, less what the relation predicts.
+    #[inline]
+    pub fn value(&self, features: &[Feature], run: usize) -> f64 {
+        let predicted =
+            self.relation.as_ref().map_or(0.0, |relation| relation.predict(features, run));
+        features[self.feature].values[run] - predicted
+    }
+
     #[inline]
     pub fn score(&self, features: &[Feature], run: usize) -> f64 {
         let feature = &features[self.feature];
-        let predicted =
-            self.relation.as_ref().map_or(0.0, |relation| relation.predict(features, run));
         let handicap = if feature.window == Window::WHOLE { 0.0 } else { WINDOW_HANDICAP };
-        self.law.score(feature.values[run] - predicted) - handicap
+        self.law.score(self.value(features, run)) - handicap
     }
 }
 

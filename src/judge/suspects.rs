@@ -5,6 +5,7 @@ use std::collections::HashMap;
 
 use super::coordinates::ApprovedRange;
 use super::features::{Feature, features};
+use super::gaps::Gaps;
 use super::normal::{Law, NOVEL, Normal, Term};
 use super::settings::require_same_metrics;
 use super::table::{Row, rows};
@@ -154,6 +155,7 @@ impl Judge {
         });
         let least_p_value = 1.0 / (calibrated + 1) as f64;
         let mut suspects = Vec::new();
+        let mut gaps = Gaps::new(&features, first_new, runs.len());
         for (rank, &(score, ordinary, run)) in scored.iter().enumerate() {
             let p_value = match baseline {
                 Some(_) => calibration.p_value(score),
@@ -165,7 +167,11 @@ impl Judge {
             };
             let is_novel = score > ordinary
                 && (!calibration.is_novelty_common() || normal.terms.iter().any(is_new_gap));
-            let is_far = ordinary > far_score || is_novel;
+            let is_apart = |(index, term): (usize, &Term)| {
+                term.score(&features, run) > far_score && gaps.sets_apart(index, term, run)
+            };
+            let is_far =
+                is_novel || (ordinary > far_score && normal.terms.iter().enumerate().any(is_apart));
             // A ranking with no baseline always shows its top few.
             if is_far || p_value <= level.max(least_p_value) || (baseline.is_none() && rank < 3) {
                 let oddities = match suspects.len() < MOST_EXPLAINED {

@@ -164,31 +164,23 @@ impl Session {
             judge.require_enough(&pairing, judge.level() * last_share)?;
         }
 
-        let suspects = self.suspects(Some(baseline), &runs)?;
+        let mut suspects = self.suspects(Some(baseline), &runs)?;
         let has_far_runs = suspects.iter().any(|suspect| suspect.is_far);
         if (has_far_runs || comparison.reason == Reason::Suggestive)
             && self.points.len() == 1
             && !self.is_cut_short
         {
+            // Where most twins are identical the stream has not moved, so chance did not bring the run.
+            let has_moved = 2 * pairing.differing().after.len() > pairing.after.len();
             self.follow_up(baseline, &mut runs, &mut comparison, has_far_runs)?;
+            if has_far_runs && has_moved {
+                suspects = judge.suspects(Some(baseline), &runs);
+            }
         }
         let mut verdict = self.verdict(runs, planned);
         comparison.enter(&mut verdict);
         verdict.enter_suspects(suspects);
         verdict.note_unapproved(baseline);
-        if let Some(more) =
-            verdict.runs.get(planned..).filter(|more| has_far_runs && !more.is_empty())
-        {
-            let far = judge
-                .suspects(Some(baseline), more)
-                .iter()
-                .filter(|suspect| suspect.is_far)
-                .count();
-            verdict.notes.push(format!(
-                "{far} of {} more runs, on fresh seeds, lie far out too",
-                more.len()
-            ));
-        }
         Ok(verdict)
     }
 
@@ -242,10 +234,15 @@ impl Session {
                 Look::last(share),
             );
             // Twins that still move together show more than any number of unpaired runs can.
-            let is_cleared =
-                further.raw_p_value > cleared && !comparison.is_coupled && !has_far_runs;
+            let is_cleared = comparison.reason == Reason::Suggestive
+                && further.raw_p_value > cleared
+                && !comparison.is_coupled;
             if further.reason == Reason::Changed || is_cleared {
                 *comparison = further;
+            }
+            if comparison.reason == Reason::Changed
+                || (comparison.reason != Reason::Suggestive && !has_far_runs)
+            {
                 break;
             }
         }

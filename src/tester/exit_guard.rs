@@ -10,6 +10,8 @@ use std::sync::{Arc, Mutex, Once};
 use super::pool::{Batch, Worker};
 use super::runner::lock;
 
+const SIGNAL_STACK_BYTES: usize = 96 << 10;
+
 static ACTIVE: Mutex<Vec<Arc<Batch>>> = Mutex::new(Vec::new());
 
 thread_local! {
@@ -43,15 +45,35 @@ impl Drop for Guard {
 }
 
 /// Says, until dropped, which worker this thread is.
-pub(super) struct Mark(usize);
+pub(super) struct Mark {
+    outer_worker: usize,
+    outer_stack: libc::stack_t,
+    /// After a stack overflow, handlers run on this. The standard library's is too small to report from.
+    _signal_stack: Vec<u8>,
+}
 
 pub(super) fn mark_thread(worker: &Worker) -> Mark {
-    Mark(WORKER.replace(std::ptr::from_ref(worker).addr()))
+    let mut signal_stack = Vec::<u8>::with_capacity(SIGNAL_STACK_BYTES);
+    let own = libc::stack_t {
+        ss_sp: signal_stack.as_mut_ptr().cast(),
+        ss_flags: 0,
+        ss_size: SIGNAL_STACK_BYTES,
+    };
+    let mut outer_stack = libc::stack_t { ss_flags: libc::SS_DISABLE, ..own };
+    // SAFETY: the mark owns the memory, and puts the earlier stack back before it frees it.
+    unsafe { libc::sigaltstack(&own, &mut outer_stack) };
+    Mark {
+        outer_worker: WORKER.replace(std::ptr::from_ref(worker).addr()),
+        outer_stack,
+        _signal_stack: signal_stack,
+    }
 }
 
 impl Drop for Mark {
     fn drop(&mut self) {
-        WORKER.set(self.0);
+        WORKER.set(self.outer_worker);
+        // SAFETY: this is the stack that the thread had before, or none.
+        unsafe { libc::sigaltstack(&self.outer_stack, std::ptr::null_mut()) };
     }
 }
 

@@ -1,0 +1,225 @@
+//! The real workflow, driven through `cargo test` in a new crate that depends on simwarden alone.
+#![cfg(unix)]
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+const README: &str = include_str!("../README.md");
+
+/// A crate with one test file. All such crates share a target folder, so simwarden is built once.
+struct Project {
+    root: PathBuf,
+}
+
+struct Ran {
+    passed: bool,
+    text: String,
+}
+
+impl Ran {
+    #[track_caller]
+    fn expect(self, passed: bool, part: &str) -> Self {
+        let flat = self.text.split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(
+            self.passed == passed && flat.contains(part),
+            "expected `{part}`, passing: {passed}, in:\n{}",
+            self.text
+        );
+        self
+    }
+
+    /// The first printed command that sets this variable.
+    fn command(&self, variable: &str) -> &str {
+        self.text[self.text.find(variable).expect("a command is printed")..].lines().next().unwrap()
+    }
+}
+
+impl Project {
+    fn new(name: &str, test: &str) -> Self {
+        let project =
+            Self { root: Path::new(env!("CARGO_TARGET_TMPDIR")).join("workflow").join(name) };
+        _ = fs::remove_dir_all(&project.root);
+        let library = env!("CARGO_MANIFEST_DIR");
+        let dependencies = format!(
+            "simwarden = {{ path = {library:?} }}\nserde = {{ version = '1', features = ['derive'] }}"
+        );
+        let dependencies =
+            if name == "readme" { dependencies.lines().next().unwrap() } else { &dependencies };
+        project.write("Cargo.toml", &format!("[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n[dev-dependencies]\n{dependencies}"));
+        project.write(
+            "Cargo.lock",
+            &fs::read_to_string(Path::new(library).join("Cargo.lock")).unwrap(),
+        );
+        project.write(&format!("tests/{name}.rs"), test);
+        project
+    }
+
+    fn write(&self, path: &str, text: &str) {
+        fs::create_dir_all(self.root.join(path).parent().unwrap()).unwrap();
+        fs::write(self.root.join(path), text).unwrap();
+    }
+
+    /// Runs a command as it would be pasted into a shell.
+    fn shell(&self, line: &str) -> Ran {
+        let mut command = Command::new("sh");
+        for (name, _) in std::env::vars()
+            .filter(|(name, _)| name.starts_with("SIMWARDEN_") || name == "INSTA_UPDATE")
+        {
+            command.env_remove(name);
+        }
+        command.args(["-c", line]).current_dir(&self.root).stdin(Stdio::null());
+        command
+            .env("CARGO_TARGET_DIR", self.root.with_file_name("target"))
+            .env("CARGO_NET_OFFLINE", "true");
+        let output = command.env("RUST_BACKTRACE", "0").output().unwrap();
+        Ran {
+            passed: output.status.success(),
+            text: String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned(),
+        }
+    }
+}
+
+fn readme_block(language: &str) -> &'static str {
+    README.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
+}
+
+#[test]
+fn the_readme_test_records_passes_fails_and_replays() {
+    let test = readme_block("rust");
+    let project = Project::new("readme", test);
+    let missing = project.shell("cargo test").expect(false, "no baseline at");
+    project.shell(missing.command("SIMWARDEN_UPDATE")).expect(true, "approved 60 runs");
+    project.shell("cargo test -- --nocapture").expect(true, "identical to the baseline");
+
+    project.write("tests/readme.rs", &test.replace("0.10", "0.11"));
+    let failure = project.shell("cargo test").expect(false, "RED, behaviour changed");
+    for line in readme_block("text").lines() {
+        assert!(
+            failure.text.contains(line),
+            "the README shows `{line}`, and the output is:\n{}",
+            failure.text
+        );
+    }
+    let replay = failure.command("SIMWARDEN_SEED");
+    project.shell(replay).expect(false, "differs from its approved twin");
+    // What cargo-mutants sets must keep an exported SIMWARDEN_UPDATE from approving a mutant.
+    project.shell("INSTA_UPDATE=no SIMWARDEN_UPDATE=1 cargo test").expect(false, "RED");
+    project.shell("SIMWARDEN_UPDATE=maybe cargo test").expect(false, "must be 1 or 0");
+    project.write("tests/readme.rs", test);
+    project.shell(replay).expect(true, "agrees with its approved twin");
+}
+
+#[test]
+fn two_tests_cannot_claim_one_baseline() {
+    let test = readme_block("rust");
+    let name = test.split("#[test]\nfn ").nth(1).unwrap().split('(').next().unwrap();
+    let copy = test[test.find("#[test]").unwrap()..].replace(name, "another");
+    let project = Project::new("claims", &format!("{test}\n{copy}"));
+    project
+        .shell("SIMWARDEN_UPDATE=1 cargo test -- --test-threads 1")
+        .expect(false, "two tests claim the baseline");
+    project
+        .shell(&format!("cargo test {name}; cargo test another"))
+        .expect(true, "two tests claim the baseline");
+    // A test that is renamed gives up its claim.
+    project.write("tests/claims.rs", &test.replace(name, "renamed"));
+    project.shell("cargo test").expect(true, "1 passed");
+    project.write("tests/second.rs", test);
+    project.shell("cargo test").expect(false, "two tests claim the baseline");
+}
+
+const SWEEP: &str = include_str!("fixtures/sweep_test.rs");
+
+#[test]
+fn a_model_that_ends_the_process_is_named() {
+    let project = Project::new("exits", SWEEP);
+    for (trouble, phrase) in
+        [("exit", "called exit"), ("abort", "aborted"), ("overflow", "aborted")]
+    {
+        let ran = project.shell(&format!("SIMWARDEN_UPDATE=1 TROUBLE={trouble} cargo test"));
+        ran.expect(false, &format!("RED, the process {phrase} during seed"))
+            .expect(false, "(drift=30), step 3");
+    }
+}
+
+#[test]
+fn a_killed_sweep_resumes_unless_the_model_has_changed() {
+    let project = Project::new("resumes", SWEEP);
+    let made = |line: &str| {
+        _ = fs::remove_file(project.root.join("made"));
+        project.shell(line).expect(true, "approved 40 runs");
+        fs::read(project.root.join("made")).unwrap().len()
+    };
+    let whole = made("SIMWARDEN_UPDATE=1 cargo test");
+    let baseline = project.root.join("tests/baselines/resumes.json");
+    let expected = fs::read(&baseline).unwrap();
+    fs::remove_file(&baseline).unwrap();
+
+    let killed = "SIMWARDEN_UPDATE=1 SIMWARDEN_THREADS=1 TROUBLE=abort cargo test";
+    project.shell(killed).expect(false, "aborted");
+    assert!(made("SIMWARDEN_UPDATE=1 cargo test") <= whole - 20);
+    assert_eq!(fs::read(&baseline).unwrap(), expected);
+    project.shell(killed).expect(false, "aborted");
+    assert!(made("SIMWARDEN_UPDATE=1 WIND=1 cargo test") >= whole);
+}
+
+#[test]
+fn shards_merge_to_the_one_machine_verdict() {
+    let project = Project::new("shards", SWEEP);
+    let shards = |settings: &str, indices: &str| {
+        let each = format!(
+            "rm -rf parts; for i in {indices}; do {settings} SIMWARDEN_SHARD=$i/3:parts cargo test || exit; done"
+        );
+        project.shell(&each).expect(true, "one shard made");
+    };
+    shards("SIMWARDEN_UPDATE=1", "1 2 3");
+    project
+        .shell("SIMWARDEN_UPDATE=1 SIMWARDEN_SHARD=merge:parts cargo test")
+        .expect(true, "approved 40 runs");
+    project.shell("cargo test -- --nocapture").expect(true, "identical");
+
+    shards("WIND=1", "1 2 3");
+    let merge = "WIND=1 SIMWARDEN_SHARD=merge:parts cargo test";
+    let verdict = |ran: Ran| {
+        ran.expect(false, "RED")
+            .text
+            .split("shards: RED")
+            .nth(1)
+            .unwrap()
+            .split("note:")
+            .next()
+            .unwrap()
+            .to_owned()
+    };
+    assert_eq!(verdict(project.shell(merge)), verdict(project.shell("WIND=1 cargo test")));
+
+    project
+        .shell("SIMWARDEN_SHARD=merge:parts cargo test")
+        .expect(false, "runs that this model does not give");
+    project
+        .shell(&format!("mkdir parts/again; cp parts/*2-of-3* parts/again; {merge}"))
+        .expect(false, "is shard 2 of 3, and so is");
+    project
+        .shell(&format!("rm -r parts/again parts/*2-of-3*; {merge}"))
+        .expect(false, "shard 2 of 3 is missing");
+    shards("WIND=1", "1 2 3");
+    project.write("tests/shards.rs", &format!("{SWEEP}\n// Edited.\n"));
+    project.shell(merge).expect(false, "another version of the code");
+}
+
+#[test]
+fn a_violation_file_replays_with_its_parameters() {
+    let project = Project::new("violations", SWEEP);
+    let first = project
+        .shell("SIMWARDEN_UPDATE=1 WIND=1000 cargo test")
+        .expect(false, "the baseline was not written");
+    project
+        .shell(&format!("WIND=1000 {}", first.command("SIMWARDEN_SEED")))
+        .expect(false, "1 fact broke (1 run)");
+    project
+        .shell("WIND=1000 SIMWARDEN_SEED=violations.jsonl cargo test")
+        .expect(false, "1 fact broke (1 run)")
+        .expect(false, "(drift=");
+    project.shell("SIMWARDEN_SEED=nonsense cargo test").expect(false, "`nonsense` is neither");
+}

@@ -1,5 +1,6 @@
 //! Test stochastic and agent-based simulations.
 
+pub mod adapter;
 mod capture;
 mod check;
 #[cfg(feature = "cli")]
@@ -40,13 +41,14 @@ pub use record::{Band, Baseline, End, RunRecord};
 pub use relation::{Expectation, Relation};
 pub use sim::{Outcome, Params, RunId, Schedule, Simulation, Stream};
 pub use sweep::{Review, Sweep};
-pub use tester::Tester;
+pub use tester::{Driver, Monitor, Tester, pushed, scratch_folder};
 
 /// What most tests need: `use simwarden::prelude::*;`.
 pub mod prelude {
+    pub use crate::adapter::stepped;
     pub use crate::{
         Fact, Observation, Outcome, Schedule, Signal, Simulation, Stream, Sweep, Tester, Tolerance,
-        Tracker, agents, always, conserved, eventually, locate, never, sometimes, std_devs, value,
-        within,
+        Tracker, agents, always, conserved, eventually, locate, never, pushed, sometimes, std_devs,
+        value, within,
     };
 }

@@ -10,6 +10,7 @@ type Stretch<'a, A> = dyn FnMut(u64, &[A]) + 'a;
 /// Visits a population. Returns its size if agents are known by place alone.
 type Visit<S, A> = dyn Fn(&S, &mut Stretch<A>) -> Option<usize> + Send + Sync;
 type IdOf<A> = dyn Fn(&A) -> u64 + Send + Sync;
+type Describe<A> = dyn Fn(&A) -> String + Send + Sync;
 
 /// A population of agents of type `A` in a model `S`. It makes trackers and facts for each agent.
 ///
@@ -27,11 +28,12 @@ type IdOf<A> = dyn Fn(&A) -> u64 + Send + Sync;
 pub struct Agents<S, A> {
     visit: Arc<Visit<S, A>>,
     id: Option<Arc<IdOf<A>>>,
+    pub(crate) describe: Option<Arc<Describe<A>>>,
 }
 
 impl<S, A> Clone for Agents<S, A> {
     fn clone(&self) -> Self {
-        Self { visit: self.visit.clone(), id: self.id.clone() }
+        Self { visit: self.visit.clone(), id: self.id.clone(), describe: self.describe.clone() }
     }
 }
 
@@ -44,7 +46,7 @@ pub fn agents<S: 'static, A: 'static>(
         take(0, all);
         Some(all.len())
     };
-    Agents { visit: Arc::new(visit), id: None }
+    Agents { visit: Arc::new(visit), id: None, describe: None }
 }
 
 impl<S: 'static, A: 'static> Agents<S, A> {
@@ -55,13 +57,18 @@ impl<S: 'static, A: 'static> Agents<S, A> {
             visit(state, &mut |id, agent| take(id, std::slice::from_ref(agent)));
             None
         };
-        Self { visit: Arc::new(visit), id: None }
+        Self { visit: Arc::new(visit), id: None, describe: None }
     }
 
     /// Says who each agent is. Following agents across steps needs it if they are born, die or
     /// change places.
     pub fn id(self, id: impl Fn(&A) -> u64 + Send + Sync + 'static) -> Self {
         Self { id: Some(Arc::new(id)), ..self }
+    }
+
+    /// Says how to write down an agent. The first to break a fact in a run is shown this way.
+    pub fn describe(self, describe: impl Fn(&A) -> String + Send + Sync + 'static) -> Self {
+        Self { describe: Some(Arc::new(describe)), ..self }
     }
 
     /// The agents for which `keep` holds. One that leaves and comes back counts as new.
@@ -77,7 +84,7 @@ impl<S: 'static, A: 'static> Agents<S, A> {
                 }
             })
         };
-        Self { visit: Arc::new(visit), id: self.id.clone() }
+        Self { visit: Arc::new(visit), ..self.clone() }
     }
 
     /// Tracks a value of each agent, and the size of the population.

@@ -39,15 +39,23 @@ impl<S: 'static, A: 'static, F: Fact<A>> Fact<S> for ForAll<S, A, F> {
     fn check(&mut self, state: &S, out: &mut Findings) -> Outcome {
         let birth = if std::mem::replace(&mut self.has_started, true) { out.step() } else { 0 };
         let mut members = out.members();
+        let describe = &self.agents.describe;
+        let mut check = |id: u64, born: u64, fact: &mut F, agent: &A| {
+            members.check(Some(id), born, fact, agent);
+            if members.out.is_holding
+                && let (Some(describe), Some(violation)) = (describe, members.out.held_for(id))
+            {
+                violation.agent_state = Some(describe(agent));
+            }
+        };
         if self.fact.remembers() {
             self.agents.follow(state, &mut self.roster, |id, agent, known| {
                 let (born, mut fact) = known.unwrap_or_else(|| (birth, self.fact.clone()));
-                members.check(Some(id), born, &mut fact, agent);
+                check(id, born, &mut fact, agent);
                 (born, fact)
             })?;
         } else {
-            self.agents
-                .for_each(state, |id, agent| members.check(Some(id), 0, &mut self.fact, agent));
+            self.agents.for_each(state, |id, agent| check(id, 0, &mut self.fact, agent));
         }
         members.finish()
     }

@@ -36,6 +36,10 @@ pub struct Findings {
     /// Set when a handler has asked for the run to end, or has failed.
     pub(crate) halt: Option<Result<(), String>>,
     pub(crate) is_in_handler: bool,
+    /// Whether a fact has just broken for the first time. Handlers hear of it once it is described.
+    pub(crate) is_holding: bool,
+    /// The violations that came after that one, in the same check.
+    held: Vec<Violation>,
     handlers: Handlers,
     agent: Option<u64>,
     born: u64,
@@ -53,6 +57,8 @@ impl Findings {
             current: 0,
             halt: None,
             is_in_handler: false,
+            is_holding: false,
+            held: Vec::new(),
             handlers,
             agent: None,
             born: 0,
@@ -127,26 +133,59 @@ impl Findings {
             observed: observed.to_string(),
             expected: expected.to_string(),
             initial_state: self.initial_state.clone(),
+            state: None,
+            agent_state: None,
         };
-        let mut stops = false;
         if tally.first.is_none() {
-            tally.first = Some(Box::new(violation.clone()));
+            self.is_holding = tally.is_strict();
+            let first = tally.first.insert(Box::new(violation.clone()));
+            if self.is_holding {
+                return;
+            }
             // Nearly every run violates an observation, and records are kept for every run.
             if tally.kind == CheckKind::Observation {
-                tally.first.iter_mut().for_each(|first| first.initial_state = None);
+                first.initial_state = None;
             }
         }
-        if is_handled {
-            self.is_in_handler = true;
-            let handled = self.handlers.each(|handler| {
-                stops |= handler.handle(&violation)? == Flow::Stop;
-                Ok(())
-            });
-            self.is_in_handler = false;
-            self.halt = match handled {
-                Ok(()) => stops.then_some(Ok(())),
-                Err(error) => Some(Err(format!("a handler failed: {error}"))),
-            };
+        if self.is_holding {
+            self.held.push(violation);
+        } else if is_handled {
+            self.hand_over(&violation);
         }
+    }
+
+    /// The violation that is being held, if this agent is behind it and is not yet described.
+    #[cold]
+    pub(crate) fn held_for(&mut self, agent: u64) -> Option<&mut Violation> {
+        let first = self.tallies[self.current].first.as_deref_mut();
+        first.filter(|first| first.agent == Some(agent) && first.agent_state.is_none())
+    }
+
+    /// Gives the held violation its state, and tells the handlers of all that waited.
+    #[cold]
+    pub(crate) fn release(&mut self, state: Option<serde_json::Value>) {
+        self.is_holding = false;
+        let Some(first) = &mut self.tallies[self.current].first else { return };
+        first.state = state.map(Arc::new);
+        let first = (!self.handlers.0.is_empty()).then(|| (**first).clone());
+        for violation in first.into_iter().chain(std::mem::take(&mut self.held)) {
+            if self.halt.is_none() {
+                self.hand_over(&violation);
+            }
+        }
+    }
+
+    fn hand_over(&mut self, violation: &Violation) {
+        let mut stops = false;
+        self.is_in_handler = true;
+        let handled = self.handlers.each(|handler| {
+            stops |= handler.handle(violation)? == Flow::Stop;
+            Ok(())
+        });
+        self.is_in_handler = false;
+        self.halt = match handled {
+            Ok(()) => stops.then_some(Ok(())),
+            Err(error) => Some(Err(format!("a handler failed: {error}"))),
+        };
     }
 }

@@ -45,6 +45,13 @@ pub struct Violation {
     /// The run's first state, from [`Simulation::snapshot`](crate::Simulation::snapshot).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub initial_state: Option<Arc<serde_json::Value>>,
+    /// The snapshot at this step. Only a fact's first violation in a run has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub state: Option<Arc<serde_json::Value>>,
+    /// The agent at this step, from [`Agents::describe`](crate::Agents::describe). Only a fact's
+    /// first violation in a run has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent_state: Option<String>,
 }
 
 /// Where and how the check failed, without the check's name.
@@ -57,7 +64,8 @@ impl fmt::Display for Violation {
         if let Some(agent) = self.agent {
             write!(f, ", agent {agent}")?;
         }
-        write!(f, ": observed {}, expected {}", self.observed, self.expected)
+        write!(f, ": observed {}, expected {}", self.observed, self.expected)?;
+        self.agent_state.iter().try_for_each(|agent| write!(f, "; it is {agent}"))
     }
 }
 

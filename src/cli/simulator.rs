@@ -4,14 +4,14 @@ use std::fs::{self, File};
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::child;
 use crate::error::require;
 use crate::import::{Dataset, Import};
-use crate::tester::{Order, Runner, quoted};
+use crate::tester::{Order, Progress, Runner, quoted};
 use crate::{End, Error, Params, RunId, RunRecord};
 
 const OWN_NAMES: [&str; 3] = ["seed", "out", "dir"];
@@ -190,7 +190,7 @@ impl Simulator {
 }
 
 impl Runner for Simulator {
-    fn run(&self, run: &RunId, order: &Order, _: &AtomicU64) -> RunRecord {
+    fn run(&self, run: &RunId, order: &Order, _: &Arc<Progress>) -> RunRecord {
         let stopped = RunRecord { id: run.clone(), end: End::Stopped, ..RunRecord::default() };
         // The outcome is settled, and each further run could take the whole timeout.
         if self.has_hung.load(Relaxed) || self.trouble.get().is_some() {

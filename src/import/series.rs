@@ -172,6 +172,8 @@ impl Series {
                         observed: format!("{value} ({})", from.file.at(line)),
                         expected: tally.check.to_string(),
                         initial_state: None,
+                        state: None,
+                        agent_state: None,
                     })
                 });
             }

@@ -11,7 +11,7 @@ use crate::check::{Handler, JsonLines};
 use crate::error::require;
 use crate::judge::{Judge, Look, Pairing, Reason, Signal};
 use crate::record::RunRecord;
-use crate::sim::{RunId, Schedule, Simulation};
+use crate::sim::{RunId, Schedule};
 use crate::tester::{Label, Order, Session, Tester};
 
 const SEEDS: usize = 4;
@@ -24,7 +24,7 @@ pub(super) enum Place {
     AnotherProcess,
 }
 
-impl<S: Simulation + 'static> Tester<S> {
+impl<S: 'static> Tester<S> {
     /// Audits the use of seeds. The same seed must give the same run twice over, on another thread
     /// and in another process; different seeds must give different runs; and tracking must not
     /// disturb the model. Like a relation, it needs no baseline.
@@ -173,10 +173,7 @@ fn parting(run: &RunRecord, again: &RunRecord) -> Option<(Window, Arc<str>)> {
 }
 
 /// Compares the last state of runs that were watched throughout with that of runs left alone.
-fn undisturbed<S: Simulation + 'static>(
-    tester: &Tester<S>,
-    trial: &Trial,
-) -> Result<Finding, Halt> {
+fn undisturbed<S: 'static>(tester: &Tester<S>, trial: &Trial) -> Result<Finding, Halt> {
     let at_end = |(label, tracker): &(Label, _)| {
         (
             Label {

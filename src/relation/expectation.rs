@@ -7,7 +7,6 @@ use super::expected;
 use super::trial::{Finding, Halt, Trial};
 use crate::check::Fact;
 use crate::judge::Tolerance;
-use crate::sim::Simulation;
 use crate::tester::Tester;
 
 type Decide<S> = dyn Fn(&Tester<S>, &Trial, Rates) -> Result<Finding, Halt> + Send + Sync;
@@ -40,7 +39,7 @@ pub struct Expectation<S> {
     decide: Arc<Decide<S>>,
 }
 
-impl<S: Simulation + 'static> Expectation<S> {
+impl<S: 'static> Expectation<S> {
     /// A fact holds in at least the share `good` of runs. Runs are made until that is decided.
     ///
     /// A true share of `good` or more goes red at no more than the test's false-alarm rate, and
@@ -105,7 +104,7 @@ impl<S: Simulation + 'static> Expectation<S> {
     }
 }
 
-impl<S: Simulation + 'static> Tester<S> {
+impl<S: 'static> Tester<S> {
     /// Adds an expectation. It shares the test's false-alarm rate, and the test then has no
     /// baseline unless it [names one](Self::baseline).
     pub fn expect(self, expectation: Expectation<S>) -> Self {

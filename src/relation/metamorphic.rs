@@ -11,8 +11,8 @@ use super::trial::{Arm, Trial};
 use crate::Error;
 use crate::error::require;
 use crate::judge::Tolerance;
-use crate::sim::{Params, Simulation};
-use crate::tester::Tester;
+use crate::sim::Params;
+use crate::tester::{Driver, Tester};
 
 /// Steps over which a shifted run must equal its twin. Later, chaos magnifies rounding.
 const RIGID_STEPS: u64 = 4;
@@ -47,7 +47,7 @@ pub struct Relation<S> {
 }
 
 /// The change.
-impl<S: Simulation + 'static> Relation<S> {
+impl<S: 'static> Relation<S> {
     /// Changes each run's initial state.
     pub fn start(name: &str, change: impl Fn(&mut S) + Send + Sync + 'static) -> Self {
         let change = Arc::new(change);
@@ -58,8 +58,11 @@ impl<S: Simulation + 'static> Relation<S> {
     }
 
     /// Builds the model another way: with other settings, or another implementation of a part.
-    pub fn model(name: &str, build: impl Fn(u64) -> S + Send + Sync + 'static) -> Self {
-        let build = Arc::new(move |_: &Params, seed| Ok(build(seed)));
+    pub fn model<M: Driver<State = S>>(
+        name: &str,
+        build: impl Fn(u64) -> M + Send + Sync + 'static,
+    ) -> Self {
+        let build = Arc::new(move |_: &Params, seed, monitor| build(seed).drive(monitor));
         Self::of(name, move |tester| Tester { build: build.clone(), ..tester.clone() })
     }
 
@@ -72,18 +75,18 @@ impl<S: Simulation + 'static> Relation<S> {
         Self::of(name, move |tester| {
             let (change, space, build) =
                 (change.clone(), tester.space.clone(), tester.build.clone());
-            let changed = move |params: &Params, seed| {
+            let changed = move |params: &Params, seed, monitor| {
                 let mut own = P::deserialize(space.fill(params)?)
                     .map_err(|error| format!("these are not the sweep's parameters: {error}"))?;
                 change(&mut own);
-                build(&serde_json::from_value(serde_json::to_value(own)?)?, seed)
+                build(&serde_json::from_value(serde_json::to_value(own)?)?, seed, monitor)
             };
             Tester { build: Arc::new(changed), ..tester.clone() }
         })
     }
 
     /// Swaps the model for another implementation, of any type, whose trackers have the same names.
-    pub fn against<T: Simulation + 'static>(name: &str, other: Tester<T>) -> Self {
+    pub fn against<T: 'static>(name: &str, other: Tester<T>) -> Self {
         let version = version(move |_, trial, steps| {
             trial.arm(&other.clone().shortened(steps), "the other model")
         });
@@ -142,7 +145,7 @@ fn version<S>(
 }
 
 /// The common relations, which need only the transformation.
-impl<S: Simulation + 'static> Relation<S> {
+impl<S: 'static> Relation<S> {
     /// Moving everything by one offset on a torus changes nothing: each run equals its twin for
     /// four steps, and they agree in distribution after. Leave out positions with [`except`](Self::except).
     pub fn shift(shift: impl Fn(&mut S) + Send + Sync + 'static) -> Self {
@@ -176,7 +179,9 @@ impl<S: Simulation + 'static> Relation<S> {
 
     /// With another number of agents, every metric's mean stays within 5%. Give totals to
     /// [`scaled`](Self::scaled).
-    pub fn scale_population(build: impl Fn(u64) -> S + Send + Sync + 'static) -> Self {
+    pub fn scale_population<M: Driver<State = S>>(
+        build: impl Fn(u64) -> M + Send + Sync + 'static,
+    ) -> Self {
         Self::model("scale the population", build).equivalent(DISCRETISATION)
     }
 }
@@ -232,7 +237,7 @@ impl<S> Relation<S> {
     }
 }
 
-impl<S: Simulation + 'static> Tester<S> {
+impl<S: 'static> Tester<S> {
     /// Adds a metamorphic relation. It shares the test's false-alarm rate, and the test then has no
     /// baseline unless it [names one](Self::baseline).
     pub fn relation(self, relation: Relation<S>) -> Self {

@@ -7,7 +7,6 @@ use crate::capture::Metric;
 use crate::error::require;
 use crate::judge::{Claim, Judge, Signal, Verdict};
 use crate::record::{Baseline, End, RunRecord};
-use crate::sim::Simulation;
 use crate::tester::{Bound, Home, Session, Study, Tester};
 
 /// A claim goes on to this many times the test's own runs before it gives up.
@@ -75,7 +74,7 @@ impl Trial<'_> {
     }
 
     /// The runs of the model as it is.
-    pub fn base<S: Simulation + 'static>(&self, tester: &Tester<S>) -> Result<Arm<'_>, Error> {
+    pub fn base<S: 'static>(&self, tester: &Tester<S>) -> Result<Arm<'_>, Error> {
         let mut arm = self.arm(tester, "the model")?;
         let is_reusable = |(position, run): &(usize, &RunRecord)| {
             self.session.order.by_window && run.id == self.session.id_at(*position)
@@ -92,11 +91,7 @@ impl Trial<'_> {
     }
 
     /// The runs of any tester, on this test's seeds and parameters.
-    pub fn arm<S: Simulation + 'static>(
-        &self,
-        tester: &Tester<S>,
-        label: &str,
-    ) -> Result<Arm<'_>, Error> {
+    pub fn arm<S: 'static>(&self, tester: &Tester<S>, label: &str) -> Result<Arm<'_>, Error> {
         let mut tester = tester.clone();
         (tester.settings.home, tester.settings.bounds) = (Home::Nowhere, Vec::new());
         (tester.claims, tester.points) = (Vec::new(), Arc::new(|_| Ok(vec![Default::default()])));
@@ -153,7 +148,7 @@ pub(super) fn require_variety(trial: &Trial, arms: &[&[RunRecord]]) -> Result<()
     Ok(())
 }
 
-impl<S: Simulation + 'static> Tester<S> {
+impl<S: 'static> Tester<S> {
     /// Adds a claim that `decide` settles after the test's own runs.
     pub(super) fn claim<F>(mut self, name: String, decide: F) -> Self
     where

@@ -67,6 +67,16 @@ impl Schedule {
         }
     }
 
+    /// Whether `step` is on the schedule even if the run goes on.
+    #[inline]
+    pub(crate) fn is_regularly_due(&self, step: u64) -> bool {
+        self.is_due(step, false)
+    }
+
+    pub(crate) fn is_end(&self) -> bool {
+        matches!(self.0, When::End)
+    }
+
     /// Whether a run of `limit` steps can do what the schedule asks.
     pub(crate) fn fits(&self, limit: u64) -> bool {
         match self.0 {

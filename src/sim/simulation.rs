@@ -25,7 +25,8 @@ pub trait Simulation {
     /// prepare a query.
     fn prepare(&mut self) {}
 
-    /// The state as JSON. It is taken at the start of each run and attached to its violations.
+    /// The state as JSON. It is taken at the start of each run and when a fact first breaks, and
+    /// goes with the violation.
     fn snapshot(&self) -> Option<serde_json::Value> {
         None
     }

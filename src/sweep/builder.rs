@@ -11,8 +11,8 @@ use serde_json::Value;
 use super::design::Design;
 use super::explain::Explain;
 use crate::Error;
-use crate::sim::{Axis, Outcome, Params, Simulation, Space, Values};
-use crate::tester::Tester;
+use crate::sim::{Axis, Outcome, Params, Space, Values};
+use crate::tester::{Driver, Tester};
 
 /// The points at which a model is run, in terms of your own parameter struct `P`.
 ///
@@ -141,14 +141,14 @@ impl<P: Serialize + DeserializeOwned + 'static> Sweep<P> {
     }
 }
 
-impl<S: Simulation + 'static> Tester<S> {
+impl<S: 'static> Tester<S> {
     /// A test of the model that `build` makes from parameters and a seed, at each point of a sweep.
     /// [`runs`](Self::runs) then sets the replicates at each point.
     #[track_caller]
-    pub fn sweep<P>(
+    pub fn sweep<P, M: Driver<State = S>>(
         name: &str,
         sweep: Sweep<P>,
-        build: impl Fn(&P, u64) -> S + Send + Sync + 'static,
+        build: impl Fn(&P, u64) -> M + Send + Sync + 'static,
     ) -> Self
     where
         P: Serialize + DeserializeOwned + 'static,
@@ -158,10 +158,10 @@ impl<S: Simulation + 'static> Tester<S> {
 
     /// The same, for a model whose making can fail.
     #[track_caller]
-    pub fn try_sweep<P>(
+    pub fn try_sweep<P, M: Driver<State = S>>(
         name: &str,
         sweep: Sweep<P>,
-        build: impl Fn(&P, u64) -> Outcome<S> + Send + Sync + 'static,
+        build: impl Fn(&P, u64) -> Outcome<M> + Send + Sync + 'static,
     ) -> Self
     where
         P: Serialize + DeserializeOwned + 'static,
@@ -178,8 +178,10 @@ impl<S: Simulation + 'static> Tester<S> {
             Some(flaw) => Err(Error::Setup(flaw.clone())),
             None => design.points(&own, has_axes, seed, &|params| check(params).map(drop)),
         };
-        let mut tester =
-            Self::from_parts(name, Arc::new(move |params, seed| build(&decode(params)?, seed)));
+        let mut tester = Self::from_parts(
+            name,
+            Arc::new(move |params, seed, monitor| build(&decode(params)?, seed)?.drive(monitor)),
+        );
         (tester.space, tester.points) = (space, Arc::new(points));
         tester.settings.studies.push(Arc::new(explain));
         tester

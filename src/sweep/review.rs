@@ -11,7 +11,7 @@ use crate::Error;
 use crate::error::require;
 use crate::judge::{Count, Look, Pairing, Reason, Signal, Verdict};
 use crate::record::{Baseline, RunRecord};
-use crate::sim::{Params, RunId, Simulation};
+use crate::sim::{Params, RunId};
 use crate::tester::{SPARE_REPLICATES, Session, Tester, stand_in};
 
 /// Runs made to answer a what-if.
@@ -27,7 +27,7 @@ pub struct Review<S> {
     next_replicate: Cell<usize>,
 }
 
-impl<S: Simulation + 'static> Tester<S> {
+impl<S: 'static> Tester<S> {
     /// Runs the test as [`run`](Self::run) does, and keeps it ready for follow-up questions.
     pub fn review(&self) -> Result<Review<S>, Error> {
         Ok(Review {
@@ -52,7 +52,7 @@ impl<S> std::fmt::Display for Review<S> {
     }
 }
 
-impl<S: Simulation + 'static> Review<S> {
+impl<S: 'static> Review<S> {
     /// Makes so many more runs, on seeds not used before, and judges them.
     pub fn more(&self, runs: usize) -> Result<Verdict, Error> {
         require!(runs > 0, "a follow-up needs at least one run");
@@ -102,10 +102,7 @@ impl<S: Simulation + 'static> Review<S> {
 
     /// Makes the same runs with another build of the model, and compares them pair by pair. The
     /// other build is taken as the approved one. It may be of another type, with the same metrics.
-    pub fn compare_with<T: Simulation + 'static>(
-        &self,
-        other: &Tester<T>,
-    ) -> Result<Verdict, Error> {
+    pub fn compare_with<T: 'static>(&self, other: &Tester<T>) -> Result<Verdict, Error> {
         let ids: Vec<RunId> = self.verdict.runs.iter().map(|run| run.id.clone()).collect();
         let records = |mut session: Session| {
             (session.order.by_window, session.order.steps) = (true, self.tester.settings.steps);
@@ -174,7 +171,7 @@ impl<S: Simulation + 'static> Review<S> {
 }
 
 /// A session for follow-up runs. Handlers belong to the test itself, and hear nothing of these.
-fn open<S: Simulation + 'static>(tester: &Tester<S>) -> Result<(Session, Option<Baseline>), Error> {
+fn open<S: 'static>(tester: &Tester<S>) -> Result<(Session, Option<Baseline>), Error> {
     let mut session = tester.session()?;
     session.order = session.order.quiet();
     let baseline =

@@ -5,6 +5,9 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use serde::Serialize;
+
+use super::driver::Driver;
 use super::live::{Build, Live};
 use super::probes::{Label, Probes};
 use super::runner::Bound;
@@ -15,7 +18,7 @@ use crate::capture::Tracker;
 use crate::check::{Fact, Handler, Observation};
 use crate::judge::{Reason, Signal, Tolerance, Verdict};
 use crate::record::RunRecord;
-use crate::sim::{Outcome, Params, RunId, Simulation, Space};
+use crate::sim::{Outcome, Params, RunId, Space};
 
 /// Runs a model over many seeds, checks it as it goes, and compares it with its baseline.
 ///
@@ -67,17 +70,24 @@ impl<S> Clone for Tester<S> {
     }
 }
 
-impl<S: Simulation + 'static> Tester<S> {
-    /// A test of the model that `build` makes from a seed. The name is also the baseline's.
+impl<S: 'static> Tester<S> {
+    /// A test of the model that `build` makes from a seed: a [`Simulation`](crate::Simulation) or
+    /// any other [`Driver`]. The name is also the baseline's.
     #[track_caller]
-    pub fn new(name: &str, build: impl Fn(u64) -> S + Send + Sync + 'static) -> Self {
+    pub fn new<M: Driver<State = S>>(
+        name: &str,
+        build: impl Fn(u64) -> M + Send + Sync + 'static,
+    ) -> Self {
         Self::try_new(name, move |seed| Ok(build(seed)))
     }
 
     /// The same, for a model whose making can fail.
     #[track_caller]
-    pub fn try_new(name: &str, build: impl Fn(u64) -> Outcome<S> + Send + Sync + 'static) -> Self {
-        Self::from_parts(name, Arc::new(move |_, seed| build(seed)))
+    pub fn try_new<M: Driver<State = S>>(
+        name: &str,
+        build: impl Fn(u64) -> Outcome<M> + Send + Sync + 'static,
+    ) -> Self {
+        Self::from_parts(name, Arc::new(move |_, seed, monitor| build(seed)?.drive(monitor)))
     }
 
     #[track_caller]
@@ -95,13 +105,9 @@ impl<S: Simulation + 'static> Tester<S> {
 
     /// The same test, with each run's initial state changed.
     pub(crate) fn with_start(&self, change: impl Fn(&mut S) + Send + Sync + 'static) -> Self {
-        let build = self.build.clone();
-        let changed = move |params: &Params, seed| {
-            let mut model = build(params, seed)?;
-            change(&mut model);
-            Ok(model)
-        };
-        Self { build: Arc::new(changed), ..self.clone() }
+        let mut changed = self.clone();
+        changed.probes.changes.push(Arc::new(change));
+        changed
     }
 
     /// Sets the most steps that a run makes. The default is 100.
@@ -182,6 +188,20 @@ impl<S: Simulation + 'static> Tester<S> {
         self
     }
 
+    /// Says how to write down the state, in place of [`Simulation::snapshot`](crate::Simulation::snapshot).
+    /// It is taken at the start of each run and when a fact first breaks, and goes with the violation.
+    pub fn snapshot<T: Serialize>(
+        mut self,
+        take: impl Fn(&S) -> T + Send + Sync + 'static,
+    ) -> Self {
+        let as_json = move |state: &S| {
+            let json = serde_json::to_value(take(state));
+            Some(json.unwrap_or_else(|error| format!("not writable as JSON: {error}").into()))
+        };
+        self.probes.snapshot = Some(Arc::new(as_json));
+        self
+    }
+
     /// Sets the highest chance of a red for a model that has not changed. The default is 0.001.
     pub fn rate(mut self, rate: f64) -> Self {
         self.settings.judge = self.settings.judge.rate(rate);
@@ -206,9 +226,16 @@ impl<S: Simulation + 'static> Tester<S> {
         self
     }
 
-    /// Sets the number of threads. The default is one for each core. Use 1 for a model with global state.
+    /// Sets the number of threads. The default is one for each core.
     pub fn threads(mut self, threads: usize) -> Self {
         self.settings.threads = Some(threads);
+        self
+    }
+
+    /// Declares that the model has global state. Its runs then overlap neither one another nor
+    /// those of any other test in the process that says so.
+    pub fn one_at_a_time(mut self) -> Self {
+        self.settings.is_exclusive = true;
         self
     }
 

@@ -57,19 +57,19 @@ impl Session {
 
     /// Loads the baseline, and takes on what its observations learned.
     pub(crate) fn adopt_baseline(&mut self) -> Result<Baseline, Error> {
-        let (path, mut command) = (self.baseline_path(), self.invocation.update_command());
-        if is_mutation_test() {
-            command.insert_str(0, "INSTA_UPDATE= ");
-        }
+        let path = self.baseline_path();
+        let prefix = if is_mutation_test() { "INSTA_UPDATE= " } else { "" };
+        let command = || format!("{prefix}{}", self.invocation.update_command());
         if !path.exists() {
-            return Err(Error::NoBaseline { path, command });
+            return Err(Error::NoBaseline { path, command: command() });
         }
         let baseline = Baseline::load(&path)?;
         let changes = setup_changes(&baseline.setup, &self.settings.setup());
         if !changes.is_empty() {
             let cause = format!(
-                "does not match the test: {}\n  to record it again:  {command}",
-                changes.join("; ")
+                "does not match the test: {}\n  to record it again:  {}",
+                changes.join("; "),
+                command()
             );
             return Err(Error::file(&path, cause));
         }

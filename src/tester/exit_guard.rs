@@ -106,7 +106,7 @@ fn report(event: &str) -> bool {
             .filter(|&worker| own == 0 || own == std::ptr::from_ref(worker).addr())
         {
             if let Some(run) = batch.run_of(worker) {
-                let (test, step) = (&batch.pool.test, worker.step.load(Relaxed));
+                let (test, step) = (&batch.pool.test, worker.step.0.load(Relaxed));
                 _ = writeln!(
                     RawStderr,
                     "\n{test}: RED, the process {event} during {run}, step {step}"

@@ -1,6 +1,8 @@
 //! Where the test lives, and the commands that run it again.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::OnceLock;
 
 use super::env::variable;
 use crate::record::file_stem;
@@ -67,6 +69,9 @@ impl Invocation {
             flags += &format!(" -p {}", quoted(&package));
         }
         let stem = self.program.file_stem().unwrap_or_default().to_string_lossy();
+        if let Some(features) = required_features(&self.package, &stem) {
+            flags += &format!(" --features {}", quoted(features));
+        }
         match (&self.test, folders.first().and_then(|folder| folder.to_str())) {
             (Some(test), _) => format!("cargo test{flags} -- --exact {}", quoted(test)),
             (None, Some("deps")) => format!("cargo test{flags}"),
@@ -76,9 +81,32 @@ impl Invocation {
     }
 }
 
+/// The features without which cargo will not build this program. Cargo is asked once, and only
+/// when a command is to be printed.
+fn required_features(package: &Path, program: &str) -> Option<&'static str> {
+    static FEATURES: OnceLock<Option<String>> = OnceLock::new();
+    let ask = || {
+        let output = Command::new(std::env::var_os("CARGO")?)
+            .args(["metadata", "--no-deps", "--offline", "--format-version=1"])
+            .current_dir(package)
+            .output();
+        let metadata: serde_json::Value = serde_json::from_slice(&output.ok()?.stdout).ok()?;
+        let name = variable("CARGO_PKG_NAME")?;
+        let package = metadata["packages"].as_array()?.iter().find(|each| each["name"] == *name)?;
+        // A test program is called after its crate, with a hash added.
+        let unhashed = program.rsplit_once('-').map(|(name, _)| name);
+        let is_program = |name: &str| name == program || Some(&*name.replace('-', "_")) == unhashed;
+        let mut targets = package["targets"].as_array()?.iter();
+        let target = targets.find(|target| target["name"].as_str().is_some_and(is_program))?;
+        let features = target["required-features"].as_array()?.iter();
+        Some(Vec::from_iter(features.filter_map(|feature| feature.as_str())).join(","))
+    };
+    FEATURES.get_or_init(ask).as_deref().filter(|features| !features.is_empty())
+}
+
 /// Text as one word for a POSIX shell.
 pub(crate) fn quoted(text: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-:./".contains(c);
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-:./,".contains(c);
     if !text.is_empty() && text.chars().all(is_plain) {
         text.to_owned()
     } else {

@@ -1,228 +1,94 @@
-//! Captures and checks for one run.
+//! The handle through which a run shows its states.
 
 use std::sync::{Arc, Mutex};
 
-use serde::Serialize;
+use super::runner::lock;
+use super::watch::Watch;
 
-use super::probes::{AnyFact, AnyTracker, Probes, Viewer};
-use super::runner::{Bound, Order, lock};
-use crate::capture::{Capture, Metric};
-use crate::check::{Captured, CheckKind, Demand, Findings, Tally};
-use crate::record::{End, RunRecord};
-use crate::sim::{Outcome, RunId, Schedule};
+/// Where a monitor leaves what it has seen, however the run ends.
+pub(super) type Deposit<S> = Arc<Mutex<Option<Box<Watch<S>>>>>;
 
-/// Whose code is running, so that a panic or error can be laid at its door.
-#[derive(Clone, Copy)]
-pub(super) enum Doing {
-    Building,
-    Stepping,
-    Tracking(usize),
-    Checking,
-    Viewing,
-}
-
-/// Shows each state of one run to the trackers, facts and observations.
-pub(super) struct Monitor<S> {
-    trackers: Vec<(Schedule, Box<dyn AnyTracker<S>>)>,
-    facts: Vec<(Schedule, Box<dyn AnyFact<S>>)>,
-    viewer: Option<Arc<Mutex<Viewer<S>>>>,
-    pub ledger: Ledger,
-}
-
-/// The part of a monitor that does not depend on the model's type.
-pub(super) struct Ledger {
-    pub order: Order,
-    pub findings: Findings,
-    pub doing: Doing,
-    captures: Vec<(Arc<str>, Capture)>,
-    /// The number of violations of each observation, as a metric.
-    counts: Option<Capture>,
-    training: Vec<Captured>,
+/// Shows the states of one run to a test's trackers, facts and observations.
+///
+/// It is `Send` and borrows nothing, so an engine's callback can own it. It must be finished or
+/// dropped by the time [`Driver::drive`](crate::Driver::drive) returns.
+pub struct Monitor<S> {
+    watch: Option<Box<Watch<S>>>,
+    deposit: Deposit<S>,
 }
 
 impl<S> Monitor<S> {
-    pub fn new(probes: &Probes<S>, id: &RunId, order: &Order) -> Self {
-        let tally = |name: &Arc<str>, demand: Option<Demand>| {
-            Tally::new(name.clone(), CheckKind::Fact, demand.unwrap_or(Demand::EveryRun))
-        };
-        let tallies =
-            probes.facts.iter().map(|(label, _)| tally(&label.name, label.demand)).collect();
-        let names = &mut probes.trackers.iter().map(|(label, _)| label.name.clone());
-        Self {
-            trackers: probes
-                .trackers
-                .iter()
-                .map(|(label, own)| (label.schedule.clone(), own.fresh()))
-                .collect(),
-            facts: probes
-                .facts
-                .iter()
-                .map(|(label, own)| (label.schedule.clone(), own.fresh()))
-                .collect(),
-            viewer: probes.viewer.as_ref().filter(|_| order.is_replay).cloned(),
-            ledger: Ledger::new(id, order, names, tallies),
+    pub(super) fn new(watch: Watch<S>, deposit: Deposit<S>) -> Self {
+        Self { watch: Some(Box::new(watch)), deposit }
+    }
+
+    #[inline]
+    pub(super) fn watch(&mut self) -> &mut Watch<S> {
+        self.watch.as_mut().expect("the watch is taken only on drop")
+    }
+
+    /// Lets a relation or a follow-up change the initial state. Call it before anything is
+    /// observed. A test that makes no such change does not need it.
+    pub fn start(&mut self, state: &mut S) {
+        self.watch().start(state);
+    }
+
+    /// Sets the model's own clock. Violations carry it.
+    #[inline]
+    pub fn at(&mut self, time: f64) -> &mut Self {
+        self.watch().ledger.findings.time = Some(time);
+        self
+    }
+
+    /// Captures and checks a state: step 0 on the first call, and one more on each of the next.
+    ///
+    /// Returns whether the run should go on. It should not once the test has all its steps, a
+    /// handler has stopped it, or a tracker has failed. Later states are ignored.
+    #[inline]
+    pub fn observe(&mut self, state: &S) -> bool {
+        self.watch().observe(state)
+    }
+
+    /// Samples an event-driven model on a grid: step `n` is the state at time `n * interval`.
+    ///
+    /// Call it before each event, with the event's time. The state is observed once for each point
+    /// of the grid that lies before that. With no event left, give infinity: the state is observed
+    /// once more, and the run is over. Returns whether the run should go on.
+    ///
+    /// # Panics
+    ///
+    /// If `interval` is not a positive number, or `next_event` is NaN.
+    pub fn sample_before(&mut self, next_event: f64, interval: f64, state: &S) -> bool {
+        assert!(
+            interval > 0.0 && interval.is_finite(),
+            "the interval of a time grid must be a positive number, not {interval}"
+        );
+        assert!(!next_event.is_nan(), "the time of the next event is NaN");
+        loop {
+            let time = self.watch().ledger.findings.step as f64 * interval;
+            if time >= next_event {
+                return self.watch().is_open();
+            }
+            if !self.sample(time, state) || next_event == f64::INFINITY {
+                return false;
+            }
         }
     }
 
-    /// Captures and checks the state after the ledger's current step.
-    #[inline]
-    pub fn observe(&mut self, state: &S, is_last: bool) -> Outcome {
-        let ledger = &mut self.ledger;
-        let step = ledger.findings.step;
-        if let Some(viewer) = &self.viewer {
-            ledger.doing = Doing::Viewing;
-            lock(viewer)(state, step);
-        }
-        for (index, (schedule, tracker)) in self.trackers.iter_mut().enumerate() {
-            if schedule.is_due(step, is_last) {
-                tracker.capture(state, ledger.open(index))?;
-                ledger.close(index, is_last)?;
-            }
-        }
-        ledger.doing = Doing::Checking;
-        for (index, (schedule, fact)) in self.facts.iter_mut().enumerate() {
-            ledger.findings.current = index;
-            if schedule.is_due(step, is_last) {
-                fact.check(state, &mut ledger.findings)?;
-                ledger.findings.count_check();
-            }
-            if is_last && ledger.findings.tallies[index].checked > 0 {
-                fact.finish(&mut ledger.findings);
-            }
-        }
-        Ok(())
+    /// Observes a point of a time grid, which stays where it is whatever the model's time step.
+    pub(crate) fn sample(&mut self, time: f64, state: &S) -> bool {
+        self.at(time).watch().show(state)
+    }
+
+    /// Ends a run that stopped by itself. `state` is the one last observed, for what is scheduled
+    /// at [`Schedule::end`](crate::Schedule::end). Where nothing is, dropping the monitor does as well.
+    pub fn finish(mut self, state: &S) {
+        self.watch().finish(Some(state));
     }
 }
 
-impl Ledger {
-    fn new(
-        id: &RunId,
-        order: &Order,
-        trackers: &mut dyn Iterator<Item = Arc<str>>,
-        mut tallies: Vec<Tally>,
-    ) -> Self {
-        let capture = |name: Arc<str>| {
-            let mut capture = Capture::with_trace(name.clone(), order.keeps_trace);
-            capture.keeps_owners =
-                order.bounds.iter().any(|bound| Metric::comes_from(&bound.metric, &name));
-            capture.log = order.log.as_ref().map(|_| Vec::new());
-            (name, capture)
-        };
-        let tally = |bound: &Bound| {
-            Tally::new(bound.name.clone(), CheckKind::Observation, Demand::EveryRun)
-        };
-        tallies.extend(order.bounds.iter().map(tally));
-        let learners = if order.is_training { order.bounds.len() } else { 0 };
-        Self {
-            findings: Findings::new(id.clone(), tallies, order.handlers.clone()),
-            doing: Doing::Building,
-            captures: trackers.map(capture).collect(),
-            counts: (order.bounds.len() > learners)
-                .then(|| Capture::with_trace(Bound::COUNTS.into(), order.keeps_trace)),
-            training: (0..learners).map(|_| Captured::for_run(id.seed.unwrap_or(0))).collect(),
-            order: order.clone(),
-        }
-    }
-
-    fn open(&mut self, tracker: usize) -> &mut Capture {
-        self.doing = Doing::Tracking(tracker);
-        let capture = &mut self.captures[tracker].1;
-        capture.begin(self.findings.step);
-        capture
-    }
-
-    fn close(&mut self, tracker: usize, is_last: bool) -> Outcome {
-        let capture = &self.captures[tracker].1;
-        capture.check()?;
-        if capture.keeps_owners {
-            self.apply_observations(tracker, is_last);
-        }
-        if self.order.log.is_some() { self.write_log(tracker) } else { Ok(()) }
-    }
-
-    fn apply_observations(&mut self, tracker: usize, is_last: bool) {
-        let (name, capture) = &self.captures[tracker];
-        let (step, first_tally) =
-            (self.findings.step, self.findings.tallies.len() - self.order.bounds.len());
-        for (index, bound) in self.order.bounds.iter().enumerate() {
-            if !Metric::comes_from(&bound.metric, name) || !bound.schedule.is_due(step, is_last) {
-                continue;
-            }
-            let (values, agents) = capture.fresh(&bound.metric);
-            let Some(counts) = &mut self.counts else {
-                self.training[index].add(values);
-                continue;
-            };
-            (self.doing, self.findings.current) = (Doing::Checking, first_tally + index);
-            let before = self.findings.tallies[first_tally + index].violations;
-            bound.observation.check(values, agents, &mut self.findings);
-            let tally = &mut self.findings.tallies[first_tally + index];
-            tally.checked += u64::from(!values.is_empty());
-            if !counts.is_at(step) {
-                counts.begin(step);
-            }
-            counts.count(&bound.name, tally.violations - before);
-        }
-    }
-
-    fn write_log(&mut self, tracker: usize) -> Outcome {
-        #[derive(Serialize)]
-        struct Line<'a> {
-            #[serde(flatten)]
-            run: &'a RunId,
-            step: u64,
-            tracker: &'a str,
-            #[serde(skip_serializing_if = "Option::is_none")]
-            agent: Option<u64>,
-            value: serde_json::Value,
-        }
-        let (name, capture) = &mut self.captures[tracker];
-        let (Some(file), Some(infolets)) = (&self.order.log, &mut capture.log) else {
-            return Ok(());
-        };
-        let (mut file, run, step) = (lock(file), &self.findings.run, self.findings.step);
-        infolets.drain(..).try_for_each(|(agent, value)| {
-            file.write(&Line { run, step, tracker: name, agent, value })
-        })
-    }
-
-    /// Whose code was running.
-    pub fn culprit(&self) -> String {
-        match self.doing {
-            _ if self.findings.is_in_handler => "a handler".to_owned(),
-            Doing::Building => "building the model".to_owned(),
-            Doing::Stepping => "the model".to_owned(),
-            Doing::Tracking(index) => format!("tracker `{}`", self.captures[index].0),
-            Doing::Checking => {
-                format!("check `{}`", self.findings.tallies[self.findings.current].check)
-            }
-            Doing::Viewing => "the viewer".to_owned(),
-        }
-    }
-
-    pub fn into_record(self, end: End) -> RunRecord {
-        let Self { order, findings, captures, counts, training, .. } = self;
-        let mut metrics = Vec::with_capacity(captures.len());
-        for (name, mut capture) in captures {
-            capture.finish_into(&mut metrics, order.by_window);
-            if let Some(hint) = capture.hint {
-                lock(&order.gleanings).hints.insert(name, hint);
-            }
-        }
-        if let Some(mut counts) = counts {
-            let first = metrics.len();
-            counts.finish_into(&mut metrics, order.by_window);
-            metrics[first..].iter_mut().for_each(Metric::keep_count_alone);
-        }
-        if order.is_training {
-            lock(&order.gleanings).captured.insert(findings.run.seed, training);
-        }
-        let end = match findings.halt {
-            _ if matches!(end, End::Failed(_)) => end,
-            Some(Ok(())) => End::Stopped,
-            Some(Err(cause)) => End::Failed(cause.into()),
-            None => end,
-        };
-        RunRecord { id: findings.run, steps: findings.step, end, metrics, checks: findings.tallies }
+impl<S> Drop for Monitor<S> {
+    fn drop(&mut self) {
+        *lock(&self.deposit) = self.watch.take();
     }
 }

@@ -27,7 +27,7 @@ pub(super) fn catch<T>(is_loud: bool, work: &mut dyn FnMut() -> Outcome<T>) -> R
     })
 }
 
-fn with_causes(error: &dyn std::error::Error) -> String {
+pub(super) fn with_causes(error: &dyn std::error::Error) -> String {
     std::iter::successors(Some(error), |error| error.source())
         .fold("failed".to_owned(), |text, error| format!("{text}: {error}"))
 }

@@ -1,10 +1,10 @@
 //! Making a batch of runs on several threads, with the same result on any number of them.
 
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
-use super::runner::{Order, Runner, lock};
+use super::runner::{Order, Progress, Runner, lock};
 use crate::Error;
 use crate::record::{End, RunRecord};
 use crate::sim::RunId;
@@ -25,6 +25,8 @@ pub(crate) type OnRun = dyn Fn(&RunRecord, Duration) + Send + Sync;
 pub(crate) struct Pool {
     pub test: Arc<str>,
     pub threads: usize,
+    /// Whether no other exclusive pool in the process may make runs meanwhile.
+    pub is_exclusive: bool,
     /// How long one step may take.
     pub timeout: Duration,
     /// No run starts after this.
@@ -36,7 +38,7 @@ pub(crate) struct Pool {
 #[repr(align(128))]
 pub(super) struct Worker {
     job: AtomicUsize,
-    pub step: AtomicU64,
+    pub step: Arc<Progress>,
 }
 
 pub(super) struct Batch {
@@ -60,8 +62,10 @@ impl Pool {
         order: &Order,
         ids: Vec<RunId>,
     ) -> Result<Vec<RunRecord>, Error> {
-        let threads = self.threads.min(ids.len());
-        let idle = |_| Worker { job: AtomicUsize::new(IDLE), step: AtomicU64::new(0) };
+        static GLOBAL_STATE: Mutex<()> = Mutex::new(());
+        let _turn = self.is_exclusive.then(|| lock(&GLOBAL_STATE));
+        let threads = if self.is_exclusive { 1 } else { self.threads }.min(ids.len());
+        let idle = |_| Worker { job: AtomicUsize::new(IDLE), step: Arc::default() };
         let batch = Arc::new(Batch {
             pool: self.clone(),
             runner: runner.clone(),
@@ -96,7 +100,7 @@ impl Batch {
             if job >= self.end.load(Relaxed) {
                 return;
             }
-            worker.step.store(0, Relaxed);
+            worker.step.0.store(0, Relaxed);
             worker.job.store(job, Relaxed);
             let record = self.runner.run(&self.ids[job], &order, &worker.step);
             if worker.job.swap(IDLE, Relaxed) == ABANDONED {
@@ -160,7 +164,7 @@ fn supervise(batch: &Arc<Batch>, threads: usize) -> Result<(), Error> {
         }
         for (index, was, since) in std::mem::take(&mut watched) {
             let worker = &batch.workers[index];
-            let now = (worker.job.load(Relaxed), worker.step.load(Relaxed));
+            let now = (worker.job.load(Relaxed), worker.step.0.load(Relaxed));
             if now != was || now.0 == IDLE {
                 watched.push((index, now, Instant::now()));
             } else if since.elapsed() < batch.pool.timeout || !batch.abandon(worker, now.0, now.1) {

@@ -53,7 +53,10 @@ pub(crate) struct Label {
 pub(crate) type Viewer<S> = dyn FnMut(&S, u64) + Send;
 
 /// Makes a run's own copy of the condition that ends it.
-type Until<S> = dyn Fn() -> Box<dyn FnMut(&S) -> bool> + Send + Sync;
+type Until<S> = dyn Fn() -> Box<Condition<S>> + Send + Sync;
+pub(super) type Condition<S> = dyn FnMut(&S) -> bool + Send;
+pub(crate) type Change<S> = dyn Fn(&mut S) + Send + Sync;
+pub(crate) type Snapshot<S> = dyn Fn(&S) -> Option<serde_json::Value> + Send + Sync;
 
 /// Everything that looks at the model.
 pub(crate) struct Probes<S> {
@@ -63,6 +66,9 @@ pub(crate) struct Probes<S> {
     pub until: Option<Arc<Until<S>>>,
     /// Whether the model makes two steps for each of the test's, having had its time step halved.
     pub steps_twice: bool,
+    pub snapshot: Option<Arc<Snapshot<S>>>,
+    /// What is done to each run's initial state.
+    pub changes: Vec<Arc<Change<S>>>,
 }
 
 impl<S> Probes<S> {
@@ -73,6 +79,8 @@ impl<S> Probes<S> {
             viewer: None,
             until: None,
             steps_twice: false,
+            snapshot: None,
+            changes: Vec::new(),
         }
     }
 
@@ -90,6 +98,8 @@ impl<S> Clone for Probes<S> {
             viewer: self.viewer.clone(),
             until: self.until.clone(),
             steps_twice: self.steps_twice,
+            snapshot: self.snapshot.clone(),
+            changes: self.changes.clone(),
         }
     }
 }

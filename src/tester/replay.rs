@@ -1,6 +1,7 @@
 //! Making one run again, and offering the command that does so.
 
 use super::runner::Order;
+use super::saved;
 use super::session::Session;
 use crate::Error;
 use crate::judge::{Look, Pairing, Reason, Signal, Verdict};
@@ -11,7 +12,8 @@ impl Session {
     pub(super) fn replay(&mut self, run: RunId) -> Result<Verdict, Error> {
         let has_baseline = self.settings.uses_baseline() && self.baseline_path().exists();
         let baseline = has_baseline.then(|| self.adopt_baseline()).transpose()?;
-        let order = Order { is_replay: true, keeps_trace: true, ..self.order.clone() };
+        let order =
+            Order { is_replay: true, keeps_files: true, keeps_trace: true, ..self.order.clone() };
         let runs = self.make_aside(&order, vec![self.complete(run)?])?;
         let judge = &self.settings.judge;
         let mut verdict = Verdict::of_runs(&self.settings.name, judge.rate, runs);
@@ -69,6 +71,13 @@ impl Session {
                     "no replay is offered: the same seed gave another run the second time"
                         .to_owned(),
                 );
+                let path = self.invocation.scratch_file(&self.settings.name, "run.json");
+                verdict.notes.push(match saved::store_evidence(&path, run) {
+                    Ok(()) => {
+                        format!("its violations, snapshots and metrics are in {}", path.display())
+                    }
+                    Err(error) => error.to_string(),
+                });
             } else if verdict.reason == Reason::OddRuns && self.settings.uses_baseline() {
                 verdict.advise("replay", command.clone());
                 verdict.advise("if that run is healthy", format!("SIMWARDEN_UPDATE=1 {command}"));

@@ -11,8 +11,13 @@ use crate::sim::{RunId, Schedule};
 /// Makes runs. Everything above it is the same for every kind of model.
 pub(crate) trait Runner: Send + Sync {
     /// Makes one run, storing each step in `progress` as it starts. A failure goes into the record.
-    fn run(&self, id: &RunId, order: &Order, progress: &AtomicU64) -> RunRecord;
+    fn run(&self, id: &RunId, order: &Order, progress: &Arc<Progress>) -> RunRecord;
 }
+
+/// The step that a run has reached. Aligned, so that threads do not share a cache line.
+#[derive(Default)]
+#[repr(align(128))]
+pub(crate) struct Progress(pub AtomicU64);
 
 /// An observation, with what the step loop needs to know of it.
 #[derive(Clone)]
@@ -39,6 +44,8 @@ pub(crate) struct Order {
     pub is_training: bool,
     /// Whether the run is shown to the viewer, on the calling thread.
     pub is_replay: bool,
+    /// Whether the files in its scratch folder outlast the run.
+    pub keeps_files: bool,
     pub bounds: Arc<[Bound]>,
     pub handlers: Handlers,
     pub log: Option<Arc<Mutex<JsonLines>>>,

@@ -38,3 +38,9 @@ pub(super) fn store(path: &Path, runs: &[RunRecord]) {
         _ = write_atomically(path, |out| Ok(serde_json::to_writer(out, &failures)?));
     }
 }
+
+/// Writes down all that is known of a run that cannot be made again.
+pub(super) fn store_evidence(path: &Path, run: &RunRecord) -> Result<(), crate::Error> {
+    let evidence = serde_json::json!({ "format": "simwarden-run", "version": VERSION, "run": run });
+    write_atomically(path, |out| Ok(serde_json::to_writer_pretty(out, &evidence)?))
+}

@@ -79,6 +79,7 @@ impl Session {
             pool: Pool {
                 test: settings.name.as_str().into(),
                 threads: settings.threads.or(env.threads).unwrap_or_else(cores),
+                is_exclusive: settings.is_exclusive,
                 timeout: settings.timeout,
                 deadline: settings
                     .time_budget
@@ -166,7 +167,7 @@ impl Session {
         Ok(verdict)
     }
 
-    fn tell_handlers(&self, tell: fn(&mut dyn Handler) -> Outcome) -> Result<(), Error> {
+    pub(super) fn tell_handlers(&self, tell: fn(&mut dyn Handler) -> Outcome) -> Result<(), Error> {
         let mut tell_all = || {
             self.order.log.iter().try_for_each(|log| tell(&mut *lock(log)))?;
             self.order.handlers.each(tell)

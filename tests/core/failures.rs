@@ -40,7 +40,7 @@ fn errors_name_whose_code_failed() {
     let faulty = || Tester::new(&fresh_name(), |_| Faulty).without_baseline();
     assert_says(cause(faulty()), "the model failed: invalid digit");
     assert_says(
-        cause(Tester::try_new(&fresh_name(), |_| Err("no map".into()))),
+        cause(Tester::try_new(&fresh_name(), |_| Err::<Faulty, _>("no map".into()))),
         "building the model failed: no map",
     );
     assert_says(

@@ -1,0 +1,40 @@
+//! Tests an ixa epidemic, sampled once a day: green as it is, and red with each planted fault.
+
+mod model;
+#[path = "../verdicts/mod.rs"]
+mod verdicts;
+
+use ixa::Context;
+use model::{Fault, Health, Parameters, Person, count};
+use simwarden::adapter::ixa as adapter;
+use simwarden::prelude::*;
+use simwarden::step_rule;
+use verdicts::{is_replay, show};
+
+fn tester(fault: Fault) -> Tester<Context> {
+    let parameters = Parameters { population: 500, days: 60.0, fault };
+    let run =
+        move |seed| adapter::model(seed, 1.0, move |context| Ok(model::init(context, parameters)?));
+    let stays_dead =
+        |before: &Health, now: &Health| *before != Health::Dead || *now == Health::Dead;
+    let people = adapter::agents::<Person, Health>();
+    Tester::new("epidemic", run)
+        .track(value("infected", |context: &Context| count(context, Health::Infected)))
+        .track(value("dead", |context: &Context| count(context, Health::Dead)))
+        .fact(people.all(step_rule("the dead stay dead", |health: &Health| *health, stays_dead)))
+        .baseline("target/simwarden/examples/epidemic.json")
+}
+
+fn main() -> Outcome {
+    if is_replay() {
+        for fault in [Fault::SlowRecovery, Fault::Resurrection] {
+            println!("With {fault:?}:\n{}\n", tester(fault).run()?);
+        }
+        return Ok(());
+    }
+    println!("{}\n", tester(Fault::None).record()?);
+    show("The healthy model", &tester(Fault::None), &[Signal::Green])?;
+    show("With slower recovery", &tester(Fault::SlowRecovery), &[Signal::Red])?;
+    show("With recovery after death", &tester(Fault::Resurrection), &[Signal::Red])?;
+    Ok(())
+}

@@ -1,0 +1,267 @@
+//! Captures and checks for one run, whoever drives it.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
+
+use serde_json::Value;
+
+use super::ledger::{Doing, Ledger};
+use super::panics;
+use super::probes::{AnyFact, AnyTracker, Change, Condition, Probes, Snapshot, Viewer};
+use super::runner::{Order, Progress, lock};
+use crate::check::{CheckKind, Demand, Tally};
+use crate::record::End;
+use crate::sim::{Outcome, RunId, Schedule};
+
+/// The inside of a [`Monitor`](super::Monitor).
+pub(super) struct Watch<S> {
+    trackers: Vec<(Schedule, Box<dyn AnyTracker<S>>)>,
+    facts: Vec<(Schedule, Box<dyn AnyFact<S>>)>,
+    viewer: Option<Arc<Mutex<Viewer<S>>>>,
+    snapshot: Option<Arc<Snapshot<S>>>,
+    /// The model's own way to take a snapshot, for a test that gives none.
+    pub own_snapshot: fn(&S) -> Option<Value>,
+    /// The changes to the initial state that are still to be made.
+    changes: Vec<Arc<Change<S>>>,
+    until: Option<Box<Condition<S>>>,
+    steps_twice: bool,
+    /// Whether the model is between the two steps that it makes for one of the test's.
+    is_half_way: bool,
+    progress: Arc<Progress>,
+    /// Whether another state is awaited. The ledger's step is then that state's. It is false
+    /// during a check too, so that a panic there closes the run even if the engine catches it.
+    is_open: bool,
+    end: Option<End>,
+    pub ledger: Ledger,
+}
+
+impl<S> Watch<S> {
+    pub fn new(probes: &Probes<S>, id: &RunId, order: &Order, progress: &Arc<Progress>) -> Self {
+        let tally = |name: &Arc<str>, demand: Option<Demand>| {
+            Tally::new(name.clone(), CheckKind::Fact, demand.unwrap_or(Demand::EveryRun))
+        };
+        let tallies =
+            probes.facts.iter().map(|(label, _)| tally(&label.name, label.demand)).collect();
+        let names = &mut probes.trackers.iter().map(|(label, _)| label.name.clone());
+        Self {
+            trackers: probes
+                .trackers
+                .iter()
+                .map(|(label, own)| (label.schedule.clone(), own.fresh()))
+                .collect(),
+            facts: probes
+                .facts
+                .iter()
+                .map(|(label, own)| (label.schedule.clone(), own.fresh()))
+                .collect(),
+            viewer: probes.viewer.as_ref().filter(|_| order.is_replay).cloned(),
+            snapshot: probes.snapshot.clone(),
+            own_snapshot: |_| None,
+            changes: probes.changes.clone(),
+            until: probes.until.as_ref().map(|fresh| fresh()),
+            steps_twice: probes.steps_twice,
+            is_half_way: false,
+            progress: progress.clone(),
+            is_open: true,
+            end: None,
+            ledger: Ledger::new(id, order, names, tallies),
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    pub fn start(&mut self, state: &mut S) {
+        self.changes.drain(..).for_each(|change| change(state));
+    }
+
+    /// Takes the state after one of the model's own steps. Returns whether another is wanted.
+    #[inline(always)]
+    pub fn observe(&mut self, state: &S) -> bool {
+        if self.steps_twice && self.is_open && self.ledger.findings.step > 0 {
+            self.is_half_way = !self.is_half_way;
+            if self.is_half_way {
+                return true;
+            }
+        }
+        self.show(state)
+    }
+
+    /// Takes the state after the test's next step. Returns whether another is wanted.
+    #[inline]
+    pub fn show(&mut self, state: &S) -> bool {
+        if !self.is_open {
+            return false;
+        }
+        self.is_open = false;
+        let step = self.ledger.findings.step;
+        if let Err(error) = self.look(state, step) {
+            self.fail(&*error);
+        } else if step == self.ledger.order.steps || self.is_until(state) {
+            self.conclude(Some(state));
+        } else if self.ledger.findings.halt.is_some() {
+            self.end = Some(End::Over);
+        } else {
+            self.is_open = true;
+            self.ledger.findings.step = step + 1;
+            self.progress.0.store(step + 1, Relaxed);
+        }
+        self.is_open
+    }
+
+    #[inline(always)]
+    fn is_until(&mut self, state: &S) -> bool {
+        self.ledger.doing = Doing::Stepping;
+        match &mut self.until {
+            Some(until) => until(state),
+            None => false,
+        }
+    }
+
+    #[inline(always)]
+    fn look(&mut self, state: &S, step: u64) -> Outcome {
+        if step == 0 {
+            self.begin(state)?;
+        }
+        if let Some(viewer) = &self.viewer {
+            self.ledger.doing = Doing::Viewing;
+            lock(viewer)(state, step);
+        }
+        let mut index = 0;
+        while let Some((schedule, tracker)) = self.trackers.get_mut(index) {
+            if schedule.is_due(step, false) {
+                tracker.capture(state, self.ledger.open(index))?;
+                self.ledger.close(index)?;
+            }
+            index += 1;
+        }
+        index = 0;
+        while let Some((schedule, _)) = self.facts.get(index) {
+            if schedule.is_due(step, false) {
+                self.check(index, state)?;
+            }
+            index += 1;
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn begin(&mut self, state: &S) -> Outcome {
+        if !self.changes.is_empty() {
+            return Err("the test changes the initial state, so the run must call \
+                        `monitor.start(&mut state)` before it observes anything"
+                .into());
+        }
+        self.ledger.findings.initial_state = self.take_snapshot(state).map(Arc::new);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn check(&mut self, fact: usize, state: &S) -> Outcome {
+        (self.ledger.doing, self.ledger.findings.current) = (Doing::Checking, fact);
+        let checked = self.facts[fact].1.check(state, &mut self.ledger.findings);
+        if self.ledger.findings.is_holding {
+            self.release(Some(state));
+        }
+        self.ledger.findings.count_check();
+        checked
+    }
+
+    #[cold]
+    fn release(&mut self, state: Option<&S>) {
+        let snapshot = state.and_then(|state| self.take_snapshot(state));
+        self.ledger.doing = Doing::Checking;
+        self.ledger.findings.release(snapshot);
+    }
+
+    fn take_snapshot(&mut self, state: &S) -> Option<Value> {
+        self.ledger.doing = Doing::Describing;
+        self.snapshot.as_ref().map_or_else(|| (self.own_snapshot)(state), |take| take(state))
+    }
+
+    /// Ends the run at the state last shown, unless it has ended already.
+    pub fn finish(&mut self, state: Option<&S>) {
+        if let (true, Some(state)) = (std::mem::take(&mut self.is_half_way), state) {
+            self.show(state);
+        }
+        if !std::mem::take(&mut self.is_open) {
+            return;
+        }
+        match self.ledger.findings.step.checked_sub(1) {
+            Some(last) => {
+                self.ledger.findings.step = last;
+                self.conclude(state);
+            }
+            None => {
+                self.end =
+                    Some(End::Failed("the run ended without showing the monitor any state".into()))
+            }
+        }
+    }
+
+    /// Does what waits for the last state.
+    #[cold]
+    fn conclude(&mut self, state: Option<&S>) {
+        let is_complete = self.ledger.findings.step == self.ledger.order.steps;
+        match self.look_last(state) {
+            Ok(()) => self.end = Some(if is_complete { End::Completed } else { End::Over }),
+            Err(error) => self.fail(&*error),
+        }
+        self.ledger.doing = Doing::Stepping;
+    }
+
+    fn look_last(&mut self, state: Option<&S>) -> Outcome {
+        let state =
+            state.ok_or("it needs the last state: end the run with `monitor.finish(&state)`");
+        for (index, (schedule, tracker)) in self.trackers.iter_mut().enumerate() {
+            if schedule.is_end() {
+                let capture = self.ledger.open(index);
+                tracker.capture(state?, capture)?;
+                self.ledger.close(index)?;
+            }
+            self.ledger.close_last(index);
+        }
+        for index in 0..self.facts.len() {
+            (self.ledger.doing, self.ledger.findings.current) = (Doing::Checking, index);
+            if self.facts[index].0.is_end() {
+                self.check(index, state?)?;
+            }
+            if self.ledger.findings.tallies[index].checked > 0 {
+                self.facts[index].1.finish(&mut self.ledger.findings);
+            }
+            if self.ledger.findings.is_holding {
+                self.release(state.ok());
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn fail(&mut self, error: &dyn std::error::Error) {
+        self.end = Some(self.blame(&panics::with_causes(error)));
+    }
+
+    fn blame(&self, cause: &str) -> End {
+        End::Failed(format!("{} {cause}", self.ledger.culprit()).into())
+    }
+
+    /// How the run ended, given how its driver did.
+    pub fn end(&mut self, driven: Result<(), String>) -> End {
+        let is_loud = self.ledger.order.is_replay;
+        let finished = driven.and_then(|()| {
+            if self.is_open {
+                panics::catch(is_loud, &mut || {
+                    self.finish(None);
+                    Ok(())
+                })?;
+            }
+            Ok(())
+        });
+        match (self.end.take(), finished) {
+            (Some(end @ End::Failed(_)), _) | (Some(end), Ok(())) => end,
+            (_, Err(cause)) => self.blame(&cause),
+            (None, Ok(())) => self.blame("panicked, and the engine went on"),
+        }
+    }
+}

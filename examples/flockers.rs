@@ -17,6 +17,7 @@ fn checked(tester: Tester<Flock>) -> Tester<Flock> {
     tester
         .fact(birds.all(always("stays in the world", in_world)))
         .observe(std_devs("neighbours", 2.0))
+        .positions("position x", "position y")
         .baseline("target/simwarden/examples/flockers.json")
 }
 

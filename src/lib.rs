@@ -39,6 +39,7 @@ pub use judge::{
 };
 pub use record::{Band, Baseline, End, RunRecord};
 pub use relation::{Expectation, Relation};
+pub use report::{Report, SuiteReport};
 pub use sim::{Outcome, Params, RunId, Schedule, Simulation, Stream};
 pub use sweep::{Review, Sweep};
 pub use tester::{Driver, Monitor, Tester, pushed, scratch_folder};

@@ -9,5 +9,6 @@ macro_rules! pages {
 
 pages! {
     gallery "docs/gallery.md"
+    reports "docs/reports.md"
     statistics "docs/statistics.md"
 }

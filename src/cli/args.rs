@@ -73,6 +73,13 @@ Examples:
   simwarden merge shards/ --baseline approved.json"
     )]
     Merge(Merge),
+    /// Sum up the tests of a `cargo test` or nextest run as one Markdown comment
+    #[command(after_help = "It exits with 1 if a test is red, in error, or amber and strict.
+
+Examples:
+  SIMWARDEN_REPORT=1 cargo test
+  simwarden summary --junit junit.xml > comment.md")]
+    Summary(Summary),
 }
 
 #[derive(clap::Args)]
@@ -120,6 +127,8 @@ pub(super) struct Check {
         help_heading = "Running a simulator"
     )]
     pub shard_folder: PathBuf,
+    #[command(flatten)]
+    pub reports: Reports,
 }
 
 #[derive(clap::Args)]
@@ -135,6 +144,35 @@ pub(super) struct Merge {
     /// Exit with 1 for amber too
     #[arg(long)]
     pub strict: bool,
+    #[command(flatten)]
+    pub reports: Reports,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Summary {
+    /// The folder of JSON reports
+    #[arg(default_value = "target/simwarden/reports")]
+    pub folder: PathBuf,
+    /// Also write JUnit XML, with a case for each test
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reports")]
+pub(super) struct Reports {
+    /// Write a web page with the plots and the suspicious runs
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write a review comment in Markdown
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// Write a table with a row for each run
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
 }
 
 /// What `record` and `check` share.
@@ -181,6 +219,8 @@ pub(super) struct Rank {
     /// How many runs to list
     #[arg(long, value_name = "N", default_value_t = 10, help_heading = None)]
     pub top: usize,
+    #[command(flatten)]
+    pub reports: Reports,
 }
 
 #[derive(clap::Args)]
@@ -191,6 +231,8 @@ pub(super) struct Diff {
     pub new: PathBuf,
     #[command(flatten)]
     pub judging: Judging,
+    #[command(flatten)]
+    pub reports: Reports,
 }
 
 #[derive(clap::Args)]

@@ -39,8 +39,11 @@ pub(super) fn again_as(command: &[&str]) -> String {
         match word.split('=').next().filter(|_| index < end) {
             _ if index == own => kept.extend(command),
             Some("--strict" | "--json") => {}
-            Some("--html") if word == "--html" => _ = words.next(),
-            Some("--html") => {}
+            Some(flag @ ("--html" | "--junit" | "--markdown" | "--csv")) => {
+                if word == flag {
+                    words.next();
+                }
+            }
             _ => kept.push(word),
         }
     }
@@ -178,7 +181,7 @@ pub(super) fn design_gaps(approved: &[RunRecord], new: &[RunRecord]) -> Result<V
     Ok(gaps.into_iter().flatten().collect())
 }
 
-pub(super) fn rank(rank: &Rank, args: &Args) -> Result<u8, Error> {
+pub(super) fn rank(rank: &Rank, args: &Args) -> Result<Verdict, Error> {
     let paths = &rank.files.paths;
     let runs = read(&rank.files.reading.import(&rank.fact, args)?, paths)?.into_runs()?;
     let has_parameters = runs.iter().any(|run| !run.id.params.is_empty());
@@ -190,9 +193,5 @@ pub(super) fn rank(rank: &Rank, args: &Args) -> Result<u8, Error> {
                 .to_owned(),
         );
     }
-    match args.json {
-        true => output::json(&verdict)?,
-        false => output::text(&format!("{verdict:.0$}", rank.top))?,
-    }
-    Ok(super::exit_code(&verdict, false))
+    Ok(verdict)
 }

@@ -8,6 +8,7 @@ mod files;
 mod inspect;
 mod merge;
 mod output;
+mod reports;
 mod simulator;
 
 use std::process::ExitCode;
@@ -15,7 +16,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use self::args::{Args, Command};
-use crate::{Error, Signal, Verdict};
+use crate::{Error, Verdict};
 
 const RED: u8 = 1;
 const ERROR: u8 = 2;
@@ -23,7 +24,8 @@ const ERROR: u8 = 2;
 /// Runs the command line.
 pub fn main() -> ExitCode {
     let args = Args::parse();
-    ExitCode::from(run(&args).unwrap_or_else(|error| {
+    let reported = || reports::guard(&args, || run(&args));
+    ExitCode::from(reported().unwrap_or_else(|error| {
         output::error(&error, args.json);
         ERROR
     }))
@@ -43,17 +45,9 @@ fn run(args: &Args) -> Result<u8, Error> {
             (drive::check(check, args)?, check.strict && check.shard.is_none())
         }
         Command::Merge(merge) => (merge::run(merge)?, merge.strict),
-        Command::Rank(rank) => return files::rank(rank, args),
+        Command::Rank(rank) => (files::rank(rank, args)?, false),
+        Command::Summary(summary) => return reports::summary(summary, args),
         Command::Diff(diff) => (diff::run(diff)?, false),
     };
-    output::verdict(&verdict, args.json)?;
-    Ok(exit_code(&verdict, is_strict))
-}
-
-fn exit_code(verdict: &Verdict, is_strict: bool) -> u8 {
-    match verdict.signal {
-        Signal::Green => 0,
-        Signal::Amber if !is_strict => 0,
-        _ => RED,
-    }
+    reports::conclude(verdict, is_strict, args)
 }

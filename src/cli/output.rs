@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use crate::report::coloured;
 use crate::{Error, Verdict};
 
 /// Text from a file is shown, and never sent to the terminal as a command.
@@ -17,7 +18,11 @@ fn printable(text: &str) -> String {
 }
 
 pub(super) fn text(text: &str) -> Result<(), Error> {
-    match writeln!(io::stdout().lock(), "{}", printable(text)) {
+    print(&printable(text))
+}
+
+fn print(text: &str) -> Result<(), Error> {
+    match writeln!(io::stdout().lock(), "{text}") {
         // A reader that has seen enough, as `head` does, is no fault.
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             Err(Error::Setup(format!("the result cannot be written: {error}")))
@@ -36,8 +41,8 @@ pub(super) fn json(value: &impl Serialize) -> Result<(), Error> {
     text(&json.chars().map(escape).collect::<String>())
 }
 
-pub(super) fn verdict(verdict: &Verdict, as_json: bool) -> Result<(), Error> {
-    if as_json { json(verdict) } else { text(&verdict.to_string()) }
+pub(super) fn verdict(verdict: &Verdict, suspects: usize) -> Result<(), Error> {
+    print(&coloured(format!("{verdict:.suspects$}"), verdict.signal, io::stdout().is_terminal()))
 }
 
 pub(super) fn error(error: &Error, as_json: bool) {

@@ -43,6 +43,7 @@ impl Verdict {
             shrunk: None,
             notes: Vec::new(),
             advice: Vec::new(),
+            report: None,
             runs,
         };
         verdict.escalate(reason);

@@ -1,8 +1,9 @@
 //! What a test found, as data.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::capture::{Statistic, Window};
 use crate::check::Violation;
@@ -114,9 +115,17 @@ pub struct Verdict {
     pub notes: Vec<String>,
     /// What to type next.
     pub advice: Vec<Advice>,
+    /// The web page that the test wrote, if it wrote one.
+    #[serde(serialize_with = "lossy_path")]
+    pub report: Option<PathBuf>,
     /// Every run made.
     #[serde(skip)]
     pub runs: Vec<RunRecord>,
+}
+
+/// serde refuses a path that is not UTF-8.
+fn lossy_path<S: Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
+    path.as_ref().map(|path| path.to_string_lossy()).serialize(serializer)
 }
 
 impl Verdict {

@@ -1,5 +1,26 @@
 //! Numbers with no more digits than they need.
 
+use serde::{Deserialize, Serialize};
+
+/// A range, within which a value is drawn closely enough as a whole number from 0 to 9,999.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Scale(f64, f64);
+
+impl Scale {
+    /// The range of the finite values.
+    pub fn over(values: impl Iterator<Item = f64>) -> Self {
+        let (low, high) = values
+            .filter(|value| value.is_finite())
+            .fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+        if low <= high { Self(low, high) } else { Self(0.0, 0.0) }
+    }
+
+    pub fn place(self, value: f64) -> u32 {
+        // Halved, so that the widest range does not overflow. An empty range gives NaN, and so 0.
+        (9999.0 * ((value / 2.0 - self.0 / 2.0) / (self.1 / 2.0 - self.0 / 2.0))).round() as u32
+    }
+}
+
 /// A number to so many significant digits.
 pub(crate) fn digits(value: f64, count: usize) -> String {
     if value == 0.0 || !value.is_finite() {
@@ -29,11 +50,16 @@ pub(crate) fn signed(value: f64) -> String {
     format!("{}{}", if value > 0.0 { "+" } else { "" }, digits(value, 2))
 }
 
-/// A count with its thousands set apart, and its noun.
-pub(crate) fn counted(count: u64, noun: &str) -> String {
+/// A count with its thousands set apart.
+pub(super) fn grouped(count: u64) -> String {
     let plain = count.to_string();
     let groups: Vec<_> = plain.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    format!("{} {noun}{}", groups.join(","), if count == 1 { "" } else { "s" })
+    groups.join(",")
+}
+
+/// A count and its noun.
+pub(crate) fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
 #[cfg(test)]

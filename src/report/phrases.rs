@@ -5,9 +5,16 @@ use std::fmt;
 use super::numbers::{apart, counted, digits, signed};
 use crate::capture::{Statistic, Window};
 use crate::judge::{
-    Broken, Change, Condition, Count, Oddity, Reason, Region, Sensitivity, Shrunk, Signal, Verdict,
+    Broken, Change, Claim, Condition, Count, Crash, Oddity, Reason, Region, Sensitivity, Shrunk,
+    Signal, Suspect, Verdict,
 };
 use crate::sim::Params;
+
+/// A phrase with a capital and a full stop.
+pub(super) fn sentence(phrase: &str) -> String {
+    let (first, rest) = phrase.split_at(phrase.ceil_char_boundary(1));
+    format!("{}{rest}.", first.to_uppercase())
+}
 
 impl Verdict {
     /// The reason for the signal, in one sentence.
@@ -50,11 +57,59 @@ impl Verdict {
         }
     }
 
+    /// The headline of a page, which names the fact where only one broke.
+    pub(super) fn lead(&self) -> String {
+        match self.broken.as_slice() {
+            [only] if self.reason == Reason::FactBroken => {
+                let runs = counted(self.runs.len() as u64, "run");
+                format!("the fact `{}` broke in {} of {runs}", only.first.check, only.runs)
+            }
+            _ => self.headline(),
+        }
+    }
+
     fn first_claim(&self, signal: Signal) -> String {
         self.claims
             .iter()
             .find(|claim| claim.signal == signal)
             .map_or(String::new(), |claim| format!("`{}`", claim.name))
+    }
+
+    /// False if a replay was tried for the advice, and gave another run.
+    pub(crate) fn can_replay(&self) -> bool {
+        let was_tried = self.clearest_run.is_some() && self.signal != Signal::Green;
+        !was_tried || self.advice.iter().any(|advice| advice.purpose == "replay")
+    }
+
+    /// The claims worth a line: beside a fault, those that hold are no news.
+    pub(super) fn telling_claims(&self) -> impl Iterator<Item = &Claim> {
+        let is_green = self.signal == Signal::Green;
+        self.claims.iter().filter(move |claim| claim.signal != Signal::Green || is_green)
+    }
+
+    /// Beside a red no suspect is news, and after a comparison only those far out are.
+    pub(super) fn telling_suspects(&self) -> Vec<&Suspect> {
+        let is_ranking = matches!(self.reason, Reason::Ranked | Reason::Replayed);
+        let is_news = self.signal != Signal::Red && self.reason != Reason::Recorded;
+        self.suspects.iter().filter(|suspect| is_news && (suspect.is_far || is_ranking)).collect()
+    }
+
+    /// When a change starts, and in which run it shows best.
+    pub(super) fn onset(&self) -> Option<String> {
+        let first = self.first_seen.map(|window| format!("first seen in {}", self.window(window)));
+        let clearest = self.clearest_run.as_ref().filter(|_| !self.changes.is_empty());
+        let clearest = clearest.map(|run| format!("clearest run: {run}"));
+        first.into_iter().chain(clearest).reduce(|first, second| format!("{first}; {second}"))
+    }
+
+    /// What a green would have caught.
+    pub(super) fn reach(&self) -> Option<String> {
+        const SHOWN: usize = 4;
+        let mut shifts = Vec::from_iter(self.sensitivity.iter().take(SHOWN).map(|s| s.phrase()));
+        let rest = self.sensitivity.len() - shifts.len();
+        shifts.extend((rest > 0).then(|| format!("and {rest} more")));
+        (!shifts.is_empty())
+            .then(|| format!("would have caught these shifts in the mean: {}", shifts.join(", ")))
     }
 
     /// A statistic and its window, in words.
@@ -119,6 +174,35 @@ impl Verdict {
     }
 }
 
+impl Crash {
+    pub(super) fn phrase(&self) -> String {
+        format!("{}, step {}: {}", self.run, self.step, self.cause)
+    }
+}
+
+impl Claim {
+    pub(super) fn phrase(&self) -> String {
+        let state = match self.signal {
+            Signal::Green => "holds",
+            Signal::Amber => "is undecided",
+            Signal::Red => "does not hold",
+        };
+        format!("`{}` {state} ({})", self.name, counted(self.runs as u64, "seed"))
+    }
+}
+
+impl Suspect {
+    pub(super) fn phrase(&self) -> String {
+        format!("{} is odd (p = {})", self.run, digits(self.p_value, 2))
+    }
+
+    /// What makes the run odd, a sentence at a time.
+    pub(super) fn reasons(&self, verdict: &Verdict) -> Vec<String> {
+        let repeats = self.repeats.map(|repeats| format!("odd again on {repeats} fresh seeds"));
+        repeats.into_iter().chain(self.oddities.iter().map(|o| verdict.oddity_phrase(o))).collect()
+    }
+}
+
 impl Broken {
     pub(crate) fn phrase(&self) -> String {
         let (violations, runs) =
@@ -149,15 +233,26 @@ impl fmt::Display for Condition {
     }
 }
 
+impl Region {
+    pub(super) fn rule(&self) -> String {
+        Vec::from_iter(self.conditions.iter().map(Condition::to_string)).join(" and ")
+    }
+
+    /// How well the rule holds.
+    pub(super) fn support(&self) -> Vec<String> {
+        let Self { coverage, precision, .. } = self;
+        let fresh = self.fresh_inside.zip(self.fresh_outside).map(|(inside, outside)| {
+            format!("of fresh runs, {inside} fail inside and {outside} outside")
+        });
+        let own = format!("{precision} runs there fail, which is {coverage} failures");
+        [own].into_iter().chain(fresh).collect()
+    }
+}
+
 /// The rule, then how well it holds.
 impl fmt::Display for Region {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rule = Vec::from_iter(self.conditions.iter().map(Condition::to_string)).join(" and ");
-        write!(f, "{rule}: {} failures; {} runs there fail", self.coverage, self.precision)?;
-        if let (Some(inside), Some(outside)) = (self.fresh_inside, self.fresh_outside) {
-            write!(f, " (fresh runs: {inside} inside, {outside} outside)")?;
-        }
-        Ok(())
+        write!(f, "{}: {}", self.rule(), self.support().join("; "))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::numbers::{counted, digits};
+use super::escape::printable;
 use crate::judge::{Reason, Signal, Verdict};
 
 const WIDTH: usize = 80;
@@ -21,46 +21,39 @@ impl Display for Verdict {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut page = Page::default();
         page.wrap(0, &format!("{}: {}, {}", self.name, self.signal, self.headline()));
-        page.list(&self.crashes, 3, "crashed runs", |page, crash| {
-            page.wrap(2, &format!("{}, step {}: {}", crash.run, crash.step, crash.cause));
-        });
+        page.list(&self.crashes, 3, "crashed runs", |page, crash| page.wrap(2, &crash.phrase()));
         page.list(&self.broken, 6, "broken facts", |page, broken| {
             page.wrap(2, &broken.phrase());
             page.wrap(4, &format!("first: {}", broken.first));
         });
-        for claim in self
-            .claims
-            .iter()
-            .filter(|claim| claim.signal != Signal::Green || self.signal == Signal::Green)
-        {
-            page.wrap(
-                2,
-                &format!(
-                    "{}: {} ({})",
-                    claim.name,
-                    claim.signal,
-                    counted(claim.runs as u64, "seed")
-                ),
-            );
+        for claim in self.telling_claims() {
+            page.wrap(2, &claim.phrase());
             page.list(&claim.evidence, 4, "findings", |page, sentence| page.wrap(4, sentence));
         }
         self.write_changes(&mut page);
         // A precision, as in `{verdict:.10}`, is the number of suspicious runs to list.
-        self.write_suspects(&mut page, f.precision().unwrap_or(3));
-        self.write_sensitivity(&mut page);
-        self.region.iter().for_each(|region| page.wrap(2, &format!("where: {region}")));
+        let most = f.precision().unwrap_or(3);
+        page.list(&self.telling_suspects(), most, "suspicious runs", |page, suspect| {
+            page.wrap(2, &suspect.phrase());
+            suspect.reasons(self).iter().for_each(|reason| page.wrap(4, reason));
+        });
+        if self.reason == Reason::Identical {
+            page.wrap(2, "any shift beyond rounding would have shown");
+        }
+        if let Some(reach) = self.reach().filter(|_| self.signal == Signal::Green) {
+            page.wrap(2, &reach);
+        }
+        if let Some(region) = &self.region {
+            page.wrap(2, &format!("where: {}", region.rule()));
+            region.support().iter().for_each(|sentence| page.wrap(4, sentence));
+        }
         self.shrunk.iter().for_each(|shrunk| page.wrap(2, &format!("smallest case: {shrunk}")));
         self.notes.iter().for_each(|note| page.wrap(2, note));
-        for advice in &self.advice {
-            // A command is never broken, so that it can be pasted.
-            match format!("{}:  {}", advice.purpose, advice.command) {
-                line if line.len() + 2 <= WIDTH => page.line(2, &line),
-                _ => {
-                    page.line(2, &format!("{}:", advice.purpose));
-                    page.line(4, &advice.command);
-                }
-            }
-        }
+        let (replays, others): (Vec<_>, Vec<_>) =
+            self.advice.iter().partition(|advice| advice.purpose.starts_with("replay"));
+        replays.iter().for_each(|advice| page.offer(&advice.purpose, &advice.command));
+        self.report.iter().for_each(|path| page.offer("report", &path.to_string_lossy()));
+        others.iter().for_each(|advice| page.offer(&advice.purpose, &advice.command));
         f.write_str(page.0.trim_end())
     }
 }
@@ -85,55 +78,22 @@ impl Verdict {
             }
         }
         page.more(self.changes.len(), SHOWN, "metrics");
-        let first_seen =
-            self.first_seen.map(|window| format!("first seen in {}", self.window(window)));
-        let clearest = self
-            .clearest_run
-            .as_ref()
-            .filter(|_| !rows.is_empty())
-            .map(|run| format!("clearest run: {run}"));
-        page.wrap(2, &Vec::from_iter(first_seen.into_iter().chain(clearest)).join("; "));
+        self.onset().iter().for_each(|onset| page.wrap(2, onset));
     }
+}
 
-    fn write_suspects(&self, page: &mut Page, most: usize) {
-        // Beside a red, or in a comparison that went well, only runs that are far out are news.
-        let is_ranking = matches!(self.reason, Reason::Ranked | Reason::Replayed);
-        if self.signal == Signal::Red || self.reason == Reason::Recorded {
-            return;
+/// Splits text where a reader would pause, but not inside an interval.
+fn clauses(text: &str) -> Vec<String> {
+    let (mut clauses, mut is_open, mut in_interval) = (Vec::<String>::new(), false, false);
+    for word in text.split_whitespace() {
+        match clauses.last_mut().filter(|_| is_open && word != "and" && !word.starts_with('(')) {
+            Some(clause) => clause.extend([" ", word]),
+            None => clauses.push(word.to_owned()),
         }
-        let shown: Vec<_> =
-            self.suspects.iter().filter(|suspect| suspect.is_far || is_ranking).collect();
-        page.list(&shown, most, "suspicious runs", |page, suspect| {
-            page.wrap(2, &format!("{} is odd (p = {})", suspect.run, digits(suspect.p_value, 2)));
-            suspect
-                .repeats
-                .iter()
-                .for_each(|repeats| page.wrap(4, &format!("odd again on {repeats} fresh seeds")));
-            suspect.oddities.iter().for_each(|oddity| page.wrap(4, &self.oddity_phrase(oddity)));
-        });
+        in_interval = (in_interval || word.starts_with('[')) && !word.contains(']');
+        is_open = in_interval || !word.ends_with([',', ';', ':']);
     }
-
-    fn write_sensitivity(&self, page: &mut Page) {
-        const SHOWN: usize = 4;
-        if self.signal != Signal::Green {
-            return;
-        }
-        if self.reason == Reason::Identical {
-            page.wrap(2, "any shift beyond rounding would have shown");
-        }
-        if !self.sensitivity.is_empty() {
-            let mut phrases: Vec<String> =
-                self.sensitivity.iter().take(SHOWN).map(|each| each.phrase()).collect();
-            phrases.extend(
-                (self.sensitivity.len() > SHOWN)
-                    .then(|| format!("and {} more", self.sensitivity.len() - SHOWN)),
-            );
-            page.wrap(
-                2,
-                &format!("would have caught these shifts in the mean: {}", phrases.join(", ")),
-            );
-        }
-    }
+    clauses
 }
 
 #[derive(Default)]
@@ -142,25 +102,35 @@ struct Page(String);
 impl Page {
     /// Control characters in users' text are shown, never sent to the terminal.
     fn line(&mut self, indent: usize, text: &str) {
-        self.0.extend(std::iter::repeat_n(' ', indent));
-        for character in text.chars() {
-            match character.is_control() {
-                true => self.0.extend(character.escape_default()),
-                false => self.0.push(character),
-            }
-        }
-        self.0.push('\n');
+        self.0.extend([&" ".repeat(indent), &printable(text), "\n"]);
     }
 
+    /// A command or a path is never broken, so that it can be pasted.
+    fn offer(&mut self, purpose: &str, command: &str) {
+        match format!("{purpose}:  {command}") {
+            // Every report is named in the same way, for scripts to find.
+            line if line.len() + 2 <= WIDTH || purpose == "report" => self.line(2, &line),
+            _ => {
+                self.line(2, &format!("{purpose}:"));
+                self.line(4, command);
+            }
+        }
+    }
+
+    /// Breaks lines between clauses, and within one only if it is long.
     fn wrap(&mut self, indent: usize, text: &str) {
         let (mut line, mut margin) = (String::new(), indent);
-        for word in text.split_whitespace() {
-            if !line.is_empty() && margin + line.chars().count() + 1 + word.chars().count() > WIDTH
-            {
-                self.line(margin, &std::mem::take(&mut line));
-                margin = indent + 2;
+        for clause in clauses(text) {
+            let most = if clause.chars().count() <= WIDTH * 2 / 3 { 1 } else { usize::MAX };
+            for piece in clause.splitn(most, ' ') {
+                if !line.is_empty()
+                    && margin + line.chars().count() + piece.chars().count() >= WIDTH
+                {
+                    self.line(margin, &std::mem::take(&mut line));
+                    margin = indent + 2;
+                }
+                line.extend([if line.is_empty() { "" } else { " " }, piece]);
             }
-            line.extend([if line.is_empty() { "" } else { " " }, word]);
         }
         if !line.is_empty() {
             self.line(margin, &line);

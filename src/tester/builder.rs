@@ -1,6 +1,6 @@
 //! The `Tester`: where a test is put together.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -16,8 +16,9 @@ use super::settings::{Home, Settings, Study};
 use crate::Error;
 use crate::capture::Tracker;
 use crate::check::{Fact, Handler, Observation};
-use crate::judge::{Reason, Signal, Tolerance, Verdict};
+use crate::judge::{Reason, Tolerance, Verdict};
 use crate::record::RunRecord;
+use crate::report::coloured;
 use crate::sim::{Outcome, Params, RunId, Space};
 
 /// Runs a model over many seeds, checks it as it goes, and compares it with its baseline.
@@ -268,31 +269,31 @@ impl<S: 'static> Tester<S> {
     /// Runs the test and returns the verdict. `SIMWARDEN_UPDATE=1` makes it record, and
     /// `SIMWARDEN_SEED` replay.
     pub fn run(&self) -> Result<Verdict, Error> {
-        self.session()?.perform(Task::AsAsked)
+        Ok(self.perform(Task::AsAsked, false)?.0)
     }
 
     /// Runs the test, and panics with the verdict if it is red, or with the error if there is none.
     /// If a run that failed last time still fails, no others are made.
     #[track_caller]
     pub fn assert(&self) {
-        assert_session(&self.settings.name, self.session());
+        announce(&self.settings.name, self.perform(Task::AsAsked, true));
     }
 
     /// Records the baseline, whatever the environment says. Runs that crash or break a fact are refused.
     pub fn record(&self) -> Result<Verdict, Error> {
-        self.session()?.perform(Task::Record)
+        Ok(self.perform(Task::Record, false)?.0)
     }
 
     /// Makes one run, given by its seed or [`RunId`], and shows it to the viewer. The verdict is red
     /// if it fails or differs from its approved twin, and otherwise amber.
     pub fn replay(&self, run: impl Into<RunId>) -> Result<Verdict, Error> {
-        self.session()?.perform(Task::Replay(run.into()))
+        Ok(self.perform(Task::Replay(run.into()), false)?.0)
     }
 
     /// Adds a suspicious run that turned out healthy to the baseline, so that it and its like are
     /// no longer flagged.
     pub fn approve(&self, run: impl Into<RunId>) -> Result<Verdict, Error> {
-        self.session()?.perform(Task::Approve(run.into()))
+        Ok(self.perform(Task::Approve(run.into()), false)?.0)
     }
 
     /// Makes the runs and returns their records unjudged, for a [`Judge`](crate::Judge) or your own
@@ -320,23 +321,19 @@ impl<S: 'static> Tester<S> {
 }
 
 #[track_caller]
-fn assert_session(name: &str, session: Result<Session, Error>) {
-    let outcome = session.and_then(|mut session| {
-        session.fails_fast = true;
-        Ok((session.perform(Task::AsAsked)?, session.settings.is_strict))
-    });
-    match outcome {
+fn announce(name: &str, outcome: Result<(Verdict, bool), Error>) {
+    let (verdict, passes) = match outcome {
+        Ok(outcome) => outcome,
         Err(error) => panic!("{name}: ERROR, {error}"),
-        Ok((verdict, _)) if verdict.signal == Signal::Red => panic!("{verdict}"),
-        Ok((verdict, true))
-            if verdict.signal == Signal::Amber && verdict.reason != Reason::Sharded =>
-        {
-            panic!("{verdict}")
-        }
+    };
+    let is_terminal = std::io::stdout().is_terminal() && std::io::stderr().is_terminal();
+    let text = coloured(verdict.to_string(), verdict.signal, is_terminal);
+    if !passes {
+        panic!("{text}");
+    } else if verdict.reason >= Reason::Recorded {
         // The test harness hides `println!` from a passing test, and these must be seen.
-        Ok((verdict, _)) if verdict.reason >= Reason::Recorded => {
-            _ = writeln!(std::io::stderr(), "\n{verdict}")
-        }
-        Ok((verdict, _)) => println!("{verdict}"),
+        _ = writeln!(std::io::stderr(), "\n{text}");
+    } else {
+        println!("{text}");
     }
 }

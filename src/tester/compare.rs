@@ -39,6 +39,7 @@ impl Session {
         }
         self.conclude(baseline.as_ref(), &mut verdict)?;
         self.advise(&mut verdict)?;
+        self.approved = baseline;
         Ok(verdict)
     }
 

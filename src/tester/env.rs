@@ -67,12 +67,18 @@ pub(crate) fn variable(name: &str) -> Option<String> {
     Some(value).filter(|value| !value.is_empty())
 }
 
-fn switch(name: &str) -> Result<bool, Error> {
-    match variable(name).map(|value| value.to_lowercase()).as_deref() {
-        None | Some("0" | "false" | "no") => Ok(false),
-        Some("1" | "true" | "yes") => Ok(true),
-        Some(other) => Err(Error::Setup(format!("{name} must be 1 or 0, not `{other}`"))),
+pub(super) fn truth(text: &str) -> Option<bool> {
+    match text.to_lowercase().as_str() {
+        "0" | "false" | "no" => Some(false),
+        "1" | "true" | "yes" => Some(true),
+        _ => None,
     }
+}
+
+fn switch(name: &str) -> Result<bool, Error> {
+    variable(name).map_or(Ok(false), |text| {
+        truth(&text).ok_or_else(|| Error::Setup(format!("{name} must be 1 or 0, not `{text}`")))
+    })
 }
 
 /// A seed, a seed followed by parameters in JSON, or the path of a violation file.

@@ -7,6 +7,7 @@ mod driver;
 mod env;
 #[cfg(unix)]
 mod exit_guard;
+mod filming;
 mod invocation;
 mod ledger;
 mod live;
@@ -21,6 +22,7 @@ mod production;
 mod progress;
 mod repeats;
 mod replay;
+mod reporting;
 mod resume;
 mod runner;
 mod saved;

@@ -11,14 +11,14 @@ use crate::sim::{Params, RunId};
 impl Session {
     pub(super) fn replay(&mut self, run: RunId) -> Result<Verdict, Error> {
         let has_baseline = self.settings.uses_baseline() && self.baseline_path().exists();
-        let baseline = has_baseline.then(|| self.adopt_baseline()).transpose()?;
+        self.approved = has_baseline.then(|| self.adopt_baseline()).transpose()?;
         let order =
             Order { is_replay: true, keeps_files: true, keeps_trace: true, ..self.order.clone() };
         let runs = self.make_aside(&order, vec![self.complete(run)?])?;
         let judge = &self.settings.judge;
         let mut verdict = Verdict::of_runs(&self.settings.name, judge.rate, runs);
         verdict.escalate(Reason::Replayed);
-        let (Some(baseline), Signal::Amber) = (baseline, verdict.signal) else {
+        let (Some(baseline), Signal::Amber) = (&self.approved, verdict.signal) else {
             return Ok(verdict);
         };
 
@@ -36,7 +36,7 @@ impl Session {
                 }
             }
             None => {
-                let suspects = judge.suspects(Some(&baseline), &verdict.runs);
+                let suspects = judge.suspects(Some(baseline), &verdict.runs);
                 verdict.enter_suspects(suspects);
             }
         }

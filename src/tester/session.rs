@@ -17,7 +17,7 @@ use crate::capture::{Metric, Statistic, Window};
 use crate::check::{Handler, JsonLines};
 use crate::error::require;
 use crate::judge::{Reason, Signal, Verdict};
-use crate::record::{End, Journal, RunRecord, file_stem};
+use crate::record::{Baseline, End, Journal, RunRecord};
 use crate::sim::{Outcome, Params, RunId, Space, replicate_seed, stable_hash};
 
 /// Only the first runs keep a trace: enough to draw, and no burden on a large test.
@@ -52,6 +52,8 @@ pub(crate) struct Session {
     /// Set once a handler has stopped the test, or runs have been cut short.
     pub is_cut_short: bool,
     pub space: Arc<Space>,
+    /// The baseline that the verdict rests on, kept for the report.
+    pub(super) approved: Option<Baseline>,
     /// What the observations in force have learned.
     pub(super) learned: BTreeMap<String, serde_json::Value>,
     pub(super) journal: Option<Arc<Journal>>,
@@ -102,6 +104,7 @@ impl Session {
             fails_fast: false,
             is_cut_short: false,
             space: Arc::default(),
+            approved: None,
             learned: BTreeMap::new(),
             journal: None,
             journal_trouble: Arc::default(),
@@ -177,12 +180,7 @@ impl Session {
     }
 
     pub fn baseline_path(&self) -> PathBuf {
-        self.invocation.package.join(match &self.settings.home {
-            Home::At(path) => path.clone(),
-            _ => ["tests", "baselines", &format!("{}.json", file_stem(&self.settings.name))]
-                .iter()
-                .collect(),
-        })
+        self.settings.baseline_path(&self.invocation.package)
     }
 
     /// Runs at each point. Left unset, a test at one point follows its baseline.

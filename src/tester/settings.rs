@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::panic::Location;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use crate::capture::Metric;
 use crate::check::Handlers;
 use crate::error::require;
 use crate::judge::{Judge, Verdict};
-use crate::record::Baseline;
+use crate::record::{Baseline, file_stem};
 
 pub(super) const DEFAULT_RUNS: usize = 60;
 /// Far above any real test, and low enough that a slip of the finger is refused at once.
@@ -62,6 +62,9 @@ pub(crate) struct Settings {
     pub claims: usize,
     pub handlers: Handlers,
     pub infolet_log: Option<PathBuf>,
+    pub reports: Vec<PathBuf>,
+    /// The metrics that hold agents' x and y.
+    pub positions: Option<[String; 2]>,
     /// The setup of a model that has no trackers of its own to derive one from.
     pub given_setup: Option<BTreeMap<String, String>>,
 }
@@ -88,8 +91,19 @@ impl Settings {
             claims: 0,
             handlers: Handlers::default(),
             infolet_log: None,
+            reports: Vec::new(),
+            positions: None,
             given_setup: None,
         }
+    }
+
+    pub fn baseline_path(&self, package: &Path) -> PathBuf {
+        package.join(match &self.home {
+            Home::At(path) => path.clone(),
+            _ => {
+                ["tests", "baselines", &format!("{}.json", file_stem(&self.name))].iter().collect()
+            }
+        })
     }
 
     pub fn trackers(&self) -> impl Iterator<Item = &Label> {

@@ -1,0 +1,98 @@
+//! What reports cost: the time that they add to a test, and their size for a very large one.
+//!
+//! `cargo bench --bench reports`. Add `--profile dev` for what `cargo test` sees, and `-- added`
+//! or `-- large` for one table.
+
+#[allow(dead_code)]
+#[path = "../examples/models/flockers.rs"]
+mod flockers;
+#[allow(dead_code)]
+#[path = "../examples/models/flockers_tracked.rs"]
+mod flockers_tracked;
+mod timing;
+
+use std::hint::black_box;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use flockers::{Flock, Params};
+use simwarden::prelude::*;
+use simwarden::{Baseline, Judge, Report};
+use timing::{best_times, run_parts};
+
+fn scratch(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("bench-reports").join(name)
+}
+
+fn flock(cohesion: f64) -> Tester<Flock> {
+    let params = Params { cohesion, ..Params::default() };
+    let tester = Tester::new("bench-flock", move |seed| Flock::with_params(seed, &params));
+    flockers_tracked::tracked(tester).baseline(scratch("flock.json"))
+}
+
+/// One red test. It has a process of its own, since only the environment turns the page off.
+fn red(plays_agents: bool) {
+    let tester = flock(1.1);
+    let tester = if plays_agents { tester.positions("position x", "position y") } else { tester };
+    assert_eq!(tester.run().unwrap().signal, Signal::Red);
+}
+
+fn added() {
+    _ = std::fs::remove_file(scratch("flock.json"));
+    _ = flock(1.0).positions("position x", "position y").record().unwrap();
+    let child = |part: &'static str, setting: &'static str| {
+        move || {
+            let mut command = Command::new(std::env::current_exe().unwrap());
+            assert!(command.arg(part).env("SIMWARDEN_REPORT", setting).status().unwrap().success());
+        }
+    };
+    let times = best_times(
+        5,
+        [&mut child("--red", "0"), &mut child("--red", ""), &mut child("--agents", "")],
+    );
+    println!("A red Flockers test, 13 metrics and 1,500 steps");
+    for (name, time) in ["no page", "with the page", "and the agents"].into_iter().zip(times) {
+        println!("  {name:16}{:7.0} ms {:+5.0}%", 1e3 * time, 100.0 * (time / times[0] - 1.0));
+    }
+}
+
+struct Drift {
+    stream: Stream,
+    values: [f64; 50],
+    pull: f64,
+}
+
+impl Simulation for Drift {
+    fn step(&mut self) -> Outcome {
+        self.values.iter_mut().for_each(|value| *value += self.pull + self.stream.normal());
+        Ok(())
+    }
+}
+
+fn large() {
+    let records = |pull: f64, runs: usize| {
+        let build = move |seed| Drift { stream: Stream::new(seed, "x"), values: [0.0; 50], pull };
+        let track = |tester: Tester<Drift>, index: usize| {
+            tester.track(value(&format!("metric {index}"), move |own: &Drift| own.values[index]))
+        };
+        (0..50).fold(Tester::new("large", build).steps(63).runs(runs), track).records().unwrap()
+    };
+    let baseline = Baseline::new(records(0.0, 200));
+    let verdict = Judge::new().compare("large", &baseline, records(0.5, 10_000)).unwrap();
+    let report = Report::new(&verdict).baseline(&baseline);
+    println!("10,000 runs of 50 metrics, all changed");
+    for format in ["html", "json", "xml", "md", "csv"] {
+        let path = scratch(&format!("large.{format}"));
+        let [time] = best_times(3, [&mut || black_box(&report).save(&path).unwrap()]);
+        let kilobytes = std::fs::metadata(&path).unwrap().len() as f64 / 1e3;
+        println!("  {format:6}{kilobytes:8.0} kB {:7.0} ms", 1e3 * time);
+    }
+}
+
+fn main() {
+    match std::env::args().nth(1).as_deref() {
+        Some("--red") => red(false),
+        Some("--agents") => red(true),
+        _ => run_parts(&[("added", added), ("large", large)]),
+    }
+}

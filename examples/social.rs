@@ -10,6 +10,8 @@ use simwarden::stats::{
 };
 use simwarden::{ActionCounts, Event, Events, Expectation, Relation, RunRecord, Verdict, graph};
 
+const RAREST: &str = "create event";
+
 fn events() -> Events<Community> {
     let event = |entry: &Entry| Event {
         actor: Some(entry.actor as u64),
@@ -38,6 +40,18 @@ fn measured(fault: Fault) -> Tester<Community> {
         .baseline("target/simwarden/examples/actions.json")
 }
 
+fn moderated(fault: Fault) -> Tester<Community> {
+    let is_gone = |community: &Community, report: &Event| {
+        report.target.is_some_and(|post| !community.posts[post as usize].is_visible)
+    };
+    community("moderation", fault).fact(events().then_within(
+        "reported content is gone",
+        5,
+        |event| event.action == "report",
+        is_gone,
+    ))
+}
+
 fn show(title: &str, verdict: Verdict, expected: Signal) {
     println!("{title}\n{verdict}\n");
     assert_eq!(verdict.signal, expected);
@@ -52,25 +66,10 @@ fn properties() -> Outcome {
         Signal::Green,
     );
 
-    let is_gone = |community: &Community, report: &Event| {
-        report.target.is_some_and(|post| !community.posts[post as usize].is_visible)
-    };
-    let removal = || {
-        events().then_within(
-            "reported content is gone",
-            5,
-            |event| event.action == "report",
-            is_gone,
-        )
-    };
-    show(
-        "A social property:",
-        community("removal", Fault::None).fact(removal()).run()?,
-        Signal::Green,
-    );
+    show("A social property:", moderated(Fault::None).run()?, Signal::Green);
     show(
         "The same, with a gap in moderation:",
-        community("gap", Fault::ModerationGap).fact(removal()).run()?,
+        moderated(Fault::ModerationGap).run()?,
         Signal::Red,
     );
 
@@ -161,7 +160,7 @@ fn disabled_follow_up() -> Outcome {
     assert!(separation.auc > 0.95 && classified.p_value < 0.01);
     let losses = ablation(&rows[0])?;
     let rarest =
-        actions.iter().position(|action| action == "create event").ok_or("no event was created")?;
+        actions.iter().position(|action| action == RAREST).ok_or("no event was created")?;
     println!(
         "Losing the rarest action would move a run by {:.3}, less than healthy runs differ.\n",
         losses[rarest]
@@ -172,7 +171,14 @@ fn disabled_follow_up() -> Outcome {
 fn main() -> Outcome {
     // The replay commands that this example prints come back here.
     if std::env::var_os("SIMWARDEN_SEED").is_some() {
-        println!("{}", measured(Fault::NoMessageFollowUp).run()?);
+        let faulty = [
+            moderated(Fault::ModerationGap),
+            measured(Fault::NoMessageFollowUp),
+            measured(Fault::Lost(RAREST)),
+        ];
+        for tester in faulty {
+            println!("{}\n", tester.run()?);
+        }
         return Ok(());
     }
     properties()?;
@@ -188,7 +194,7 @@ fn main() -> Outcome {
         measured(Fault::NoMessageFollowUp).run()?,
         Signal::Red,
     );
-    let lost = measured(Fault::Lost("create event")).run()?;
+    let lost = measured(Fault::Lost(RAREST)).run()?;
     assert!(lost.changes.iter().any(|change| &*change.metric == "action=create event"));
     show("With the rarest action lost:", lost, Signal::Red);
     Ok(())

@@ -95,10 +95,10 @@ impl<S: 'static, A: 'static> Agents<S, A> {
     {
         let agents = self.clone();
         tracker(name, move |state: &S, out: &mut Capture| {
-            if out.wants_ids() {
+            if out.wants_ids() || !I::IS_NUMBER {
                 agents.for_each(state, |id, agent| out.agent(id, read(agent)));
             } else {
-                (agents.visit)(state, &mut |id, stretch| out.agents(id, stretch.iter().map(&read)));
+                (agents.visit)(state, &mut |_, stretch| out.numbers(stretch, &read));
             }
             Ok(())
         })

@@ -5,6 +5,18 @@ use fearless_simd::{Level, dispatch};
 // Sums run in this many fixed lanes on every CPU, so the vector width never changes a result.
 const LANES: usize = 8;
 
+/// A loop over the lanes. The optimiser makes it one vector operation, and without the optimiser it
+/// costs far less than an iterator or a vector type does.
+macro_rules! each_lane {
+    ($lane:ident => $body:expr) => {
+        let mut $lane = 0;
+        while $lane < LANES {
+            $body;
+            $lane += 1;
+        }
+    };
+}
+
 /// Count, mean, spread, extremes and mean size of finite values.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Moments {
@@ -62,65 +74,92 @@ impl Moments {
 
 #[inline(always)]
 fn measure(values: &[f64], parts: &[usize], means: &mut Vec<f64>) -> Option<Moments> {
-    let lesser = |a: f64, b: f64| if b < a { b } else { a };
-    let greater = |a: f64, b: f64| if b > a { b } else { a };
-    let min = reduce(values, f64::INFINITY, |value| value, lesser);
-    let max = reduce(values, f64::NEG_INFINITY, |value| value, greater);
-    // A power of two that brings the values near 1, exactly, so that squares stay in range.
-    let unit = f64::from_bits(min.abs().max(max.abs()).to_bits() & (0x7ff << 52));
-    let unit = unit.clamp(f64::MIN_POSITIVE, 1.0 / f64::MIN_POSITIVE);
-    let scale = 1.0 / unit;
-    // Deviations from a value of the batch keep the digits of a small spread on a large mean.
-    let pivot = values[0] * scale;
-    let deviation = |value: f64| value * scale - pivot;
-    let add = |a: f64, b: f64| a + b;
-
-    let squares = reduce(values, 0.0, |value| deviation(value) * deviation(value), add);
+    // Values far from 1 are measured again, scaled exactly by a power of two, so that their squares
+    // stay in range.
+    let mut unit = 1.0;
+    let Sums { min, max, squares, sizes } = loop {
+        let sums = Sums::of(values, 1.0 / unit);
+        let largest = sums.min.abs().max(sums.max.abs());
+        if unit != 1.0
+            || (1e-100..1e100).contains(&largest)
+            || !largest.is_finite()
+            || largest == 0.0
+        {
+            break sums;
+        }
+        unit = f64::from_bits(largest.to_bits() & (0x7ff << 52))
+            .clamp(f64::MIN_POSITIVE, 1.0 / f64::MIN_POSITIVE);
+    };
     if !squares.is_finite() {
         return None;
     }
+    let (scale, pivot) = (1.0 / unit, values[0] / unit);
     let (mut total, mut start) = (0.0, 0);
     for &end in parts {
-        let sum = reduce(&values[start..end], 0.0, deviation, add);
+        let (chunks, rest) = values[start..end].as_chunks::<LANES>();
+        let mut sum = 0.0;
+        if !chunks.is_empty() {
+            let mut lanes = [0.0; LANES];
+            for chunk in chunks {
+                each_lane!(lane => lanes[lane] += chunk[lane] * scale - pivot);
+            }
+            sum = across(lanes, |a, b| a + b);
+        }
+        for value in rest {
+            sum += value * scale - pivot;
+        }
         means.push((pivot + sum / (end - start) as f64) * unit);
-        total += sum;
-        start = end;
+        (total, start) = (total + sum, end);
     }
     let count = values.len() as f64;
     let offset = total / count;
     let mean = (pivot + offset) * unit;
-    let size = match min < 0.0 && max > 0.0 {
-        true => reduce(values, 0.0, |value| value.abs() * scale, add) / count * unit,
-        false => mean.abs(),
-    };
+    let size = if min < 0.0 && max > 0.0 { sizes / count * unit } else { mean.abs() };
     let spread = (squares / count - offset * offset).max(0.0).sqrt() * unit;
     Some(Moments { count: values.len() as u64, mean, spread, min, max, size })
 }
 
-#[inline(always)]
-fn reduce(
-    values: &[f64],
-    identity: f64,
-    term: impl Fn(f64) -> f64,
-    join: impl Fn(f64, f64) -> f64,
-) -> f64 {
-    let (chunks, rest) = values.as_chunks::<LANES>();
-    let mut result = identity;
-    if !chunks.is_empty() {
-        let mut lanes = [identity; LANES];
+/// The extremes of some values, and sums over the scaled values.
+struct Sums {
+    min: f64,
+    max: f64,
+    /// Of deviations from the first value, which keep the digits of a small spread on a large mean.
+    /// It is not finite if any value is not, and then the rest mean nothing.
+    squares: f64,
+    sizes: f64,
+}
+
+impl Sums {
+    #[inline(always)]
+    fn of(values: &[f64], scale: f64) -> Self {
+        let (chunks, rest) = values.as_chunks::<LANES>();
+        let pivot = values[0] * scale;
+        let [mut min, mut max, mut squares, mut sizes] =
+            [[values[0]; LANES], [values[0]; LANES], [0.0; LANES], [0.0; LANES]];
         for chunk in chunks {
-            // A counted loop costs far less than an iterator in an unoptimised build.
-            let mut lane = 0;
-            while lane < LANES {
-                lanes[lane] = join(lanes[lane], term(chunk[lane]));
-                lane += 1;
-            }
+            each_lane!(lane => min[lane] = if chunk[lane] < min[lane] { chunk[lane] } else { min[lane] });
+            each_lane!(lane => max[lane] = if chunk[lane] > max[lane] { chunk[lane] } else { max[lane] });
+            each_lane!(lane => squares[lane] += (chunk[lane] * scale - pivot) * (chunk[lane] * scale - pivot));
+            each_lane!(lane => sizes[lane] += (chunk[lane] * scale).abs());
         }
-        let [a, b, c, d, e, f, g, h] = lanes;
-        result = join(join(join(a, e), join(c, g)), join(join(b, f), join(d, h)));
+        let add = |a, b| a + b;
+        let mut sums = Self {
+            min: across(min, f64::min),
+            max: across(max, f64::max),
+            squares: across(squares, add),
+            sizes: across(sizes, add),
+        };
+        for &value in rest {
+            (sums.min, sums.max) = (sums.min.min(value), sums.max.max(value));
+            sums.squares += (value * scale - pivot) * (value * scale - pivot);
+            sums.sizes += (value * scale).abs();
+        }
+        sums
     }
-    for &value in rest {
-        result = join(result, term(value));
-    }
-    result
+}
+
+#[inline(always)]
+fn across(lanes: [f64; LANES], join: impl Fn(f64, f64) -> f64) -> f64 {
+    let [a, b, c, d, e, f, g, h] = lanes;
+    join(join(join(a, e), join(c, g)), join(join(b, f), join(d, h)))
 }

@@ -82,14 +82,17 @@ impl Series {
                 None => batch.missing = self.drop_missing(),
             }
         };
-        for &mean in &self.means {
-            if let Some(before) = self.last_mean.replace(mean) {
-                batch.change += (mean - before).abs();
-                batch.changes += 1;
-            }
+        if let Some(&first) = self.means.first() {
+            batch.changes = (self.means.len() - usize::from(self.last_mean.is_none())) as u64;
+            let start = (0.0, self.last_mean.unwrap_or(first));
+            let (change, last) = self
+                .means
+                .iter()
+                .fold(start, |(change, before), &mean| (change + (mean - before).abs(), mean));
+            (batch.change, self.last_mean) = (change, Some(last));
         }
         if let Some(trace) = &mut self.trace {
-            self.steps.iter().zip(&self.means).for_each(|(&step, &mean)| trace.add(step, mean));
+            trace.add_all(&self.steps, &self.means);
         }
         let window = Window::of(first_step).0;
         if self.totals.len() <= window {

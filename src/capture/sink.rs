@@ -95,28 +95,30 @@ impl Capture {
 
     /// Starts a step. Steps must not go back. A tester calls this before each capture.
     pub fn begin(&mut self, step: u64) {
-        if step < self.step {
-            self.problem = Some(format!("step {step} came after step {}", self.step));
-            return;
-        }
-        let leaves_window = step > self.window_end;
         for channel in &mut self.channels {
             channel.series.close_step(self.step);
             channel.owners.clear();
-            if leaves_window {
-                channel.series.reduce();
-            }
         }
-        if leaves_window {
-            self.window = Window::of(step);
-            self.window_end = *self.window.steps().end();
-            self.captures.resize(self.window.0 + 1, 0);
+        if self.step <= step && step <= self.window_end {
+            self.step = step
+        } else {
+            self.leave_window(step)
         }
-        self.step = step;
         self.captures[self.window.0] += 1;
         if let Some(bins) = &mut self.capture_bins {
-            bins.add(step, 0.0);
+            bins.add(self.step, 0.0);
         }
+    }
+
+    #[cold]
+    fn leave_window(&mut self, step: u64) {
+        if step < self.step {
+            return self.fail(format!("step {step} came after step {}", self.step));
+        }
+        self.channels.iter_mut().for_each(|channel| channel.series.reduce());
+        (self.step, self.window) = (step, Window::of(step));
+        self.window_end = *self.window.steps().end();
+        self.captures.resize(self.window.0 + 1, 0);
     }
 
     /// The step being captured.
@@ -154,6 +156,22 @@ impl Capture {
         if self.log.is_some() {
             self.owner = None;
             self.write_log(serde_json::to_value(value));
+        }
+    }
+
+    /// What [`agents`](Self::agents) does for numbers in a slice, in a fifth of the time when unoptimised.
+    #[inline]
+    pub(super) fn numbers<A, I: Infolet>(&mut self, agents: &[A], read: &impl Fn(&A) -> I) {
+        let values = &mut self.channels[0].series.values;
+        if let [only] = agents {
+            return values.push(read(only).number());
+        }
+        let (start, mut index) = (values.len(), 0);
+        values.resize(start + agents.len(), 0.0);
+        let fresh = &mut values[start..];
+        while index < agents.len() {
+            fresh[index] = read(&agents[index]).number();
+            index += 1;
         }
     }
 

@@ -24,15 +24,35 @@ pub(super) struct Bins {
 impl Bins {
     #[inline]
     pub fn add(&mut self, step: u64, value: f64) {
+        let bin = self.bin(step);
+        *bin = (bin.0 + value, bin.1 + 1);
+    }
+
+    /// Adds a value for each of several ascending steps, a bin at a time.
+    pub fn add_all(&mut self, mut steps: &[u64], mut values: &[f64]) {
+        while let Some(&first) = steps.first() {
+            self.bin(first);
+            let count = steps.partition_point(|step| step >> self.shift == first >> self.shift);
+            let bin = self.bin(first);
+            *bin = (bin.0 + values[..count].iter().sum::<f64>(), bin.1 + count as u64);
+            (steps, values) = (&steps[count..], &values[count..]);
+        }
+    }
+
+    #[inline]
+    fn bin(&mut self, step: u64) -> &mut (f64, u64) {
+        if step >> self.shift >= self.bins.len() as u64 {
+            self.reach(step);
+        }
+        &mut self.bins[(step >> self.shift) as usize]
+    }
+
+    #[cold]
+    fn reach(&mut self, step: u64) {
         while step >> self.shift >= MOST_BINS {
             self.widen();
         }
-        let bin = (step >> self.shift) as usize;
-        if bin >= self.bins.len() {
-            self.bins.resize(bin + 1, (0.0, 0));
-        }
-        self.bins[bin].0 += value;
-        self.bins[bin].1 += 1;
+        self.bins.resize((step >> self.shift) as usize + 1, (0.0, 0));
     }
 
     fn widen(&mut self) {

@@ -37,13 +37,15 @@ pub(super) struct Walk<'a> {
     out: &'a mut Capture,
     found: bool,
     depth: u32,
+    /// The map key whose value comes next.
+    key: String,
     /// When set, collects what stood where the path did not match, by segments left.
     pub misses: Option<BTreeMap<usize, BTreeSet<String>>>,
 }
 
 impl<'a> Walk<'a> {
     pub fn new(out: &'a mut Capture) -> Self {
-        Self { out, found: false, depth: 0, misses: None }
+        Self { out, found: false, depth: 0, key: String::new(), misses: None }
     }
 
     /// Captures what lies at `path`, and says whether anything does.
@@ -136,7 +138,7 @@ impl<'w, 'a> Place<'w, 'a> {
 
     #[inline(always)]
     fn parts(self, numbered: bool) -> Result<Parts<'w, 'a>, Refused> {
-        Ok(Parts { walk: self.walk, path: self.path, next: 0, numbered, key: String::new() })
+        Ok(Parts { walk: self.walk, path: self.path, next: 0, numbered })
     }
 
     /// A variant with data counts as a category too.
@@ -288,8 +290,6 @@ struct Parts<'w, 'a> {
     next: usize,
     /// Whether each element is a metric of its own, as in a tuple, or all pool, as in a vector.
     numbered: bool,
-    /// The map key whose value comes next.
-    key: String,
 }
 
 impl Parts<'_, '_> {
@@ -315,7 +315,7 @@ impl Parts<'_, '_> {
     #[inline(always)]
     fn field<T: Serialize + ?Sized>(&mut self, key: &str, value: &T) -> Done {
         match self.path {
-            [Segment::Named { name, .. }, rest @ ..] if name == key => {
+            [Segment::Named { name, .. }, rest @ ..] if is_same(name, key) => {
                 self.walk.advance(value, rest)
             }
             [Segment::Named { .. }, ..] => self.walk.miss(self.path, key),
@@ -340,6 +340,16 @@ impl Parts<'_, '_> {
         self.walk.advance(value, rest);
         self.walk.out.owner = outer;
     }
+}
+
+/// Unlike `==`, this calls no library routine, so it unrolls against a field's constant name.
+#[inline(always)]
+fn is_same(name: &str, key: &str) -> bool {
+    let (name, key, mut same) = (name.as_bytes(), key.as_bytes(), 0);
+    while name.len() == key.len() && same < key.len() && name[same] == key[same] {
+        same += 1;
+    }
+    same == key.len() && same == name.len()
 }
 
 macro_rules! parts {
@@ -379,7 +389,7 @@ impl ser::SerializeMap for Parts<'_, '_> {
         if matches!(self.path, [Segment::Every, ..]) && !self.walk.out.wants_ids() {
             return Ok(());
         }
-        self.key = match serde_json::to_value(key).map_err(ser::Error::custom)? {
+        self.walk.key = match serde_json::to_value(key).map_err(ser::Error::custom)? {
             serde_json::Value::String(text) => text,
             other => other.to_string(),
         };
@@ -387,7 +397,7 @@ impl ser::SerializeMap for Parts<'_, '_> {
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Done {
-        let key = std::mem::take(&mut self.key);
+        let key = std::mem::take(&mut self.walk.key);
         self.field(&key, value)
     }
 

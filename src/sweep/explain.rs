@@ -92,7 +92,8 @@ fn failures<'a>(
 
 /// A box can be drawn round any few failures. Fresh runs, or a nearly clean split, show that it is real.
 fn is_convincing(region: &Region, runs: usize) -> bool {
-    let overall = region.coverage.of as f64 / runs as f64;
+    let outside = region.fresh_outside.map_or(0.0, |fresh| fresh.hits as f64 / fresh.of as f64);
+    let overall = outside.max(region.coverage.of as f64 / runs as f64);
     let (count, level) =
         region.fresh_inside.map_or((region.precision, 1e-6), |fresh| (fresh, 0.01));
     binomial(count.hits as u64, count.of as u64, overall, Alternative::Greater)

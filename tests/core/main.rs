@@ -6,6 +6,7 @@ mod claims;
 mod events;
 mod facts;
 mod failures;
+mod faults;
 mod handlers;
 mod locator;
 mod observations;

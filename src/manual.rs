@@ -8,7 +8,11 @@ macro_rules! pages {
 }
 
 pages! {
+    checks "docs/checks.md"
     gallery "docs/gallery.md"
+    readme "README.md"
+    sweeps "docs/sweeps.md"
+    tutorial "docs/tutorial.md"
     reports "docs/reports.md"
     statistics "docs/statistics.md"
 }

@@ -38,7 +38,8 @@ pub fn build(model: &str, mutants: &mut Vec<Mutant>, target: &Path) -> Outcome<P
         let (errors, before) = (String::from_utf8_lossy(&output.stderr), mutants.len());
         mutants.retain(|mutant| !errors.contains(&format!("{}.rs:", mutant.name)));
         if mutants.len() == before || mutants.is_empty() {
-            return Err(format!("the mutants of {model} do not build:\n{errors}").into());
+            eprintln!("{errors}");
+            return Err(format!("the mutants of {model} do not build").into());
         }
     }
 }
@@ -52,10 +53,10 @@ edition = "2024"
 [workspace]
 
 [dependencies]
-rand = {{ version = "*", default-features = false }}
-rand_chacha = "*"
-serde = "*"
-serde_json = "*"
+rand = {{ version = "0.10", default-features = false }}
+rand_chacha = "0.10"
+serde = "1"
+serde_json = "1"
 simwarden = {{ path = {ROOT:?} }}
 "#
     )

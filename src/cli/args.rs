@@ -287,7 +287,7 @@ pub(super) struct Reading {
     /// The decimal mark, where a file leaves it open
     #[arg(long)]
     decimal: Option<Decimal>,
-    /// Accept runs that look copied or cut off
+    /// Accept runs that look copied, cut off or mistyped
     #[arg(long)]
     trust_runs: bool,
 }

@@ -164,7 +164,7 @@ pub(super) fn design_gaps(approved: &[RunRecord], new: &[RunRecord]) -> Result<V
     require!(
         !known.is_disjoint(&met),
         "no new run has the parameters of an approved one: the baseline starts with {}, and the new runs with {}. \
-         If one of these is measured and not set, record the baseline again with --metric",
+         If one of these is a seed or is measured, record the baseline again with --seed or --metric",
         show(before[0]),
         show(after[0])
     );

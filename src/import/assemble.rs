@@ -38,6 +38,9 @@ pub(super) fn assemble(mut parts: Vec<Part>, import: &Import) -> Result<Dataset,
         let guess = if import.is_one_run { Guess::default() } else { guess(&group, import) };
         settle(&mut group, guess, import, &mut dataset)?;
         audit::check_keys(&group)?;
+        if !import.trusts_runs {
+            audit::check_parameters(&group)?;
+        }
         joined = Some(match joined {
             None => group.drafts,
             Some(drafts) => join(drafts, group)?,

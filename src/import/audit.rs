@@ -48,13 +48,20 @@ pub(super) fn check_keys(group: &Part) -> Result<(), Error> {
     let has_long_runs = group.drafts.iter().any(|draft| draft.rows > 2);
     for draft in &group.drafts {
         let is_named = draft.key.is_some() || draft.seed.is_some();
-        let key = (&draft.place.file, &draft.key, draft.seed, &draft.params);
+        // BehaviorSpace numbers its runs through, so a number settles the rest.
+        let rest = (group.format != Format::NetLogoTable).then_some((draft.seed, &draft.params));
+        let key = (&draft.place.file, &draft.key, rest);
         if let Some(first) = seen.insert(key, draft)
             && (is_named
                 || (has_long_runs && first.rows == 1 && group.format != Format::FlameGpuLog))
         {
-            return Err(draft.place.error(format!(
-                "{} is doubled: it also starts on line {}. If a column tells the two apart, name it with --run, --param or --step; \
+            if (first.seed, &first.params) != (draft.seed, &draft.params) {
+                let (run, line) = (draft.name(), first.place.line);
+                return Err(draft
+                    .place
+                    .error(format!("{run} has other parameters here than on line {line}")));
+            }
+            return Err(draft.place.error(format!("{} is doubled: it also starts on line {}. If a column tells the two apart, name it with --run, --param or --step; \
                  if the rows are a run's steps or agents, say --rows steps or --rows agents",
                 draft.name(),
                 first.place.line
@@ -62,6 +69,27 @@ pub(super) fn check_keys(group: &Part) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// Refuses a parameter that is a word in one run, and a number in all the others.
+pub(super) fn check_parameters(group: &Part) -> Result<(), Error> {
+    let mut kinds: HashMap<&str, (usize, Vec<_>)> = HashMap::new();
+    for draft in &group.drafts {
+        for (name, value) in &draft.params {
+            let (numbers, words) = kinds.entry(name).or_default();
+            *numbers += usize::from(value.is_number());
+            words.extend(
+                value.as_str().filter(|_| words.len() < 2).map(|word| (word, &draft.place)),
+            );
+        }
+    }
+    let strays = kinds.iter().filter(|(_, (numbers, words))| *numbers > 1 && words.len() == 1);
+    match strays.map(|(name, (_, words))| (name, words[0])).min_by_key(|(name, _)| **name) {
+        None => Ok(()),
+        Some((name, (word, place))) => Err(place.error(format!(
+            "`{name}` is `{word}` here, and a number in every other run; mend the cell, or say --trust-runs"
+        ))),
+    }
 }
 
 pub(super) fn find_shared_seed(runs: &[RunRecord], marks: &[(Place, u64)]) -> Option<String> {

@@ -87,7 +87,9 @@ impl Words {
     pub fn parse(&mut self, text: &str) -> Cell {
         let items = |words: &mut Self| {
             let ends = (text.chars().next()?, text.chars().next_back()?);
-            matches!(ends, ('[', ']') | ('(', ')') | ('{', '}')).then(|| words.items(text))?
+            // Accountants write a negative number in parentheses, so only a comma makes a tuple.
+            let is_tuple = ends == ('(', ')') && text.contains(',');
+            (is_tuple || matches!(ends, ('[', ']') | ('{', '}'))).then(|| words.items(text))?
         };
         Cell::spelled(text).unwrap_or_else(|| match items(self) {
             Some(items) => self.list(items),

@@ -157,7 +157,10 @@ impl<'a> Fields<'a> {
         if field.contains(['\n', '\r']) && !field.trim_start().starts_with('"') {
             return Err((line, "a quotation mark stands in the middle of a field".into()));
         }
-        let text = unquote(field);
+        let mut text = unquote(field);
+        if text.starts_with('\u{2212}') {
+            text = text.replacen('\u{2212}', "-", 1).into();
+        }
         let digits = text.trim_start_matches('-');
         if reading == Reading::Label
             && digits.len() > 15

@@ -84,6 +84,7 @@ fn jobs(paths: &[PathBuf]) -> Result<Vec<Job>, Error> {
     }
     let (mut jobs, mut seen, mut folders) = (Vec::new(), HashSet::new(), BTreeMap::new());
     let named: HashSet<&PathBuf> = paths.iter().collect();
+    let has_maps = files.iter().any(|file| repast::is_map(&plain_name(file)));
     for file in files {
         if !seen.insert(file.canonicalize().unwrap_or(file.clone())) {
             return Err(Error::file(&file, "is given twice, so its runs are doubled"));
@@ -99,7 +100,9 @@ fn jobs(paths: &[PathBuf]) -> Result<Vec<Job>, Error> {
             let is_state = !flame::ASIDE.contains(&&*name)
                 && (named.contains(&file) || flame::is_state(&file));
             jobs.extend(is_state.then(|| Job::States(vec![file])));
-        } else if !repast::is_map(&name) {
+        } else if !repast::is_map(&name)
+            && (named.contains(&file) || !is_aside(&file, &name, has_maps))
+        {
             jobs.push(Job::File(file));
         }
     }
@@ -110,12 +113,22 @@ fn jobs(paths: &[PathBuf]) -> Result<Vec<Job>, Error> {
     Ok(jobs)
 }
 
+/// Whether a file in a folder of runs is a baseline, or one of Repast's working files.
+fn is_aside(file: &Path, name: &str, has_maps: bool) -> bool {
+    let head = || Source::new(file, &Default::default())?.head(64);
+    let is_own = |head: Vec<u8>| head.starts_with(br#"{"format":"simwarden-"#);
+    (name.ends_with(".json") && head().is_ok_and(is_own))
+        || (has_maps && ["param_input.txt", "unrolledparamfile.txt"].contains(&name))
+}
+
 fn read_file(path: &Path, task: Task) -> Result<Part, Error> {
     let source = Source::new(path, &task.import.bytes_read)?;
     let head = source.head(1024)?;
     let head = String::from_utf8_lossy(&head);
-    let mut lines =
-        head.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with("```"));
+    let mut lines = head
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with(['`', '#', '/']));
     let first = lines.next().unwrap_or("");
     let after_bracket = first
         .strip_prefix('[')

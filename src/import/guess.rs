@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::part::Part;
+use super::part::{Draft, Part};
 use super::{Format, Import, Role};
 
 #[derive(Default)]
@@ -105,6 +105,25 @@ pub(super) fn guess(part: &Part, import: &Import) -> Guess {
     };
     let mut candidates: Vec<Candidate> = open.map(candidate).collect();
     let mut guess = Guess::default();
+    for (name, _) in
+        part.columns.iter().filter(|_| part.drafts.len() > 3 && part.format != Format::Flame)
+    {
+        let is_nearly_steady = |own: &&Vec<&Value>| {
+            own.len() + 1 == part.drafts.len() && own.iter().any(|value| *value != own[0])
+        };
+        let lacks_it = |draft: &&Draft| draft.constants.iter().all(|(own, _)| own != name);
+        if let Some(draft) = values
+            .get(&**name)
+            .filter(is_nearly_steady)
+            .and_then(|_| part.drafts.iter().find(lacks_it))
+        {
+            guess.doubts.push(format!(
+                "{}: `{name}` changes within {} and no other; mend it if it is a parameter, or else say --metric",
+                draft.place,
+                draft.name()
+            ));
+        }
+    }
     match part.format {
         Format::Flame => {
             let changes =
@@ -171,6 +190,8 @@ impl Guess {
                 part.place,
                 list(steady.iter().map(|(each, _)| *each))
             ));
+            sure =
+                steady[..sure].iter().take_while(|(_, factor)| !factor.tells_all_apart()).count();
         }
         self.parameters.extend(steady[..sure].iter().map(|(each, _)| each.name.clone()));
         for (candidate, factor) in steady[sure..].iter().filter(|_| !is_declared) {

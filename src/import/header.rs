@@ -1,5 +1,6 @@
 //! Finding the header and the separator of a delimited file.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use super::cell::Cell;
@@ -67,32 +68,16 @@ impl Header {
                 )));
             }
         }
-        let mut best = None;
-        for separator in [b',', b';', b'\t', b'|', b' '] {
-            // A title has spaces too, so they separate only where nothing else can.
-            let has_others = |text: &str| text.contains([',', ';', '\t', '|']);
-            if separator == b' '
-                && texts.last().is_some_and(|text| has_others(text) || !text.trim().contains(' '))
-            {
-                continue;
-            }
-            if separator != b',' && !texts.iter().any(|text| text.as_bytes().contains(&separator)) {
-                continue;
-            }
-            let measures: Vec<_> = texts.iter().map(|text| Measure::of(text, separator)).collect();
-            for (index, own) in measures.iter().enumerate() {
-                let below = measures[index + 1..].iter().find(|below| below.filled > 0);
-                let fits = below
-                    .is_some_and(|below| below.extent <= own.width && own.extent <= below.width);
-                let is_names =
-                    own.words > 0 && (own.words == own.filled || own.known > 0 && own.extent > 2);
-                let score = (own.is_netlogo, own.words.min(2), own.known, fits, own.words);
-                if (is_names || own.is_netlogo) && best.is_none_or(|(best, _, _)| score > best) {
-                    best = Some((score, separator, index));
-                }
-            }
+        let says = |phrase: &str| texts.iter().any(|text| text.to_lowercase().contains(phrase));
+        let is_netlogo = says("behaviorspace results");
+        if is_netlogo && !is_wrapped && says("\"[run number],") {
+            return Self::find_in(source, true);
         }
-        let Some((_, separator, index)) = best else {
+        if is_netlogo && !says(names::NETLOGO_RUN) {
+            return Err(place
+                .error("is a BehaviorSpace export with no row [run number]; it may be cut off"));
+        }
+        let Some((separator, index)) = likeliest_header(&texts) else {
             let is_empty = texts.iter().all(|text| text.trim().is_empty());
             return Err(place.error(if is_empty {
                 "is empty"
@@ -130,7 +115,7 @@ impl Header {
         let width = names.len();
         let is_data = |text: &str| {
             let above = Measure::of(text, separator);
-            width > 2 && above.filled == width && 2 * above.words < width
+            width > 2 && above.filled == width && 2 * above.numbers > width
         };
         if let Some(above) = texts[..index].iter().position(|text| is_data(text))
             && !Measure::of(&texts[index], separator).is_netlogo
@@ -155,6 +140,37 @@ pub(super) fn too_wide(source: &Source, line: u64, limit: usize) -> Error {
     source.place.at(line).error(format!("there are more columns than the limit of {limit}"))
 }
 
+/// The separator, and the position among the lines, that make the most sense of the rest.
+fn likeliest_header(texts: &[Cow<str>]) -> Option<(u8, usize)> {
+    let mut best = None;
+    for separator in [b',', b';', b'\t', b'|', b' '] {
+        let is_possible = match separator {
+            b',' => true,
+            // A title has spaces too, so they separate only where nothing else can.
+            b' ' => texts.last().is_some_and(|text| {
+                text.trim().contains(' ') && !text.contains([',', ';', '\t', '|'])
+            }),
+            _ => texts.iter().any(|text| text.as_bytes().contains(&separator)),
+        };
+        let lines = texts.iter().filter(|_| is_possible);
+        let measures: Vec<_> = lines.map(|text| Measure::of(text, separator)).collect();
+        let numbers: usize = measures.iter().map(|own| own.numbers).sum();
+        for (index, own) in measures.iter().enumerate() {
+            let below = measures[index + 1..].iter().find(|below| below.filled > 0);
+            let fits =
+                below.is_some_and(|below| below.extent <= own.width && own.extent <= below.width);
+            let heads_numbers = below.is_some_and(|below| below.numbers > 0);
+            let is_names = own.words > 0 && (own.numbers == 0 || own.known > 0 && own.extent > 2);
+            let known = if own.filled > 1 { own.known } else { 0 };
+            let score = (own.is_netlogo, known, fits, numbers, heads_numbers, own.words);
+            if (is_names || own.is_netlogo) && best.is_none_or(|(best, _)| score > best) {
+                best = Some((score, (separator, index)));
+            }
+        }
+    }
+    best.map(|(_, header)| header)
+}
+
 /// How much a line looks like a header.
 #[derive(Default)]
 struct Measure {
@@ -163,6 +179,7 @@ struct Measure {
     extent: usize,
     filled: usize,
     words: usize,
+    numbers: usize,
     known: usize,
     is_netlogo: bool,
 }
@@ -175,8 +192,11 @@ impl Measure {
             if !field.is_empty() {
                 own.extent = own.width;
                 own.filled += 1;
-                let is_number = |part: &str| Cell::spelled(part.trim()).is_some();
-                if !field.split([',', ';', '\t']).all(is_number) {
+                let is_number = |text: &str| Cell::spelled(text).is_some();
+                if is_number(&field) || (field.contains(',') && is_number(&field.replace(',', ".")))
+                {
+                    own.numbers += 1;
+                } else if field.contains(char::is_alphabetic) {
                     own.words += 1;
                     own.known += usize::from(names::is_known(&field));
                     own.is_netlogo |= field.eq_ignore_ascii_case(names::NETLOGO_RUN);

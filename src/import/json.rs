@@ -29,7 +29,7 @@ pub(super) fn documents(source: &Source, visit: &mut Visitor) -> Result<(), Erro
     let text = Capped::new(source.open()?, limits::DOCUMENT, "holds a JSON object of");
     let (mut text, place) = (BufReader::with_capacity(1 << 16, text), &source.place);
     let (mut document, mut line, mut first_line, mut depth) = (Vec::new(), 1, 1, 0usize);
-    let (mut in_text, mut is_escaped, mut in_word, mut in_array, mut in_fence) =
+    let (mut in_text, mut is_escaped, mut in_word, mut in_array, mut in_remark) =
         (false, false, false, false, false);
     loop {
         let bytes = text.fill_buf().map_err(|error| place.at(first_line).unreadable(error))?;
@@ -51,8 +51,9 @@ pub(super) fn documents(source: &Source, visit: &mut Visitor) -> Result<(), Erro
             }
             if depth == 0 {
                 match byte {
-                    b'`' | b'\n' | b'\r' => in_fence = byte == b'`',
-                    _ if in_fence => {}
+                    b'\n' | b'\r' => in_remark = false,
+                    b'`' | b'#' | b'/' => in_remark = true,
+                    _ if in_remark => {}
                     b'{' => (document, depth, first_line) = (vec![byte], 1, line),
                     b'[' | b']' if in_array == (byte == b']') => in_array = !in_array,
                     b',' | b' ' | b'\t' => {}

@@ -18,6 +18,9 @@ pub(super) struct Column {
     /// Whether it is about the model, and only repeated on each agent's row.
     pub is_repeated: bool,
     pub is_text: bool,
+    /// Whether it has one value in the first two rows, and whether it is empty there.
+    is_steady: bool,
+    is_empty: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -55,6 +58,8 @@ impl Layout {
             name: name.as_str().into(),
             role: import.role_of(name),
             is_repeated: false,
+            is_steady: cells(index).nth(1) == cells(index).next(),
+            is_empty: cells(index).take(2).all(String::is_empty),
             is_text: cells(index).next().is_some() && cells(index).all(is_word),
         };
         let columns = names.iter().enumerate().map(column).collect();
@@ -204,7 +209,11 @@ impl Layout {
                 }
                 let has_run = self.find(Role::Run).is_some();
                 for index in (0..self.columns.len()).filter(|_| !has_run) {
-                    if names::is_one_of(&self.columns[index].name, RUNS) {
+                    let Column { name, is_steady, .. } = &self.columns[index];
+                    let is_replicate = *is_steady
+                        && self.named("step").is_some()
+                        && names::is_one_of(name, &["iteration"]);
+                    if is_replicate || names::is_one_of(name, RUNS) {
                         self.give(index, Role::Run);
                     }
                 }
@@ -221,6 +230,16 @@ impl Layout {
                 }
             }
         }
+        // Of `seed` and `rng`, Mesa fills the one that the model takes.
+        let is_seed =
+            |column: &Column| column.role.is_none() && names::is_one_of(&column.name, SEEDS);
+        if self.columns.iter().any(|column| is_seed(column) && !column.is_empty) {
+            for column in
+                self.columns.iter_mut().filter(|column| is_seed(column) && column.is_empty)
+            {
+                column.role = Some(Role::Ignore);
+            }
+        }
         self.give_first(SEEDS, Role::Seed);
         for index in 0..self.columns.len() {
             if names::is_one_of(&self.columns[index].name, TIMINGS) {
@@ -231,8 +250,7 @@ impl Layout {
 
     /// A data frame's unnamed index is the step where nothing else is.
     fn assign_index(&mut self, sample: &[Vec<String>]) {
-        let differs = |index: usize| matches!(sample, [a, b, ..] if a.get(index) != b.get(index));
-        let rows_are_runs = self.keys().into_iter().any(differs);
+        let rows_are_runs = self.keys().into_iter().any(|index| !self.columns[index].is_steady);
         for index in 0..self.columns.len() {
             let name = &self.columns[index].name;
             if !name.is_empty() && !names::is_one_of(name, &["unnamed0", "index"]) {

@@ -97,6 +97,12 @@ pub(super) fn read(text: &Delimited, task: Task) -> Result<Part, Error> {
             for &column in &others {
                 let name = &header.names[column];
                 if name.eq_ignore_ascii_case("job") {
+                    if !cell(column).number().is_finite() {
+                        let job = batch.words.show(cell(column));
+                        return Err(place
+                            .at(line)
+                            .error(format!("`job` is `{job}`, and should be a number")));
+                    }
                     sheet.draft.key =
                         Some(format!("job {}", batch.words.show(cell(column))).into());
                 }

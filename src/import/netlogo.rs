@@ -34,6 +34,8 @@ struct Spreadsheet<'a> {
     /// The reporter in each column, once the data has begun.
     reporters: Vec<String>,
     has_all_steps: bool,
+    /// Whether a row of reporters came before the data.
+    promises_data: bool,
     last_line: u64,
 }
 
@@ -59,13 +61,15 @@ pub(super) fn read(text: &Delimited, task: Task) -> Result<Part, Error> {
         runs,
         reporters: Vec::new(),
         has_all_steps: false,
+        promises_data: false,
         last_line: header.line,
     };
     own.part.column(names::NETLOGO_RUN, Some(Role::Run));
     text.stream(vec![Reading::Value; header.names.len()], &mut |batch| {
         (0..batch.len()).try_for_each(|row| own.take(batch, row)).map(|()| true)
     })?;
-    let Spreadsheet { mut part, runs, reporters, has_all_steps, last_line, .. } = own;
+    let Spreadsheet { mut part, runs, reporters, has_all_steps, promises_data, last_line, .. } =
+        own;
     let from = Context { import: task.import, words: &Default::default(), file: place };
     for Run { mut sheet, steps, rows, columns } in runs {
         let Some(steps) = steps else {
@@ -78,7 +82,7 @@ pub(super) fn read(text: &Delimited, task: Task) -> Result<Part, Error> {
         // With a step column, steps may be skipped on purpose; but then the last recorded one is stated.
         let is_short = has_all_steps
             && if has_step_column { sheet.draft.last_time < steps } else { (rows as f64) < steps };
-        if is_short || (rows == 0 && !reporters.is_empty()) {
+        if is_short || (rows == 0 && (promises_data || !reporters.is_empty())) {
             let run = sheet.draft.name();
             return Err(place.at(last_line).error(format!(
                 "the file is cut off: {run} has {rows} rows, and goes on to step {steps}"
@@ -126,7 +130,7 @@ impl Spreadsheet<'_> {
                 let has_step = |run: &Run| {
                     batch.words.show(cell(run.columns.start)).eq_ignore_ascii_case(STEP)
                 };
-                self.has_all_steps = self.runs.iter().all(has_step);
+                (self.has_all_steps, self.promises_data) = (self.runs.iter().all(has_step), true);
             }
             // Here the first column of a run, if it is the step, holds the last one recorded.
             "[final]" if self.has_all_steps => {

@@ -183,10 +183,17 @@ impl OpenRun {
                 let is_doubled = !is_new_step
                     && (!has_many_rows
                         || agents.is_some()
-                            && (step_cells.is_none() || values == stratum.leader.1)
+                            && (step_cells.is_none()
+                                || columns.is_sorted
+                                || values == stratum.leader.1)
                             && time.fract() == 0.0);
                 if is_doubled || time < stratum.time {
-                    if (time, agent) == stratum.opening && !columns.is_sorted {
+                    // With no run column, a crowd of agents may start again with another of them.
+                    let draft = &part.drafts[run];
+                    let is_crowd = draft.rows + (row - rows.start) as u64 > draft.recorded_steps;
+                    let is_same_start = agent == stratum.opening.1
+                        || (is_crowd && draft.key.is_none() && variables.is_empty());
+                    if time == stratum.opening.0 && is_same_start && !columns.is_sorted {
                         end = row;
                         break;
                     }

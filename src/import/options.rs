@@ -182,7 +182,7 @@ impl Import {
         Self { decimal: Some(decimal), ..self }
     }
 
-    /// Accepts runs that look copied or cut off, for a model that makes such runs by itself.
+    /// Accepts runs that look copied, cut off or mistyped, for a model that makes such runs by itself.
     pub fn trust_runs(self) -> Self {
         Self { trusts_runs: true, ..self }
     }

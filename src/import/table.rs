@@ -84,7 +84,8 @@ fn sort(rows: &Rewind, layout: &Layout, place: &Place) -> Result<(Batch, bool), 
             false => Ok(true),
         }
     })?;
-    let columns = layout.keys().into_iter().chain(layout.find(Role::Step));
+    let columns =
+        layout.keys().into_iter().chain(layout.find(Role::Step)).chain(layout.find(Role::Agent));
     let columns: Vec<&[Cell]> = columns.map(|column| &all.columns[column][..]).collect();
     let mut order: Vec<u32> = (0..all.len() as u32).collect();
     // The bits of numbers that are not negative sort as the numbers do.

@@ -1,0 +1,150 @@
+//! The commands on files of runs.
+
+use std::fmt::Write;
+use std::ops::Range;
+
+use simwarden::Stream;
+
+use super::Desk;
+
+/// Random walks, whose first column is called `key`.
+fn walks(key: &str, runs: Range<u64>, stream: &str, drift: f64) -> String {
+    let mut text = format!("{key},step,x,wealth\n");
+    for run in runs {
+        let (mut random, mut x) = (Stream::new(run, stream), 0.0);
+        for step in 0..20 {
+            x += random.normal() + drift;
+            writeln!(text, "{run},{step},{x},{}", random.below(50)).unwrap();
+        }
+    }
+    text
+}
+
+const CHECK: &str = "check new.csv --baseline b.json";
+
+fn recorded(key: &str) -> Desk {
+    let desk = Desk::new();
+    desk.write("old.csv", walks(key, 0..30, "a", 0.0));
+    desk.expect("record old.csv --baseline b.json --fact wealth>=0", 0, &["approved 30 runs"]);
+    desk
+}
+
+#[test]
+fn inspect_shows_what_was_understood() {
+    let desk = Desk::new();
+    desk.write("runs.csv", "seed,beta,step,x\n1,2,0,1\n1,2,1,2\n2,3,0,3\n2,3,1,6\n");
+    desk.expect("inspect runs.csv", 0, &["2 runs", "beta (guessed)", "x 4 3"]);
+    let found = desk.json("inspect runs.csv");
+    assert_eq!((&found["runs"], &found["parameters"][0]), (&2.into(), &"beta".into()));
+    assert_eq!(
+        found["metrics"][0],
+        serde_json::json!({"name": "x", "count": 4, "mean": 3.0, "missing": 0})
+    );
+    assert_eq!(desk.json("inspect runs.csv --metric beta")["parameters"], serde_json::json!([]));
+    desk.expect("inspect nowhere.csv", 2, &["nowhere.csv"]);
+    desk.expect("check --help", 0, &["Examples:"]);
+}
+
+#[test]
+fn seeded_runs_are_paired() {
+    let desk = recorded("seed");
+    desk.expect("check old.csv --baseline b.json", 0, &["GREEN", "identical"]);
+    desk.write("new.csv", walks("seed", 0..30, "b", 0.0));
+    desk.expect(CHECK, 0, &["GREEN", "same behaviour"]);
+    // Only twins can show a shift this small.
+    desk.write("new.csv", walks("seed", 0..30, "a", 0.001));
+    desk.expect(CHECK, 1, &["RED", "record --overwrite new.csv --baseline b.json"]);
+    assert_eq!(desk.json(CHECK)["signal"], "red");
+    desk.expect(&format!("{CHECK} --tolerance x=0.1"), 0, &["GREEN"]);
+}
+
+#[test]
+fn runs_without_the_same_seeds_are_two_samples() {
+    for (key, runs) in [("run", 0..30), ("seed", 100..130)] {
+        let desk = recorded(key);
+        desk.write("new.csv", walks(key, runs.clone(), "a", 0.001));
+        desk.expect(CHECK, 0, &["GREEN"]);
+        desk.write("new.csv", walks(key, runs, "b", 1.0));
+        desk.expect(CHECK, 1, &["RED"]);
+    }
+}
+
+#[test]
+fn a_check_that_could_not_fail_never_passes() {
+    let desk = recorded("run");
+    let same = walks("run", 0..30, "a", 0.0);
+    desk.write("new.csv", walks("run", 0..2, "a", 0.0));
+    desk.expect(CHECK, 2, &["runs"]);
+    desk.expect("record new.csv --baseline few.json", 2, &["runs"]);
+    desk.write("new.csv", same.replacen(",x,", ",z,", 1));
+    desk.expect(CHECK, 2, &["`x`"]);
+    desk.write("new.csv", &same);
+    desk.expect(&format!("{CHECK} --ignore x"), 2, &["`x`"]);
+    let copy = walks("run", 0..1, "a", 0.0).replace("\n0,", "\n99,");
+    desk.write("new.csv", format!("{same}{copy}"));
+    desk.expect(CHECK, 2, &["is a copy of run 0"]);
+    desk.expect("check new.csv --baseline none.json", 2, &["no baseline", "record new.csv"]);
+}
+
+#[test]
+fn facts_are_remembered() {
+    let desk = recorded("seed");
+    desk.write("new.csv", walks("seed", 0..30, "a", 0.0) + "29,20,0,-1\n");
+    desk.expect(CHECK, 1, &["wealth>=0", "new.csv line 602"]);
+    desk.expect("record new.csv --baseline b.json --overwrite", 1, &["not written"]);
+}
+
+#[test]
+fn record_overwrites_nothing_unasked() {
+    let desk = recorded("seed");
+    let before = desk.read("b.json");
+    desk.write("new.csv", walks("seed", 0..30, "a", 1.0));
+    desk.expect("record new.csv --baseline b.json", 2, &["--overwrite"]);
+    desk.expect("record new.csv --baseline old.csv --overwrite", 2, &["left as it is"]);
+    assert_eq!(desk.read("b.json"), before);
+    desk.expect("record new.csv --baseline b.json --overwrite", 0, &["x mean"]);
+    desk.expect(CHECK, 0, &["identical"]);
+}
+
+#[test]
+fn diff_shows_changes_and_new_metrics() {
+    let desk = recorded("seed");
+    desk.expect("diff b.json b.json", 0, &["identical"]);
+    desk.write("new.csv", walks("seed", 0..30, "a", 1.0).replacen("wealth", "money", 1));
+    desk.expect("record new.csv --baseline c.json", 0, &[]);
+    desk.expect("diff b.json c.json", 1, &["x mean", "`money` is new", "`wealth` is gone"]);
+}
+
+fn sweep(sizes: Range<u64>, odd_run: u64) -> String {
+    let mut text = "seed,size,step,x\n".to_owned();
+    for (size, run) in
+        sizes.flat_map(|size| (0..10).map(move |replicate| (size, 10 * size + replicate)))
+    {
+        let mut random = Stream::new(run, "sweep");
+        for step in 0..10 {
+            let centre = if run == odd_run { 10 * size + 20 } else { 10 * size };
+            writeln!(text, "{run},{size},{step},{}", centre as f64 + random.normal()).unwrap();
+        }
+    }
+    text
+}
+
+#[test]
+fn rank_finds_the_run_that_is_odd_for_its_parameters() {
+    let desk = Desk::new();
+    desk.write("sweep.csv", sweep(1..9, 34));
+    assert_eq!(desk.json("rank sweep.csv")["suspects"][0]["run"]["seed"], 34);
+    desk.expect("rank sweep.csv", 0, &["AMBER", "seed 34 (size=3)"]);
+}
+
+#[test]
+fn points_that_one_side_lacks_are_not_green() {
+    let desk = Desk::new();
+    desk.write("old.csv", sweep(1..5, 0));
+    desk.expect("record old.csv --baseline b.json", 0, &[]);
+    desk.write("new.csv", sweep(1..3, 0));
+    desk.expect(CHECK, 0, &["AMBER", "2 of 4 approved parameter points"]);
+    desk.expect(&format!("{CHECK} --strict"), 1, &["AMBER"]);
+    desk.write("new.csv", sweep(7..9, 0));
+    desk.expect(CHECK, 2, &["size=1", "size=7"]);
+}

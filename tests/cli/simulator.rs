@@ -1,0 +1,162 @@
+//! Driving an outside simulator, which here is a shell script.
+
+use std::time::Duration;
+
+use super::Desk;
+
+/// Takes a seed and a shift, and prints a run.
+const MODEL: &str = r#"x=$(($1 % 65521)); echo step,x
+for step in 0 1 2 3 4 5; do x=$(((x * 17364 + 1) % 65521)); echo $step,$((x + $2)); done
+"#;
+const RECORD: &str = "record --baseline b.json --runs 24 -- sh model.sh {seed} 0";
+
+fn recorded() -> Desk {
+    let desk = Desk::new();
+    desk.write("model.sh", MODEL);
+    desk.expect(RECORD, 0, &["approved 24 runs"]);
+    desk
+}
+
+#[test]
+fn twins_show_a_small_change_early() {
+    let desk = recorded();
+    let before = desk.read("b.json");
+    desk.expect("check --baseline b.json -- sh model.sh {seed} 0", 0, &["identical"]);
+    desk.expect(
+        "check --baseline b.json -- sh model.sh {seed} 1",
+        1,
+        &["after 16 of 24 runs", "replay: sh model.sh"],
+    );
+    assert_eq!(desk.read("b.json"), before);
+    assert!(!desk.0.path().join("target").exists());
+}
+
+#[test]
+fn parameters_and_files_are_passed_with_no_shell() {
+    let desk = Desk::new();
+    desk.write("model.sh", format!("test \"$4\" = '$HOME;{{x}}' || exit 9; exec >\"$3\"\n{MODEL}"));
+    let command = "-- sh model.sh {seed} {n} {out} $HOME;{{x}}";
+    desk.expect(
+        &format!("record --baseline b.json --runs 8 --set n=1,900000 {command}"),
+        0,
+        &["approved 16 runs"],
+    );
+    desk.expect(&format!("check --baseline b.json {command}"), 0, &["identical"]);
+    desk.expect(
+        &format!("check --baseline b.json --fact x<900000 {command}"),
+        1,
+        &["n=900000", "out.csv line 2", "replay"],
+    );
+    desk.expect("check --baseline b.json -- sh model.sh {seed} 1", 2, &["has no {n}"]);
+    desk.expect("check --baseline b.json -- sh model.sh {n}", 2, &["has no {seed}"]);
+}
+
+#[test]
+fn a_baseline_from_files_lends_its_seeds() {
+    let desk = Desk::new();
+    desk.write("model.sh", MODEL);
+    std::fs::create_dir(desk.0.path().join("runs")).unwrap();
+    for seed in 1..=14 {
+        let mut model = std::process::Command::new("sh");
+        desk.write(
+            &format!("runs/seed{seed}.csv"),
+            model.args(["-c", MODEL, "sh", &seed.to_string(), "0"]).output().unwrap().stdout,
+        );
+    }
+    desk.expect("record runs --baseline b.json", 0, &[]);
+    desk.expect("check --baseline b.json -- sh model.sh {seed} 0", 0, &["identical"]);
+}
+
+#[test]
+fn failures_carry_the_programs_stderr() {
+    let desk = recorded();
+    let check = "check --baseline b.json -- sh bad.sh {seed}";
+    desk.write("bad.sh", "echo out of frogs >&2; exit 3");
+    desk.expect(check, 1, &["exit status: 3", "out of frogs"]);
+    desk.expect(
+        "record --baseline c.json -- sh bad.sh {seed}",
+        1,
+        &["out of frogs", "not written"],
+    );
+    desk.write("bad.sh", "echo nothing to say >&2");
+    desk.expect(check, 1, &["wrote no output", "nothing to say"]);
+    desk.write("bad.sh", "echo step,x; echo 0,1; echo 1; echo disk full >&2");
+    desk.expect(check, 2, &["line 3", "disk full"]);
+    desk.write("bad.sh", "echo step,x; echo 0,1");
+    desk.expect(
+        "record --baseline c.json --runs 12 -- sh bad.sh {seed}",
+        2,
+        &["every seed gives the same run", "--deterministic"],
+    );
+    desk.expect("check --baseline b.json -- ./missing {seed}", 2, &["cannot be started"]);
+    assert_eq!(desk.read("c.json"), None);
+}
+
+const HANGS: &str = "echo stuck here >&2; sleep 60 & echo $! >>pids; wait";
+
+/// Waits until none of the processes that the script started is running.
+fn assert_all_ended(desk: &Desk) {
+    let is_running = |pid: &str| {
+        let state = std::process::Command::new("ps")
+            .args(["-o", "stat=", "-p", pid])
+            .output()
+            .unwrap()
+            .stdout;
+        state.trim_ascii().first().is_some_and(|&state| state != b'Z')
+    };
+    let pids = desk.read("pids").unwrap();
+    assert!(soon(|| !pids.lines().any(is_running)), "still running: {pids}");
+}
+
+fn soon(holds: impl Fn() -> bool) -> bool {
+    (0..1000).any(|_| holds() || (std::thread::sleep(Duration::from_millis(20)), false).1)
+}
+
+#[test]
+fn a_timeout_ends_the_whole_process_group() {
+    let desk = recorded();
+    desk.write("hang.sh", HANGS);
+    desk.expect(
+        "check --baseline b.json --timeout 1.5 -j 2 -- sh hang.sh {seed}",
+        1,
+        &["hung", "stuck here"],
+    );
+    assert!(desk.read("pids").unwrap().lines().count() <= 2);
+    assert_all_ended(&desk);
+}
+
+#[test]
+fn so_does_a_signal() {
+    let desk = Desk::new();
+    desk.write("hang.sh", HANGS);
+    let mut child = desk.command("record --baseline b.json -- sh hang.sh {seed}").spawn().unwrap();
+    assert!(soon(|| desk.read("pids").is_some_and(|pids| pids.ends_with('\n'))));
+    std::process::Command::new("sh")
+        .args(["-c", &format!("kill {}", child.id())])
+        .status()
+        .unwrap();
+    assert!(!child.wait().unwrap().success());
+    assert_all_ended(&desk);
+}
+
+#[test]
+fn shards_are_judged_together() {
+    let desk = recorded();
+    for (shift, code, phrase) in [(0, 0, "identical"), (1, 1, "behaviour changed")] {
+        for part in [1, 2] {
+            desk.expect(
+                &format!(
+                    "check --baseline b.json --shard {part}/2 -- sh model.sh {{seed}} {shift}"
+                ),
+                0,
+                &["AMBER"],
+            );
+        }
+        desk.expect("merge shards --baseline b.json", code, &[phrase, "24 runs"]);
+    }
+    desk.expect(
+        "merge shards/b.shard-1-of-2.json --baseline b.json",
+        2,
+        &["shard 2 of 2 is missing"],
+    );
+}

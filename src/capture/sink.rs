@@ -175,6 +175,27 @@ impl Capture {
         }
     }
 
+    /// Does what `begin` and `model` do for each step and number, at less cost.
+    #[cfg(feature = "import")]
+    pub(crate) fn one_per_step(&mut self, numbers: impl Iterator<Item = (u64, f64)>) {
+        let mut numbers = numbers.peekable();
+        while let Some((step, number)) = numbers.next() {
+            self.begin(step);
+            self.model(number);
+            let ([only], None) = (&mut self.channels[..], &self.capture_bins) else { continue };
+            let (mut open, end, mut count) = (self.step, self.window_end, 0);
+            while let Some((step, number)) =
+                numbers.next_if(|&(step, _)| open <= step && step <= end)
+            {
+                only.series.close_step(open);
+                only.series.values.push(number);
+                (open, count) = (step, count + 1);
+            }
+            self.step = open;
+            self.captures[self.window.0] += count;
+        }
+    }
+
     /// Says why nothing was captured. It is shown if the tracker yields nothing in any run.
     pub fn explain_nothing(&mut self, reason: impl Into<String>) {
         self.hint = Some(reason.into());

@@ -183,7 +183,8 @@ impl Chunks {
 fn whole_rows(text: &[u8]) -> Option<usize> {
     let text = text.strip_suffix(b"\r").unwrap_or(text);
     let quotes = |text: &[u8]| memchr::memchr_iter(b'"', text).count();
-    let (mut before, mut end) = (quotes(text), text.len());
+    let (mut before, mut end) =
+        (memchr::memchr(b'"', text).map_or(0, |first| quotes(&text[first..])), text.len());
     loop {
         let at = memchr::memrchr2(b'\n', b'\r', &text[..end])?;
         before -= quotes(&text[at..end]);

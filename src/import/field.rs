@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::Decimal;
 use super::batch::Reading;
 use super::cell::{Cell, Words, mix};
-use super::number::{WINDOW, short_number, word_at};
+use super::number::{BLOCK, Block, UNREAD};
 use super::scan::Fault;
 
 /// The decimal marks that were met.
@@ -66,7 +66,7 @@ pub(super) struct Fields<'a> {
     words: &'a mut Words,
     lines: &'a [u64],
     /// Short texts met lately, by their bytes and length.
-    recent: [([u64; 3], Cell); 256],
+    recent: [(u128, Cell); 256],
     pub marks: Marks,
 }
 
@@ -77,69 +77,100 @@ impl<'a> Fields<'a> {
         words: &'a mut Words,
         lines: &'a [u64],
     ) -> Self {
-        let recent = [([u64::MAX; 3], Cell::EMPTY); 256];
+        let recent = [(0, Cell::EMPTY); 256];
         Self { buffer, decimal, words, lines, recent, marks: Marks::default() }
     }
 
+    /// Reads one column. `span` gives the start and end of the field in a row.
     #[inline(always)]
     pub fn read(
         &mut self,
-        spans: impl ExactSizeIterator<Item = (usize, usize)>,
+        span: impl Fn(usize) -> (usize, usize),
         reading: Reading,
         cells: &mut Vec<Cell>,
     ) -> Result<(), Fault> {
-        let (buffer, points_group) = (self.buffer, self.decimal == Some(Decimal::Comma));
-        let window_at =
-            |at: usize| buffer[at..].first_chunk::<WINDOW>().expect("chunks are padded");
-        let mut has_point = false;
-        cells.resize(spans.len(), Cell::EMPTY);
-        for (row, (cell, (start, end))) in cells.iter_mut().zip(spans).enumerate() {
-            let (mut window, mut length) = (window_at(start), end - start);
-            if window[0] <= b'"' && length >= 2 {
-                if window[0] == b' ' {
-                    (window, length) = (window_at(start + 1), length - 1);
-                } else if window[0] == b'"' && buffer[end - 1] == b'"' {
-                    (window, length) = (window_at(start + 1), length - 2);
+        let (buffer, rows) = (self.buffer, self.lines.len());
+        let mut block = Block { ends: [0; BLOCK], lengths: [0; BLOCK], signs: [0; BLOCK] };
+        cells.clear();
+        for first in (0..rows).step_by(BLOCK) {
+            let (count, lead) = (BLOCK.min(rows - first), buffer[span(first).0]);
+            let is_text = buffer[span(first).0 + usize::from(lead == b'"')].is_ascii_alphabetic();
+            let mut read = [UNREAD; BLOCK];
+            if !is_text && count > 4 && self.decimal != Some(Decimal::Comma) {
+                let mut longest = 0;
+                let mut set = |row: usize, start: usize, end: usize| {
+                    let sign = u32::from(buffer[start] == b'-');
+                    let length = (end as u32).wrapping_sub(start as u32 + sign);
+                    (block.ends[row], block.lengths[row], block.signs[row]) =
+                        (end as u32, length, sign);
+                    longest = longest.max(length);
+                };
+                if lead == b'"' || lead == b' ' {
+                    for row in 0..count {
+                        let (start, end) = span(first + row);
+                        let is_quoted = buffer[start] == b'"' && buffer[end - 1] == b'"';
+                        set(
+                            row,
+                            start + usize::from(is_quoted || buffer[start] == b' '),
+                            end - usize::from(is_quoted),
+                        );
+                    }
+                } else {
+                    for row in 0..count {
+                        let (start, end) = span(first + row);
+                        set(row, start, end);
+                    }
                 }
+                self.marks.has_point |= match longest {
+                    ..=8 => block.read::<1>(buffer, &mut read),
+                    _ if longest < 16 || reading == Reading::Label => {
+                        block.read::<2>(buffer, &mut read)
+                    }
+                    _ => block.read::<3>(buffer, &mut read),
+                };
             }
-            if window[0] <= b'9' {
-                if length <= 18
-                    && let Some((number, point)) = short_number(window, length)
-                    && !(point && points_group)
+            if read[..count].iter().fold(false, |any, &cell| any | (cell == UNREAD)) {
+                for (row, cell) in
+                    (first..).zip(&mut read[..count]).filter(|(_, cell)| **cell == UNREAD)
                 {
-                    has_point |= point;
-                    *cell = Cell::of(number);
-                    continue;
-                }
-                if reading == Reading::Value
-                    && !points_group
-                    && let Some(Ok(number)) = window.get(..length).map(fast_float2::parse::<f64, _>)
-                    && number.is_finite()
-                {
-                    has_point = has_point || window[..length].contains(&b'.');
-                    *cell = Cell::of(number);
-                    continue;
+                    *cell = self.single(span(row), reading, row)?;
                 }
             }
-            if end - start > 23 {
-                *cell = self.unusual(start, end, reading, row)?;
-                continue;
-            }
-            let (window, length) = (window_at(start), end - start);
-            let part = |at: usize| {
-                word_at(window, at) & !u64::MAX.unbounded_shl(8 * length.saturating_sub(at) as u32)
-            };
-            let tag = (length as u64) << 57 | u64::from(reading == Reading::Label) << 56;
-            let key = [part(0), part(8), part(16) | tag];
-            let slot = mix(key[1] ^ key[2], key[0]) as usize % 256;
-            let known = &self.recent[slot].0;
-            if (known[0] ^ key[0]) | (known[1] ^ key[1]) | (known[2] ^ key[2]) != 0 {
-                self.recent[slot] = (key, self.unusual(start, end, reading, row)?);
-            }
-            *cell = self.recent[slot].1;
+            cells.extend_from_slice(&read[..count]);
         }
-        self.marks.has_point |= has_point;
         Ok(())
+    }
+
+    #[inline(always)]
+    fn single(
+        &mut self,
+        (start, end): (usize, usize),
+        reading: Reading,
+        row: usize,
+    ) -> Result<Cell, Fault> {
+        let (text, length) = (&self.buffer[start..], end - start);
+        if text[0] <= b'9'
+            && reading == Reading::Value
+            && self.decimal != Some(Decimal::Comma)
+            && let Ok(number) = fast_float2::parse::<f64, _>(&text[..length])
+            && number.is_finite()
+        {
+            self.marks.has_point = self.marks.has_point || text[..length].contains(&b'.');
+            return Ok(Cell::of(number));
+        }
+        let (Some(bytes), 1..16) = (text.first_chunk(), length) else {
+            return if length == 0 {
+                Ok(Cell::EMPTY)
+            } else {
+                self.unusual(start, end, reading, row)
+            };
+        };
+        let key = u128::from_le_bytes(*bytes) << (128 - 8 * length) | length as u128;
+        let slot = mix(key as u64, (key >> 64) as u64) as usize % self.recent.len();
+        if self.recent[slot].0 != key {
+            self.recent[slot] = (key, self.unusual(start, end, reading, row)?);
+        }
+        Ok(self.recent[slot].1)
     }
 
     #[inline(never)]
@@ -190,7 +221,9 @@ impl<'a> Fields<'a> {
                 number(&text.replace('.', "").replace(',', "."))
             }
             Some(Decimal::Comma) => number(&text.replace(',', ".")),
-            None if !text.contains(',') => None,
+            None if !text.contains(',') => {
+                number(text).inspect(|_| self.marks.has_point |= text.contains('.'))
+            }
             None => {
                 let cell = number(&text.replace(',', "."))?;
                 self.marks.is_comma_sure |= !groups(',', '.');

@@ -120,59 +120,42 @@ impl Scanner {
         batch: &mut Batch,
     ) -> Result<u64, Fault> {
         let width = shape.readings.len();
-        self.rows.clear();
+        self.rows.resize(breaks, 0);
+        batch.lines.resize(breaks, 0);
         self.widths.clear();
-        let (mut first, mut start, mut line) = (0, 0, 0);
+        let (mut first, mut start, mut line, mut count) = (0, 0, 0, 0);
+        let (starts, rows, lines) =
+            (&self.starts[..], &mut self.rows[..], &mut batch.lines[..breaks]);
+        let is_ragged = shape.is_ragged;
         for &next in &self.breaks[..breaks] {
-            let end = self.starts[next as usize] as usize - 1;
-            let (text, found) = (&buffer[start..end], (next - first) as usize);
+            let end = starts[next as usize] as usize - 1;
+            let found = (next - first) as usize;
             // Most rows start with a digit, and are then neither blank nor a header.
-            let is_usual = found == width
-                && buffer[start].is_ascii_digit()
-                && text.len() != shape.header.len();
+            let lead = buffer[start + usize::from(buffer[start] == b'"')];
+            let is_usual = found == width && lead.is_ascii_digit();
+            let fields = || &starts[first as usize..][..=found];
             if is_usual
-                || (!text.is_empty()
-                    && self.is_row(text, first, found, shape).map_err(|why| (line, why))?)
+                || (end > start
+                    && is_row(&buffer[start..end], fields(), shape).map_err(|why| (line, why))?)
             {
-                self.rows.push(first);
-                batch.lines.push(line);
-                if shape.is_ragged {
+                (rows[count], lines[count]) = (first, line);
+                count += 1;
+                if is_ragged {
                     self.widths.push(found as u32);
                 }
             }
             line += u64::from(buffer[end] == b'\n' || buffer[end + 1] != b'\n');
             if has_quoted_break {
-                line += memchr::memchr_iter(b'\n', text).count() as u64;
+                line += memchr::memchr_iter(b'\n', &buffer[start..end]).count() as u64;
             }
             (first, start) = (next, end + 1);
         }
+        self.rows.truncate(count);
+        batch.lines.truncate(count);
         if shape.is_ragged && self.rows.len().saturating_mul(width) > limits::SORTED_CELLS / 10 {
             return Err((0, format!("the rows are far shorter than the header's {width} fields")));
         }
         Ok(line)
-    }
-
-    fn is_row(&self, text: &[u8], first: u32, found: usize, shape: &Shape) -> Result<bool, String> {
-        let is_blank = |text: &[u8]| {
-            text.iter().all(|&byte| byte == shape.separator || matches!(byte, b' ' | b'\t' | b'"'))
-        };
-        let width = shape.readings.len();
-        if is_blank(text) || text == shape.header || text.starts_with(b"```") {
-            return Ok(false);
-        }
-        let starts = &self.starts[first as usize..];
-        let fits = match found > width {
-            true => is_blank(&text[(starts[width] - starts[0]) as usize..]),
-            false => found == width || shape.is_ragged,
-        };
-        match (fits, found < width) {
-            (true, _) => Ok(true),
-            _ if text.starts_with(b"#") => Ok(false),
-            (_, true) => Err(format!(
-                "the row is cut off or is no data: it has {found} of the header's {width} fields"
-            )),
-            (_, false) => Err(format!("the row has {found} fields, and the header {width}")),
-        }
     }
 
     #[inline(always)]
@@ -185,21 +168,45 @@ impl Scanner {
         let mut fields = Fields::new(buffer, shape.decimal, &mut batch.words, &batch.lines);
         for (index, (&reading, cells)) in shape.readings.iter().zip(&mut batch.columns).enumerate()
         {
-            let span = |first: u32| {
-                let pair = &self.starts[first as usize + index..][..2];
-                (pair[0] as usize, pair[1] as usize - 1)
-            };
-            if shape.is_ragged {
-                let spans = self.rows.iter().zip(&self.widths);
-                let spans = spans.map(
-                    |(&first, &width)| if index < width as usize { span(first) } else { (0, 0) },
-                );
-                fields.read(spans, reading, cells)?;
-            } else if reading != Reading::Skip {
-                fields.read(self.rows.iter().map(|&first| span(first)), reading, cells)?;
+            if reading == Reading::Skip {
+                continue;
             }
+            let (rows, widths) = (&self.rows[..], &self.widths[..]);
+            let starts = self.starts.get(index..).unwrap_or_default();
+            let span = |row: usize| match widths.get(row) {
+                Some(&width) if index >= width as usize => (0, 0),
+                _ => {
+                    let first = rows[row] as usize;
+                    (starts[first] as usize, starts[first + 1] as usize - 1)
+                }
+            };
+            fields.read(span, reading, cells)?;
         }
         self.marks = fields.marks;
         Ok(())
+    }
+}
+
+/// Whether a line holds data. `starts` has the start of each of its fields, and of the next line.
+fn is_row(text: &[u8], starts: &[u32], shape: &Shape) -> Result<bool, String> {
+    let is_blank = |text: &[u8]| {
+        text.iter().all(|&byte| byte == shape.separator || matches!(byte, b' ' | b'\t' | b'"'))
+    };
+    let width = shape.readings.len();
+    if is_blank(text) || text == shape.header || text.starts_with(b"```") {
+        return Ok(false);
+    }
+    let found = starts.len() - 1;
+    let fits = match found > width {
+        true => is_blank(&text[(starts[width] - starts[0]) as usize..]),
+        false => found == width || shape.is_ragged,
+    };
+    match (fits, found < width) {
+        (true, _) => Ok(true),
+        _ if text.starts_with(b"#") => Ok(false),
+        (_, true) => Err(format!(
+            "the row is cut off or is no data: it has {found} of the header's {width} fields"
+        )),
+        (_, false) => Err(format!("the row has {found} fields, and the header {width}")),
     }
 }

@@ -91,6 +91,18 @@ impl Series {
             self.note(cell);
         }
         let mut start = 0;
+        let mut steps = steps;
+        if let [(first, _), rest @ .., _] = steps
+            && steps.len() == cells.len()
+            && info.origin != Origin::Times
+        {
+            self.begin(*first);
+            self.capture.model(cells[0].number());
+            self.capture.one_per_step(
+                rest.iter().zip(&cells[1..]).map(|(step, cell)| (step_of(step.0), cell.number())),
+            );
+            (start, steps) = (cells.len() - 1, &steps[cells.len() - 1..]);
+        }
         for &(time, end) in steps {
             self.begin(time);
             self.capture.agents(0, cells[start..end].iter().map(|cell| cell.number()));

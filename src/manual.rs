@@ -16,3 +16,8 @@ pages! {
     reports "docs/reports.md"
     statistics "docs/statistics.md"
 }
+
+#[cfg(feature = "import")]
+pages! {
+    importing "docs/importing.md"
+}

@@ -95,7 +95,8 @@ fn measure(values: &[f64], parts: &[usize], means: &mut Vec<f64>) -> Option<Mome
     }
     let (scale, pivot) = (1.0 / unit, values[0] / unit);
     let (mut total, mut start) = (0.0, 0);
-    for &end in parts {
+    let (is_one_per_step, whole) = (parts.len() == values.len(), [values.len()]);
+    for &end in if is_one_per_step { &whole } else { parts } {
         let (chunks, rest) = values[start..end].as_chunks::<LANES>();
         let mut sum = 0.0;
         if !chunks.is_empty() {
@@ -110,6 +111,10 @@ fn measure(values: &[f64], parts: &[usize], means: &mut Vec<f64>) -> Option<Mome
         }
         means.push((pivot + sum / (end - start) as f64) * unit);
         (total, start) = (total + sum, end);
+    }
+    if is_one_per_step {
+        means.clear();
+        means.extend_from_slice(values);
     }
     let count = values.len() as f64;
     let offset = total / count;

@@ -72,6 +72,18 @@ impl Series {
         }
     }
 
+    /// Goes on from the first of these steps, which is open and has its value, with one value to
+    /// each until the batch is full. Returns how many steps have their value now.
+    #[cfg(feature = "import")]
+    pub fn extend_singly(&mut self, steps: &[u64], values: &[f64]) -> usize {
+        let held = self.values.len();
+        let more = (steps.len() - 1).min(BATCH.saturating_sub(held));
+        self.steps.extend_from_slice(&steps[..more]);
+        self.ends.extend(held..held + more);
+        self.values.extend_from_slice(&values[1..=more]);
+        more + 1
+    }
+
     /// Folds the waiting values into their window's totals.
     pub fn reduce(&mut self) {
         let Some(&first_step) = self.steps.first() else { return };

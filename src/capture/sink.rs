@@ -175,24 +175,21 @@ impl Capture {
         }
     }
 
-    /// Does what `begin` and `model` do for each step and number, at less cost.
+    /// Does what `begin` and `model` do for each number and its step, at less cost. The steps
+    /// must not go back, and the capture must have no fields.
     #[cfg(feature = "import")]
-    pub(crate) fn one_per_step(&mut self, numbers: impl Iterator<Item = (u64, f64)>) {
-        let mut numbers = numbers.peekable();
-        while let Some((step, number)) = numbers.next() {
+    pub(crate) fn one_per_step(&mut self, mut steps: &[u64], mut numbers: &[f64]) {
+        while let (Some(&step), Some(&number)) = (steps.first(), numbers.first()) {
             self.begin(step);
             self.model(number);
-            let ([only], None) = (&mut self.channels[..], &self.capture_bins) else { continue };
-            let (mut open, end, mut count) = (self.step, self.window_end, 0);
-            while let Some((step, number)) =
-                numbers.next_if(|&(step, _)| open <= step && step <= end)
-            {
-                only.series.close_step(open);
-                only.series.values.push(number);
-                (open, count) = (step, count + 1);
+            let in_window = steps.partition_point(|&step| step <= self.window_end);
+            let taken = self.channels[0].series.extend_singly(&steps[..in_window], numbers);
+            if let Some(bins) = &mut self.capture_bins {
+                steps[1..taken].iter().for_each(|&step| bins.add(step, 0.0));
             }
-            self.step = open;
-            self.captures[self.window.0] += count;
+            self.step = steps[taken - 1];
+            self.captures[self.window.0] += taken as u64 - 1;
+            (steps, numbers) = (&steps[taken..], &numbers[taken..]);
         }
     }
 

@@ -108,7 +108,8 @@ impl<'a> Fields<'a> {
                 if lead == b'"' || lead == b' ' {
                     for row in 0..count {
                         let (start, end) = span(first + row);
-                        let is_quoted = buffer[start] == b'"' && buffer[end - 1] == b'"';
+                        let is_quoted =
+                            end > start + 1 && buffer[start] == b'"' && buffer[end - 1] == b'"';
                         set(
                             row,
                             start + usize::from(is_quoted || buffer[start] == b' '),

@@ -8,7 +8,7 @@ use super::Format;
 use super::cell::{Cell, Words};
 use super::files::Task;
 use super::json::{cell_of, documents};
-use super::part::{Origin, Part};
+use super::part::{Origin, Part, TIMES};
 use super::series::{Context, Sheet};
 use super::source::{Place, Source};
 use crate::Error;
@@ -96,7 +96,7 @@ impl Log<'_> {
                 || (origin == Origin::Derived && *time == draft.last_time)
         };
         let Some(time) =
-            frame["step_index"].as_f64().filter(|time| (0.0..9e15).contains(time)).filter(is_later)
+            frame["step_index"].as_f64().filter(|time| TIMES.contains(time)).filter(is_later)
         else {
             return Err(self.place.error(format!(
                 "the frame after step {} has a step_index that is doubled, out of order or missing",

@@ -96,7 +96,15 @@ impl Header {
         if names.len() > limits::SIDE_BY_SIDE {
             return Err(too_wide(source, line.number, limits::SIDE_BY_SIDE));
         }
-        let rows = texts[index + 1..].iter().take(20).map(|text| cells(text));
+        let rows = texts[index + 1..]
+            .iter()
+            .take((limits::SIDE_BY_SIDE / names.len()).clamp(2, 20))
+            .map(|text| cells(text));
+        let rows = rows.map(|mut row| {
+            row.truncate(names.len() + 2);
+            row.shrink_to_fit();
+            row
+        });
         let sample: Vec<_> = rows.filter(|row| row.iter().any(|cell| !cell.is_empty())).collect();
         let is_unused =
             |column: usize| sample.iter().all(|row| row.get(column).is_none_or(String::is_empty));

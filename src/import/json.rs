@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde_json::Value;
 
@@ -163,10 +164,27 @@ fn flatten(
 }
 
 pub(super) fn read(source: &Source, task: Task) -> Result<Part, Error> {
+    // A key may first appear on any line, though few files have a new one after the first lines.
+    let has_more_keys = AtomicBool::new(false);
+    let part = read_with_keys(source, task, 1000, &has_more_keys);
+    if has_more_keys.load(Relaxed) {
+        read_with_keys(source, task, u64::MAX, &has_more_keys)
+    } else {
+        part
+    }
+}
+
+/// Reads the keys that the first `surveyed` objects have, and stops if another comes.
+fn read_with_keys(
+    source: &Source,
+    task: Task,
+    mut surveyed: u64,
+    has_more_keys: &AtomicBool,
+) -> Result<Part, Error> {
     let (mut names, mut index, mut sample) =
         (Vec::new(), HashMap::new(), Vec::<Vec<String>>::new());
     let (mut settings, mut is_log) = (Vec::new(), false);
-    // A key may first appear on any line, so the keys are gathered first.
+
     documents(source, &mut |document, line| {
         is_log = names.is_empty() && flame_log::is_log(&document);
         let mut row = Vec::new();
@@ -184,7 +202,10 @@ pub(super) fn read(source: &Source, task: Task) -> Result<Part, Error> {
         sample.extend((sample.len() < 20).then_some(row));
         match names.len() > limits::COLUMNS && !is_log {
             true => Err(super::header::too_wide(source, line, limits::COLUMNS)),
-            false => Ok(!is_log),
+            false => {
+                surveyed -= 1;
+                Ok(!is_log && surveyed > 0)
+            }
         }
     })?;
     if is_log {
@@ -200,10 +221,13 @@ pub(super) fn read(source: &Source, task: Task) -> Result<Part, Error> {
         let (mut batch, mut goes_on) = (Batch::new(names.len()), true);
         documents(source, &mut |document, line| {
             batch.columns.iter_mut().for_each(|column| column.push(Cell::EMPTY));
-            let row = batch.len();
+            let (row, mut is_new) = (batch.len(), false);
             batch.lines.push(line);
             flatten(&document, &mut String::new(), false, &mut |name, value, _| {
-                let Some(&column) = index.get(name) else { return };
+                let Some(&column) = index.get(name) else {
+                    is_new = true;
+                    return;
+                };
                 let is_long =
                     Some(column) == seed && value.as_f64().is_some_and(|seed| seed.abs() >= 1e15);
                 batch.columns[column][row] = if is_long {
@@ -212,6 +236,10 @@ pub(super) fn read(source: &Source, task: Task) -> Result<Part, Error> {
                     cell_of(value, &mut batch.words)
                 };
             });
+            if is_new {
+                has_more_keys.store(true, Relaxed);
+                return Err(source.place.at(line).error("the file changed while it was read"));
+            }
             if batch.len() * (names.len() + 1) >= BATCH_CELLS || batch.words.0.len() >= 1024 {
                 goes_on = sink(&batch)?;
                 batch.clear();

@@ -121,7 +121,9 @@ impl Layout {
         let is_label =
             |&index: &usize| self.columns[index].is_text && self.columns[index].role.is_none();
         let labels: Vec<usize> = measured.iter().copied().filter(is_label).collect();
-        let splits = !labels.is_empty() && labels.len() < measured.len();
+        // In an event log, rows share a time only now and then.
+        let are_events = self.times().is_some_and(|times| !self.columns[times].is_steady);
+        let splits = !are_events && !labels.is_empty() && labels.len() < measured.len();
         for index in labels.into_iter().filter(|_| splits) {
             self.columns[index].role = Some(Role::Variable);
         }

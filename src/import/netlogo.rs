@@ -8,7 +8,7 @@ use super::cell::Cell;
 use super::delimited::Delimited;
 use super::files::Task;
 use super::header::Header;
-use super::part::{Origin, Part};
+use super::part::{Origin, Part, TIMES};
 use super::series::{Context, Sheet};
 use super::{Format, Role, names};
 use crate::Error;
@@ -81,7 +81,7 @@ pub(super) fn read(text: &Delimited, task: Task) -> Result<Part, Error> {
             reporters.get(columns.clone()).is_some_and(|own| own.iter().any(|name| name == STEP));
         // With a step column, steps may be skipped on purpose; but then the last recorded one is stated.
         let is_short = has_all_steps
-            && if has_step_column { sheet.draft.last_time < steps } else { (rows as f64) < steps };
+            && if has_step_column { sheet.draft.last_time < steps } else { rows as f64 <= steps };
         if is_short || (rows == 0 && (promises_data || !reporters.is_empty())) {
             let run = sheet.draft.name();
             return Err(place.at(last_line).error(format!(
@@ -123,7 +123,7 @@ impl Spreadsheet<'_> {
             "[steps]" | "[total steps]" => {
                 for run in self.runs.iter_mut().filter(|run| run.steps.is_none()) {
                     run.steps = Some(cell(run.columns.start).number())
-                        .filter(|steps| (0.0..9e15).contains(steps));
+                        .filter(|steps| TIMES.contains(steps));
                 }
             }
             "[reporter]" => {
@@ -135,8 +135,8 @@ impl Spreadsheet<'_> {
             // Here the first column of a run, if it is the step, holds the last one recorded.
             "[final]" if self.has_all_steps => {
                 self.runs.iter_mut().for_each(|run| {
-                    run.steps = Some(cell(run.columns.start).number())
-                        .filter(|steps| (0.0..9e15).contains(steps))
+                    run.steps =
+                        Some(cell(run.columns.start).number()).filter(|steps| TIMES.contains(steps))
                 });
             }
             "[final]" | "[min]" | "[max]" | "[mean]" => {}
@@ -181,8 +181,7 @@ impl Spreadsheet<'_> {
                 None => run.steps.unwrap_or(0.0),
             };
             let draft = &mut run.sheet.draft;
-            if !(0.0..9e15).contains(&time)
-                || (step.is_some() && run.rows > 0 && time <= draft.last_time)
+            if !TIMES.contains(&time) || (step.is_some() && run.rows > 0 && time <= draft.last_time)
             {
                 return Err(place.at(line).error(format!(
                     "{} has a step that is doubled, out of order or no number",

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::batch::Batch;
 use super::cell::{Cell, mix};
 use super::layout::Layout;
-use super::part::{Draft, Origin, Part, step_of};
+use super::part::{Draft, Origin, Part, TIMES, step_of};
 use super::series::{Context, Series};
 use super::{Format, Import, Role, Rows, names};
 use crate::Error;
@@ -176,7 +176,7 @@ impl OpenRun {
             let is_new_step = time != stratum.time;
             if is_new_step || !has_many_rows || agent == stratum.leader.0 {
                 let place = || part.place.at(batch.lines[row]);
-                if !(0.0..9e15).contains(&time) {
+                if !TIMES.contains(&time) {
                     return Err(bad_step(columns, batch, row, &place()));
                 }
                 let values = if agents.is_some() { columns.fingerprint(batch, row) } else { 0 };

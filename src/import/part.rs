@@ -31,6 +31,7 @@ pub(super) struct Part {
     pub keeps_traces: bool,
     pub doubt: Option<String>,
     index: HashMap<Arc<str>, usize>,
+    listed: HashMap<Box<str>, Arc<str>>,
     series: usize,
 }
 
@@ -138,12 +139,16 @@ impl Draft {
     }
 }
 
-/// The step that a time belongs to: step 3 ends at time 3.
+/// The times that a step may have.
+pub(super) const TIMES: std::ops::Range<f64> = 0.0..4e15;
+
+/// The step that a time belongs to: step 3 ends at time 3, or a hair after, as sums of 0.1 do.
 #[inline]
 pub(super) fn step_of(time: f64) -> u64 {
-    // Sums of 0.1 overshoot whole numbers by a hair.
-    let whole = time as i64;
-    whole as u64 + u64::from(time - whole as f64 > 1e-6)
+    // Adding 2^52 rounds to a whole number, and leaves it in the low bits. That vectorises.
+    const SHIFT: f64 = (1u64 << 52) as f64;
+    let nearest = time + SHIFT;
+    nearest.to_bits().wrapping_sub(SHIFT.to_bits()) + u64::from(time - (nearest - SHIFT) > 1e-6)
 }
 
 impl Part {
@@ -160,6 +165,7 @@ impl Part {
             keeps_traces,
             doubt: None,
             index: HashMap::new(),
+            listed: HashMap::new(),
             series: 0,
         }
     }
@@ -246,10 +252,10 @@ impl Part {
 
     /// Lists a column, unless it is listed already.
     pub fn column(&mut self, name: &str, role: Option<Role>) -> Arc<str> {
-        let known = self.columns.iter().find(|(own, _)| **own == *name);
-        known.map(|(own, _)| own.clone()).unwrap_or_else(|| {
-            self.columns.push((name.into(), role));
-            self.columns[self.columns.len() - 1].0.clone()
-        })
+        if !self.listed.contains_key(name) {
+            self.listed.insert(name.into(), name.into());
+            self.columns.push((self.listed[name].clone(), role));
+        }
+        self.listed[name].clone()
     }
 }

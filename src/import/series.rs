@@ -92,16 +92,17 @@ impl Series {
         }
         let mut start = 0;
         let mut steps = steps;
-        if let [(first, _), rest @ .., _] = steps
-            && steps.len() == cells.len()
-            && info.origin != Origin::Times
-        {
-            self.begin(*first);
+        if steps.len() == cells.len() && steps.len() > 8 && info.origin != Origin::Times {
+            // The first step may be under way already, and the last may go on.
+            start = cells.len() - 1;
+            self.begin(steps[0].0);
             self.capture.model(cells[0].number());
+            let inner = Vec::from_iter(steps[1..start].iter().map(|step| step_of(step.0)));
             self.capture.one_per_step(
-                rest.iter().zip(&cells[1..]).map(|(step, cell)| (step_of(step.0), cell.number())),
+                &inner,
+                &Vec::from_iter(cells[1..start].iter().map(|cell| cell.number())),
             );
-            (start, steps) = (cells.len() - 1, &steps[cells.len() - 1..]);
+            steps = &steps[start..];
         }
         for &(time, end) in steps {
             self.begin(time);

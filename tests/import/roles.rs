@@ -21,6 +21,22 @@ fn a_file_gives_the_summaries_that_a_live_capture_does() {
 }
 
 #[test]
+fn so_does_a_file_with_one_row_to_a_step() {
+    let (text, mut capture) = (walks(1, 20_000), Capture::new("x"));
+    for (step, line) in (0..).zip(text.lines().skip(1)) {
+        capture.begin(step);
+        capture.model(line.split(',').nth(2).unwrap().parse::<f64>().unwrap());
+    }
+    assert_eq!(runs(text)[0].metrics[0], capture.finish().unwrap()[0]);
+}
+
+#[test]
+fn a_json_key_may_come_late() {
+    let lines = String::from_iter((0..1200).map(|step| format!("{{\"step\":{step},\"x\":1}}\n")));
+    assert_mean(&read(lines + "{\"step\":1200,\"late\":4}"), "late", 1, 4.0);
+}
+
+#[test]
 fn threads_change_nothing() {
     let text = walks(30, 4000);
     let [one, four] =

@@ -1,0 +1,75 @@
+//! A test's checks on a run of a production binary.
+
+use simwarden::prelude::*;
+use simwarden::{CheckKind, Collect, Driver, Error, Reason};
+
+use crate::support::{Home, assert_error, assert_says, fresh_name};
+
+/// Normal noise, whose mean jumps at a step.
+fn noise(seed: u64, steps: u64, jump: (u64, f64)) -> impl Driver<State = f64> {
+    pushed(move |mut monitor| {
+        let mut stream = Stream::new(seed, "noise");
+        for step in 0..=steps {
+            monitor.observe(&(stream.normal() + if step >= jump.0 { jump.1 } else { 0.0 }));
+        }
+        Ok(())
+    })
+}
+
+fn facts_alone() -> Tester<f64> {
+    Tester::new(&fresh_name(), |seed| noise(seed, 20, (0, 0.0))).steps(20).fact(within(
+        "sane",
+        |x: &f64| *x,
+        -50.0..50.0,
+    ))
+}
+
+fn learning(home: &Home) -> Tester<f64> {
+    facts_alone()
+        .track(value("x", |x: &f64| *x))
+        .observe(std_devs("x", 6.0))
+        .baseline(home.baseline())
+}
+
+#[test]
+fn facts_are_checked_beyond_the_steps_of_the_test() {
+    assert_eq!(facts_alone().monitor(7, noise(7, 500, (0, 0.0))).unwrap().signal, Signal::Green);
+    let verdict = facts_alone().monitor(7, noise(7, 500, (400, 99.0))).unwrap();
+    let first = &verdict.broken[0].first;
+    assert_eq!((verdict.signal, first.step, first.run.seed), (Signal::Red, 400, Some(7)));
+    assert_eq!(verdict.broken[0].violations, 101);
+}
+
+#[test]
+fn learned_observations_reach_handlers_as_the_model_runs() {
+    let (home, heard) = (Home::new(), Collect::new());
+    let missing = learning(&home).monitor(7, noise(7, 20, (0, 0.0)));
+    assert!(matches!(missing, Err(Error::NoBaseline { .. })));
+    assert_eq!(learning(&home).record().unwrap().reason, Reason::Recorded);
+    let run = pushed(|mut monitor| {
+        for (x, violations) in [(0.0, 0), (20.0, 1), (0.0, 1)] {
+            assert!(monitor.observe(&x));
+            assert_eq!(heard.count(), violations);
+        }
+        Ok(())
+    });
+    let verdict = learning(&home).handler(heard.clone()).monitor(7, run).unwrap();
+    assert_eq!(
+        (verdict.signal, heard.violations()[0].kind),
+        (Signal::Green, CheckKind::Observation)
+    );
+    assert_says(&verdict, "had 1 violations in 3 steps");
+    assert_says(&verdict, "not judged");
+
+    let signal = |jump| learning(&home).monitor(7, noise(7, 20, (5, jump))).unwrap().signal;
+    assert_eq!((signal(0.0), signal(20.0)), (Signal::Green, Signal::Amber));
+}
+
+#[test]
+fn a_monitor_that_checks_nothing_is_an_error() {
+    let tester = || Tester::new(&fresh_name(), |seed| noise(seed, 20, (0, 0.0)));
+    let tracked = tester().track(value("x", |x: &f64| *x));
+    assert_error(tracked.monitor(7, noise(7, 5, (0, 0.0))), "nothing to monitor");
+    let late = tester().fact(always("late", |_: &f64| true).at(Schedule::range(10..)));
+    assert_error(late.monitor(7, noise(7, 5, (0, 0.0))), "`late` had nothing to check");
+}

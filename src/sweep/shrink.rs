@@ -15,6 +15,8 @@ use crate::tester::{Order, SPARE_REPLICATES, Session};
 const MOST_RUNS: usize = 1500;
 /// Seeds tried at a point before it is taken to pass, where the failure is a matter of chance.
 const SEEDS: usize = 8;
+/// The most seeds tried with few agents, where runs are cheap and a failure is rarer.
+const MOST_SEEDS: usize = 128;
 /// Reals are narrowed to this share of their axis.
 const PRECISION: f64 = 0.01;
 
@@ -75,6 +77,7 @@ impl Shrinker<'_> {
                 .is_some(),
             );
         }
+        let original = self.run.params.clone();
         let mut axes: Vec<&Axis> = self.session.space.axes.iter().collect();
         axes.sort_by_key(|axis| !matches!(axis.values, Values::Whole { is_size: true, .. }));
         for _ in 0..3 {
@@ -88,6 +91,11 @@ impl Shrinker<'_> {
                 break;
             }
         }
+        for &axis in
+            axes.iter().filter(|axis| matches!(axis.values, Values::Whole { is_size: true, .. }))
+        {
+            self.shrink_further(axis, &original)?;
+        }
         for replicate in 0..2 * SEEDS {
             let id = self.session.id(&self.run.params, SPARE_REPLICATES + replicate);
             if let Some(sooner) = self.try_runs(vec![id])?.filter(|(_, step)| *step < self.step) {
@@ -95,6 +103,21 @@ impl Shrinker<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Spends on more seeds what fewer agents have saved, for as long as the size keeps falling.
+    fn shrink_further(&mut self, axis: &Axis, original: &Params) -> Result<(), Error> {
+        let size = |params: &Params| params.get(&axis.name).and_then(Value::as_f64).unwrap_or(1.0);
+        let mut tried = SEEDS;
+        loop {
+            let saving = size(original) / size(&self.run.params).max(1.0);
+            self.seeds = (SEEDS * saving as usize).min(MOST_SEEDS);
+            if self.seeds <= tried {
+                return Ok(());
+            }
+            tried = self.seeds;
+            self.shrink_axis(axis)?;
+        }
     }
 
     /// Tries the goal itself, then halves the gap between it and the nearest value known to fail.

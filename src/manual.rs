@@ -1,7 +1,8 @@
 //! Compiles and runs the code in the README and the manual.
 
 macro_rules! pages {
-    ($($name:ident $path:literal)*) => {$(
+    ($($(#[$condition:meta])? $name:ident $path:literal)*) => {$(
+        $(#[$condition])?
         #[doc = include_str!(concat!("../", $path))]
         mod $name {}
     )*};
@@ -9,6 +10,10 @@ macro_rules! pages {
 
 pages! {
     checks "docs/checks.md"
+    embedding "docs/embedding.md"
+    #[cfg(feature = "bevy")] bevy "docs/bevy.md"
+    #[cfg(feature = "ixa")] ixa "docs/ixa.md"
+    #[cfg(feature = "krabmaga")] krabmaga "docs/krabmaga.md"
     gallery "docs/gallery.md"
     readme "README.md"
     sweeps "docs/sweeps.md"

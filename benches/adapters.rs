@@ -24,7 +24,7 @@ use simwarden::prelude::*;
 /// Agents, steps, runs in one timing, and timings.
 const SIZES: [(usize, u64, usize, usize); 2] = match cfg!(debug_assertions) {
     true => [(100, 100, 4, 15), (100_000, 5, 1, 3)],
-    false => [(100, 100, 20, 150), (100_000, 10, 1, 15)],
+    false => [(100, 100, 60, 100), (100_000, 10, 1, 15)],
 };
 
 /// Times whole runs of the same seeds, from building the model to dropping it.

@@ -11,7 +11,7 @@ use crate::record::{End, RunRecord};
 use crate::sim::{Outcome, RunId, Schedule};
 
 /// Whose code is running, so that a panic or error can be laid at its door.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Doing {
     Building,
     Stepping,
@@ -19,6 +19,7 @@ pub(super) enum Doing {
     Checking,
     Viewing,
     Describing,
+    Ending,
 }
 
 /// The part of a monitor that does not depend on the model's type.
@@ -62,6 +63,7 @@ impl Ledger {
         }
     }
 
+    #[inline]
     pub fn open(&mut self, tracker: usize) -> &mut Capture {
         self.doing = Doing::Tracking(tracker);
         let capture = &mut self.captures[tracker].1;
@@ -69,6 +71,7 @@ impl Ledger {
         capture
     }
 
+    #[inline]
     pub fn close(&mut self, tracker: usize) -> Outcome {
         let capture = &self.captures[tracker].1;
         capture.check()?;
@@ -111,6 +114,7 @@ impl Ledger {
         }
     }
 
+    #[inline(never)]
     fn write_log(&mut self, tracker: usize) -> Outcome {
         #[derive(Serialize)]
         struct Line<'a> {
@@ -143,6 +147,7 @@ impl Ledger {
                 format!("check `{}`", self.findings.tallies[self.findings.current].check)
             }
             Doing::Viewing => "the viewer".to_owned(),
+            Doing::Ending => "the condition of `until`".to_owned(),
             Doing::Describing => "the snapshot".to_owned(),
         }
     }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use super::builder::Tester;
 use super::driver::Driver;
 use super::live::watch_run;
+use super::probes::Probes;
 use super::runner::Order;
 use super::session::Session;
 use super::watch::Watch;
 use crate::Error;
 use crate::check::CheckKind;
+use crate::error::require;
 use crate::judge::{Reason, Signal, Verdict, require_reached};
 use crate::record::{Baseline, End, RunRecord};
 use crate::sim::RunId;
@@ -18,7 +20,7 @@ impl<S: 'static> Tester<S> {
     /// Checks this test's facts and learned observations on a run of your own, such as the one
     /// that a production binary makes. `run` is its seed or [`RunId`], which violations carry.
     ///
-    /// The run is made on the calling thread and has no limit of steps. Handlers hear of each
+    /// The run is made on the calling thread and neither `steps` nor `until` ends it. Handlers hear of each
     /// violation as it happens. The baseline is read only if there are observations; a run as long
     /// as the approved ones is then also scored against them, and is amber if it lies far out.
     pub fn monitor(
@@ -31,7 +33,8 @@ impl<S: 'static> Tester<S> {
         let baseline = has_observations.then(|| session.adopt_baseline()).transpose()?;
         let order = Order { steps: u64::MAX, keeps_trace: true, ..session.order.clone() };
         session.tell_handlers(|handler| handler.start())?;
-        let watch = Watch::new(&self.probes, &run.into(), &order, &Arc::default());
+        let probes = Probes { until: None, ..self.probes.clone() };
+        let watch = Watch::new(&probes, &run.into(), &order, &Arc::default());
         let record = watch_run(watch, true, |monitor| driver.drive(monitor));
         session.judge_alone(record, baseline.as_ref())
     }
@@ -60,7 +63,7 @@ impl Session {
             return Ok(verdict);
         }
         require_reached(&verdict.runs)?;
-        crate::error::require!(
+        require!(
             !verdict.runs[0].checks.is_empty(),
             "there is nothing to monitor: add a fact or an observation"
         );

@@ -28,9 +28,8 @@ pub(super) struct Watch<S> {
     /// Whether the model is between the two steps that it makes for one of the test's.
     is_half_way: bool,
     progress: Arc<Progress>,
-    /// Whether another state is awaited. The ledger's step is then that state's. It is false
-    /// during a check too, so that a panic there closes the run even if the engine catches it.
-    is_open: bool,
+    /// Before this step, a state needs the trackers and facts and nothing else.
+    plain_steps: u64,
     end: Option<End>,
     pub ledger: Ledger,
 }
@@ -62,14 +61,16 @@ impl<S> Watch<S> {
             steps_twice: probes.steps_twice,
             is_half_way: false,
             progress: progress.clone(),
-            is_open: true,
+            plain_steps: 0,
             end: None,
             ledger: Ledger::new(id, order, names, tallies),
         }
     }
 
+    /// Whether another state is awaited. The ledger's step is then that state's. A panic in a check
+    /// leaves the ledger in that check, which closes the run even if the engine catches it.
     pub fn is_open(&self) -> bool {
-        self.is_open
+        self.end.is_none() && matches!(self.ledger.doing, Doing::Building | Doing::Stepping)
     }
 
     pub fn start(&mut self, state: &mut S) {
@@ -79,7 +80,19 @@ impl<S> Watch<S> {
     /// Takes the state after one of the model's own steps. Returns whether another is wanted.
     #[inline(always)]
     pub fn observe(&mut self, state: &S) -> bool {
-        if self.steps_twice && self.is_open && self.ledger.findings.step > 0 {
+        let step = self.ledger.findings.step;
+        if step >= self.plain_steps || !matches!(self.ledger.doing, Doing::Stepping) {
+            return self.observe_rare(state);
+        }
+        match self.look(state, step) {
+            Ok(()) => self.advance(step),
+            Err(error) => self.fail(&*error),
+        }
+    }
+
+    #[inline(never)]
+    fn observe_rare(&mut self, state: &S) -> bool {
+        if self.steps_twice && self.is_open() && self.ledger.findings.step > 0 {
             self.is_half_way = !self.is_half_way;
             if self.is_half_way {
                 return true;
@@ -89,38 +102,30 @@ impl<S> Watch<S> {
     }
 
     /// Takes the state after the test's next step. Returns whether another is wanted.
-    #[inline]
     pub fn show(&mut self, state: &S) -> bool {
-        if !self.is_open {
+        if !self.is_open() {
             return false;
         }
-        self.is_open = false;
         let step = self.ledger.findings.step;
-        if let Err(error) = self.look(state, step) {
-            self.fail(&*error);
-        } else if step == self.ledger.order.steps || self.is_until(state) {
-            self.conclude(Some(state));
-        } else if self.ledger.findings.halt.is_some() {
-            self.end = Some(End::Over);
-        } else {
-            self.is_open = true;
-            self.ledger.findings.step = step + 1;
-            self.progress.0.store(step + 1, Relaxed);
-        }
-        self.is_open
-    }
-
-    #[inline(always)]
-    fn is_until(&mut self, state: &S) -> bool {
-        self.ledger.doing = Doing::Stepping;
-        match &mut self.until {
-            Some(until) => until(state),
-            None => false,
+        match self.look_fully(state, step) {
+            Ok(false) => self.advance(step),
+            Ok(true) => self.conclude(Some(state)),
+            Err(error) => self.fail(&*error),
         }
     }
 
     #[inline(always)]
-    fn look(&mut self, state: &S, step: u64) -> Outcome {
+    fn advance(&mut self, step: u64) -> bool {
+        if self.ledger.findings.halt.is_some() {
+            return self.close(End::Over);
+        }
+        (self.ledger.doing, self.ledger.findings.step) = (Doing::Stepping, step + 1);
+        self.progress.0.store(step + 1, Relaxed);
+        true
+    }
+
+    /// Returns whether this state is the last.
+    fn look_fully(&mut self, state: &S, step: u64) -> Outcome<bool> {
         if step == 0 {
             self.begin(state)?;
         }
@@ -128,6 +133,13 @@ impl<S> Watch<S> {
             self.ledger.doing = Doing::Viewing;
             lock(viewer)(state, step);
         }
+        self.look(state, step)?;
+        self.ledger.doing = Doing::Ending;
+        Ok(step == self.ledger.order.steps || self.until.as_mut().is_some_and(|until| until(state)))
+    }
+
+    #[inline(always)]
+    fn look(&mut self, state: &S, step: u64) -> Outcome {
         let mut index = 0;
         while let Some((schedule, tracker)) = self.trackers.get_mut(index) {
             if schedule.is_due(step, false) {
@@ -154,6 +166,9 @@ impl<S> Watch<S> {
                 .into());
         }
         self.ledger.findings.initial_state = self.take_snapshot(state).map(Arc::new);
+        if self.viewer.is_none() && self.until.is_none() && !self.steps_twice {
+            self.plain_steps = self.ledger.order.steps;
+        }
         Ok(())
     }
 
@@ -185,30 +200,24 @@ impl<S> Watch<S> {
         if let (true, Some(state)) = (std::mem::take(&mut self.is_half_way), state) {
             self.show(state);
         }
-        if !std::mem::take(&mut self.is_open) {
+        if !self.is_open() {
             return;
         }
-        match self.ledger.findings.step.checked_sub(1) {
-            Some(last) => {
-                self.ledger.findings.step = last;
-                self.conclude(state);
-            }
-            None => {
-                self.end =
-                    Some(End::Failed("the run ended without showing the monitor any state".into()))
-            }
+        if self.ledger.findings.step == 0 {
+            self.close(End::Failed("the run ended without showing the monitor any state".into()));
+        } else {
+            self.ledger.findings.step -= 1;
+            self.conclude(state);
         }
     }
 
-    /// Does what waits for the last state.
-    #[cold]
-    fn conclude(&mut self, state: Option<&S>) {
+    /// Does what waits for the last state. Like `fail` and `close`, it answers that no other is wanted.
+    fn conclude(&mut self, state: Option<&S>) -> bool {
         let is_complete = self.ledger.findings.step == self.ledger.order.steps;
         match self.look_last(state) {
-            Ok(()) => self.end = Some(if is_complete { End::Completed } else { End::Over }),
+            Ok(()) => self.close(if is_complete { End::Completed } else { End::Over }),
             Err(error) => self.fail(&*error),
         }
-        self.ledger.doing = Doing::Stepping;
     }
 
     fn look_last(&mut self, state: Option<&S>) -> Outcome {
@@ -238,8 +247,14 @@ impl<S> Watch<S> {
     }
 
     #[cold]
-    fn fail(&mut self, error: &dyn std::error::Error) {
-        self.end = Some(self.blame(&panics::with_causes(error)));
+    fn fail(&mut self, error: &dyn std::error::Error) -> bool {
+        self.close(self.blame(&panics::with_causes(error)))
+    }
+
+    #[cold]
+    fn close(&mut self, end: End) -> bool {
+        (self.end, self.plain_steps, self.ledger.doing) = (Some(end), 0, Doing::Stepping);
+        false
     }
 
     fn blame(&self, cause: &str) -> End {
@@ -250,7 +265,7 @@ impl<S> Watch<S> {
     pub fn end(&mut self, driven: Result<(), String>) -> End {
         let is_loud = self.ledger.order.is_replay;
         let finished = driven.and_then(|()| {
-            if self.is_open {
+            if self.is_open() {
                 panics::catch(is_loud, &mut || {
                     self.finish(None);
                     Ok(())

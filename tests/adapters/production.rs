@@ -34,7 +34,7 @@ fn learning(home: &Home) -> Tester<f64> {
 #[test]
 fn facts_are_checked_beyond_the_steps_of_the_test() {
     assert_eq!(facts_alone().monitor(7, noise(7, 500, (0, 0.0))).unwrap().signal, Signal::Green);
-    let verdict = facts_alone().monitor(7, noise(7, 500, (400, 99.0))).unwrap();
+    let verdict = facts_alone().until(|_| true).monitor(7, noise(7, 500, (400, 99.0))).unwrap();
     let first = &verdict.broken[0].first;
     assert_eq!((verdict.signal, first.step, first.run.seed), (Signal::Red, 400, Some(7)));
     assert_eq!(verdict.broken[0].violations, 101);

@@ -10,7 +10,7 @@ function headerView() {
   const offered = next.filter(([, text]) => !flagged.some((run) => run.replay === text));
   return html("header", { class: signal },
     html("p", { class: "test" }, html("span", { class: "signal" }, `${mark} ${signal.toUpperCase()}`), name),
-    html("h1", {}, data.sentence), aside(certainty),
+    html("h1", {}, data.sentence.replace(/`(.*)`/, "“$1”")), aside(certainty),
     html("div", { class: "evidence" },
       moved.length > 0 && html("table", {},
         html("thead", {}, html("tr", {}, headings.map((text) => html("th", { scope: "col" }, text)))),

@@ -10,7 +10,7 @@ mod skin;
 mod skin_tracked;
 
 use simwarden::prelude::*;
-use simwarden::{Change, Reason, Verdict};
+use simwarden::{Baseline, Change, Reason, Report, Verdict};
 use tempfile::TempDir;
 
 use charts::Chart;
@@ -62,6 +62,15 @@ impl Experiment {
         Ok(smallest)
     }
 
+    /// Writes the page of the smallest noise that was caught.
+    fn report(&self, path: &str) -> Outcome {
+        let caught = self.tried.iter().rfind(|tried| tried.1.reason == Reason::Changed);
+        let baseline = Baseline::load(self.folder.path().join("skin.json"))?;
+        Report::new(&caught.ok_or("nothing was caught")?.1).baseline(&baseline).save(path)?;
+        println!("report:  {path}");
+        Ok(())
+    }
+
     /// The paper's measure: how often in a run the distance strayed by two standard deviations.
     fn violations(&self, level: f64) -> Outcome<f64> {
         let verdict = match self.tried.iter().find(|tried| tried.0 == level) {
@@ -78,6 +87,7 @@ fn main() -> Outcome {
     let mut papers = Experiment::record(skin_tracked::papers_test)?;
     let coarse = papers.smallest_caught(&LEVELS)?.filter(|&level| level <= 10.0);
     let coarse = coarse.ok_or("10% noise was missed, which the paper caught")?;
+    papers.report("target/simwarden/examples/skin.html")?;
 
     println!("Figure 7, two-sigma violations in a run:");
     let mut bars = Vec::new();

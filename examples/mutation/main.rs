@@ -140,6 +140,7 @@ impl Study {
         // Each has a process of its own, so that a run that hangs is left behind with it.
         for Mutant { name, .. } in &mutants {
             let mut command = Command::new(&program);
+            command.env("SIMWARDEN_REPORT", "0");
             let output =
                 command.arg(name).arg(bench.folder).arg(self.seeds.to_string()).output()?;
             if !output.status.success() {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Tester;
 use super::env::variable;
 use super::invocation::Invocation;
+use super::panics;
 use super::runner::Order;
 use super::session::{Session, Task};
 use super::settings::Settings;
@@ -81,8 +82,6 @@ impl Outlets {
         });
         let mut requested = Vec::new();
         for path in settings.reports.iter().map(|path| invocation.package.join(path)) {
-            let is_baseline = path == settings.baseline_path(&invocation.package);
-            require!(!is_baseline, "a report would overwrite the baseline, {}", path.display());
             requested.push((path.clone(), Format::of(&path)?));
         }
         let asked = variable("SIMWARDEN_REPORT");
@@ -101,6 +100,11 @@ impl Outlets {
             let file =
                 |format: Format| (folder.join(format!("{stem}.{}", format.extension())), format);
             requested.extend(Format::ALL.map(file));
+        }
+        for (path, _) in &requested {
+            let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+            let is_baseline = real(path) == real(&settings.baseline_path(&invocation.package));
+            require!(!is_baseline, "a report would overwrite the baseline, {}", path.display());
         }
         let pages = [page.clone(), page.with_extension("replay.html")];
         Ok(Self { name: name.clone(), test, pages, is_muted, requested })
@@ -136,9 +140,11 @@ impl Outlets {
             files.iter().partition(|(_, format)| *format == Format::Html);
         let mut troubles = Vec::new();
         if !pages.is_empty() {
-            let page = session.page(verdict);
+            // Not even a fault in the page's own code may hide the verdict.
+            let page = panics::catch(false, &mut || Ok(session.page(verdict)));
             for (path, _) in pages.into_iter().rev() {
-                match save(path, &page) {
+                let page = page.as_ref().map_err(|cause| Error::file(path, cause));
+                match page.and_then(|page| save(path, page)) {
                     Ok(()) => verdict.report = Some(from_here(path)),
                     Err(error) => troubles.push(error),
                 }
@@ -192,10 +198,7 @@ impl Session {
         if verdict.can_replay() && report.baseline.is_none_or(|baseline| baseline.replayable) {
             report.replay = Some(Box::new(|run| self.invocation.replay_command(run)));
         }
-        if self.is_out_of_time() {
-            let why = "No run was made again to be drawn or played: the time budget was spent.";
-            report.left_out.push(why.to_owned());
-        } else if let Err(error) = self.make_extras(&flags, &mut report) {
+        if let Err(error) = self.make_extras(&flags, &mut report) {
             report.left_out.push(error.to_string());
         }
         page_with(&report, &flags)
@@ -206,7 +209,12 @@ impl Session {
         let untraced = Vec::from_iter(
             flagged.filter(|run| !(run.has_trace() || run.metrics.is_empty() || run.has_hung())),
         );
-        if report.replay.is_some() && !untraced.is_empty() {
+        let retraces = report.replay.is_some() && !untraced.is_empty();
+        require!(
+            !(self.is_out_of_time() && (retraces || self.settings.positions.is_some())),
+            "No run was made again to be drawn or played: the time budget was spent."
+        );
+        if retraces {
             let order = Order { keeps_trace: true, ..self.order.quiet() };
             let ids = untraced.iter().map(|run| run.id.clone()).collect();
             report.retraced = self.make_aside(&order, ids)?;

@@ -14,7 +14,7 @@ function movesInto(frames, index, world) {
   const isShort = (from, to) => [0, 1].every((own) => Math.abs(to[own] - from[own]) <= (world[own][1] - world[own][0]) / 2);
   return [...frames[index].agents].flatMap(([agent, to]) => {
     const from = frames[index - 1]?.agents.get(agent);
-    return from && isShort(from, to) && String(from) !== String(to) ? [[from, to]] : [];
+    return from && isShort(from, to) && (from[0] !== to[0] || from[1] !== to[1]) ? [[from, to]] : [];
   });
 }
 
@@ -33,7 +33,7 @@ function compass(moves, style) {
   const share = (own, sign) => percent(moves.filter(([from, to]) => Math.sign(to[own] - from[own]) === sign).length / moves.length);
   return html("div", { class: "compass" },
     plot(80, 80, "The directions of the moves", shape("grid", "M40 2v76M2 40h76"), shape(`${style}-bar`, wedges.join(""))),
-    html("p", {}, moves.length === 0 ? "No agent moves between frames." : ["Moves over the whole run", html("br", {}),
+    html("p", {}, moves.length === 0 ? "No agent moves between frames." : ["All moves in this one run", html("br", {}),
       html("b", {}, `↑ ${share(1, 1)}  ↓ ${share(1, -1)}  ← ${share(0, -1)}  → ${share(0, 1)}`)]));
 }
 

@@ -49,6 +49,16 @@ impl Verdict {
         verdict.escalate(reason);
         verdict
     }
+
+    /// Says how rare a failure a green could have missed.
+    pub(crate) fn note_confidence(&mut self) {
+        if self.signal == Signal::Green {
+            let one_in = (1.0 / (1.0 - 0.05f64.powf(1.0 / self.runs.len() as f64))).floor();
+            self.notes.push(format!(
+                "a failure in 1 run of {one_in} would have been caught, with 95% confidence"
+            ));
+        }
+    }
 }
 
 fn check_count(runs: &[RunRecord]) -> usize {

@@ -14,7 +14,7 @@ const LEAST_RUNS: usize = 100;
 /// How many runs below a gap show what spacing is usual.
 const YARDSTICK: usize = 30;
 /// A gap counts if a Pareto tail leaves one as wide with no more than this chance.
-const BY_CHANCE: f64 = 5e-3;
+const BY_CHANCE: f64 = 3e-3;
 
 pub(super) struct Gaps<'a> {
     features: &'a [Feature],

@@ -36,7 +36,8 @@ pub struct RunRecord {
     pub end: End,
     /// The summaries.
     pub metrics: Vec<Metric>,
-    /// How each fact and observation fared.
+    /// How each fact and observation fared. Past its first 32,768 runs, a test leaves this empty
+    /// for most runs in which every check held.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<Tally>,
 }
@@ -66,6 +67,11 @@ impl RunRecord {
     /// Whether the run went on to its natural end, so that its summaries can be compared.
     pub(crate) fn is_whole(&self) -> bool {
         matches!(self.end, End::Completed | End::Over)
+    }
+
+    /// Whether every check was made, and held.
+    pub(crate) fn is_clean(&self) -> bool {
+        self.checks.iter().all(|tally| tally.checked > 0 && tally.violations == 0)
     }
 
     pub(crate) fn has_hung(&self) -> bool {

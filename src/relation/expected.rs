@@ -31,10 +31,7 @@ pub(super) fn share(
         wanted = (wanted + (wanted / 4).max(16)).next_multiple_of(points);
         let runs = arm.first(wanted)?;
         require_reached(runs)?;
-        let mut holds: Vec<bool> = runs[made..]
-            .iter()
-            .map(|run| run.checks.iter().all(|tally| tally.checked > 0 && tally.violations == 0))
-            .collect();
+        let mut holds: Vec<bool> = runs[made..].iter().map(RunRecord::is_clean).collect();
         crate::sim::Stream::new(made as u64, "order").shuffle(&mut holds);
         holds.into_iter().for_each(|holds| _ = test.observe(holds));
     }

@@ -69,12 +69,7 @@ impl<S: 'static> Review<S> {
             judge.look(&pairing, Look::last(1.0)).enter(&mut verdict);
             verdict.enter_suspects(session.suspects(Some(baseline), &verdict.runs)?);
         }
-        if verdict.signal == Signal::Green {
-            let bound = 100.0 * (1.0 - 0.05f64.powf(1.0 / runs as f64));
-            verdict.notes.push(format!(
-                "with 95% confidence, fewer than {bound:.2}% of runs crash or break a fact"
-            ));
-        }
+        verdict.note_confidence();
         close(session, verdict)
     }
 

@@ -38,6 +38,9 @@ impl Session {
             require_sometimes(&mut verdict);
         }
         self.conclude(baseline.as_ref(), &mut verdict)?;
+        if baseline.is_none() && self.settings.claims == 0 {
+            verdict.note_confidence();
+        }
         self.advise(&mut verdict)?;
         self.approved = baseline;
         Ok(verdict)
@@ -165,6 +168,7 @@ impl Session {
             judge.require_enough(&pairing, judge.level() * last_share)?;
         }
 
+        let without_twin = runs.len() - pairing.after.len();
         let mut suspects = self.suspects(Some(baseline), &runs)?;
         let has_far_runs = suspects.iter().any(|suspect| suspect.is_far);
         if (has_far_runs || comparison.reason == Reason::Suggestive)
@@ -182,6 +186,11 @@ impl Session {
         comparison.enter(&mut verdict);
         verdict.enter_suspects(suspects);
         verdict.note_unapproved(baseline);
+        if without_twin > 0 && verdict.signal == Signal::Green {
+            verdict.notes.push(format!(
+                "{without_twin} of the runs have no approved twin, and were only scored one by one"
+            ));
+        }
         Ok(verdict)
     }
 

@@ -90,7 +90,8 @@ impl Session {
             },
             order: Order {
                 steps: settings.steps,
-                by_window: settings.uses_baseline() || points.len() == 1,
+                by_window: settings.uses_baseline()
+                    || (points.len() == 1 && settings.runs.unwrap_or(0) <= MOST_AT_ONCE),
                 handlers: settings.handlers.clone(),
                 log: settings
                     .infolet_log
@@ -221,7 +222,15 @@ impl Session {
             let room =
                 TRACED_RUNS.checked_sub(self.made).filter(|&room| room > 0).unwrap_or(MOST_AT_ONCE);
             let end = positions.end.min(positions.start + room);
-            runs.extend(self.make(self.ids(positions.start..end))?);
+            let mut made = self.make(self.ids(positions.start..end))?;
+            if positions.start >= MOST_AT_ONCE {
+                // In a very large test, one clean run's tallies stand for those of the rest of its batch.
+                made.iter_mut()
+                    .filter(|run| run.is_clean())
+                    .skip(1)
+                    .for_each(|run| run.checks = Vec::new());
+            }
+            runs.append(&mut made);
             positions.start = end;
         }
         Ok(())

@@ -200,3 +200,20 @@ fn a_replay_fails_until_the_run_agrees_with_its_twin() {
     assert_eq!(home.noise(11.0, 0).replay(run.clone()).unwrap().reason, Reason::RunDiffers);
     assert_eq!(home.noise(10.0, 0).replay(run).unwrap().reason, Reason::Replayed);
 }
+
+#[test]
+fn the_shift_that_a_green_states_is_caught_four_times_in_five() {
+    let home = Home::new();
+    let caught = (1..=20).filter(|&trial| {
+        let runs = |mean, burned| home.noise(mean, burned).steps(1).seed(trial).records().unwrap();
+        let baseline = Baseline::new(runs(0.0, 0));
+        let compare =
+            |mean, burned| Judge::new().compare("x", &baseline, runs(mean, burned)).unwrap();
+        compare(0.0, 1)
+            .sensitivity
+            .first()
+            .is_none_or(|stated| compare(stated.shift, 2).signal == Signal::Red)
+    });
+    // At 80%, fewer than 11 of 20 has a chance of 0.3%.
+    assert!(caught.count() >= 11);
+}

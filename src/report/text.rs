@@ -82,16 +82,17 @@ impl Verdict {
     }
 }
 
-/// Splits text where a reader would pause, but not inside an interval.
+/// Splits text where a reader would pause, but not inside brackets.
 fn clauses(text: &str) -> Vec<String> {
-    let (mut clauses, mut is_open, mut in_interval) = (Vec::<String>::new(), false, false);
+    let (mut clauses, mut is_open, mut in_brackets) = (Vec::<String>::new(), false, false);
     for word in text.split_whitespace() {
-        match clauses.last_mut().filter(|_| is_open && word != "and" && !word.starts_with('(')) {
+        let goes_on = in_brackets || (is_open && word != "and" && !word.starts_with('('));
+        match clauses.last_mut().filter(|_| goes_on) {
             Some(clause) => clause.extend([" ", word]),
             None => clauses.push(word.to_owned()),
         }
-        in_interval = (in_interval || word.starts_with('[')) && !word.contains(']');
-        is_open = in_interval || !word.ends_with([',', ';', ':']);
+        in_brackets = (in_brackets || word.starts_with(['[', '('])) && !word.contains([']', ')']);
+        is_open = !word.ends_with([',', ';', ':']);
     }
     clauses
 }
@@ -121,7 +122,8 @@ impl Page {
     fn wrap(&mut self, indent: usize, text: &str) {
         let (mut line, mut margin) = (String::new(), indent);
         for clause in clauses(text) {
-            let most = if clause.chars().count() <= WIDTH * 2 / 3 { 1 } else { usize::MAX };
+            let room = if clause.starts_with('(') { WIDTH - indent - 2 } else { WIDTH * 2 / 3 };
+            let most = if clause.chars().count() <= room { 1 } else { usize::MAX };
             for piece in clause.splitn(most, ' ') {
                 if !line.is_empty()
                     && margin + line.chars().count() + piece.chars().count() >= WIDTH

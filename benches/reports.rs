@@ -37,20 +37,27 @@ fn red(plays_agents: bool) {
     assert_eq!(tester.run().unwrap().signal, Signal::Red);
 }
 
+/// The CPU time of the processes that this one has waited for, to 10 ms. Linux only.
+fn child_time() -> f64 {
+    let stat = std::fs::read_to_string("/proc/self/stat").unwrap();
+    let fields = stat.rsplit_once(')').unwrap().1.split_whitespace();
+    fields.skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap() / 100.0).sum()
+}
+
 fn added() {
     _ = std::fs::remove_file(scratch("flock.json"));
     _ = flock(1.0).positions("position x", "position y").record().unwrap();
-    let child = |part: &'static str, setting: &'static str| {
-        move || {
-            let mut command = Command::new(std::env::current_exe().unwrap());
+    let mut times = [f64::INFINITY; 3];
+    for _ in 0..5 {
+        let ways = [("--red", "0"), ("--red", ""), ("--agents", "")];
+        for ((part, setting), best) in ways.into_iter().zip(&mut times) {
+            let (mut command, start) =
+                (Command::new(std::env::current_exe().unwrap()), child_time());
             assert!(command.arg(part).env("SIMWARDEN_REPORT", setting).status().unwrap().success());
+            *best = best.min(child_time() - start);
         }
-    };
-    let times = best_times(
-        5,
-        [&mut child("--red", "0"), &mut child("--red", ""), &mut child("--agents", "")],
-    );
-    println!("A red Flockers test, 13 metrics and 1,500 steps");
+    }
+    println!("CPU time of a red Flockers test, 13 metrics and 1,500 steps");
     for (name, time) in ["no page", "with the page", "and the agents"].into_iter().zip(times) {
         println!("  {name:16}{:7.0} ms {:+5.0}%", 1e3 * time, 100.0 * (time / times[0] - 1.0));
     }

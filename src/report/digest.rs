@@ -62,7 +62,7 @@ impl Digest {
                 Signal::Red => Status::Red,
             },
             passed: verdict.passes(is_strict),
-            headline: brief(&verdict.headline()),
+            headline: brief(&verdict.lead()),
             moved: verdict.changes.iter().take(MOST_MOVED).map(cells).collect(),
             findings: findings(verdict).iter().map(|finding| brief(finding)).collect(),
             certainty: brief(&certainty(verdict)),

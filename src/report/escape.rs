@@ -54,9 +54,8 @@ pub(super) fn markdown(text: &str) -> String {
             _ if starts_list || "\\`*_[]|~#$".contains(character) => out.extend(['\\', character]),
             _ => out.push(character),
         }
-        if !ends_word
-            && ("@#:".contains(character) || (character == '.' && before.ends_with("www")))
-        {
+        let starts_host = character == 'w' && before.ends_with("ww") && after.starts_with('.');
+        if starts_host || (!ends_word && "@#:".contains(character)) {
             out += JOINER;
         }
     }
@@ -86,7 +85,7 @@ mod tests {
         assert_eq!(markdown("1. a_b|c"), r"1\. a\_b\|c");
         assert_eq!(markdown("- @me"), r"\- @&#8288;me");
         assert_eq!(markdown("-23% at x: 0.5"), "-23% at x: 0.5");
-        assert_eq!(markdown("a://www.b\n"), "a:&#8288;//www.&#8288;b");
+        assert_eq!(markdown("a://www.b\n"), "a:&#8288;//www&#8288;.b");
         assert_eq!(fenced("a ``` b"), "````sh\na ``` b\n````");
     }
 }

@@ -57,7 +57,7 @@ impl Verdict {
         }
     }
 
-    /// The headline of a page, which names the fact where only one broke.
+    /// The headline of a report, which names the fact where only one broke.
     pub(super) fn lead(&self) -> String {
         match self.broken.as_slice() {
             [only] if self.reason == Reason::FactBroken => {
@@ -96,8 +96,13 @@ impl Verdict {
 
     /// When a change starts, and in which run it shows best.
     pub(super) fn onset(&self) -> Option<String> {
-        let first = self.first_seen.map(|window| format!("first seen in {}", self.window(window)));
-        let clearest = self.clearest_run.as_ref().filter(|_| !self.changes.is_empty());
+        let first = self.first_seen.map(|window| match window {
+            Window::START => "first seen at the start".to_owned(),
+            _ => format!("first seen in {}", self.window(window)),
+        });
+        // A crash or a broken fact has named its run already.
+        let is_news = !self.changes.is_empty() && self.reason < Reason::FactBroken;
+        let clearest = self.clearest_run.as_ref().filter(|_| is_news);
         let clearest = clearest.map(|run| format!("clearest run: {run}"));
         first.into_iter().chain(clearest).reduce(|first, second| format!("{first}; {second}"))
     }
@@ -266,7 +271,7 @@ impl fmt::Display for Shrunk {
         let off: Params = off.map(|(name, value)| (name, value.clone())).collect();
         match off.is_empty() {
             true => write!(f, "the defaults fail at step {}", self.step),
-            false => write!(f, "the defaults with {off} fail at step {}", self.step),
+            false => write!(f, "fails at step {}; changed from the defaults: {off}", self.step),
         }
     }
 }

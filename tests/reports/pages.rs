@@ -172,6 +172,10 @@ fn actions_get_a_matrix_and_a_roc_curve() {
     );
     assert!(view["roc"]["area"].as_f64().unwrap() > 0.9);
     assert_eq!(view["shares"][0][0], "like");
+
+    let (_, lost) = shown("lost-action", bots(0.0));
+    let reply = list(&lost["metrics"]).iter().find(|own| own["name"] == "action=reply").unwrap();
+    assert_eq!(reply["course"]["traces"][0][1], json!(vec![0; 11]));
 }
 
 #[test]

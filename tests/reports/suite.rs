@@ -53,7 +53,9 @@ fn a_summary_covers_every_test_even_one_that_is_killed() {
     assert!(!run("killed").passed());
     run("error");
     let suite = run("red");
-    for part in ["1 RED, 2 ERROR, 1 GREEN", "did not finish", "nothing is tested", "1 fact broke"] {
+    for part in
+        ["1 RED, 2 ERROR, 1 GREEN", "did not finish", "nothing is tested", "broke in 60 of 60"]
+    {
         assert_says(suite.markdown(), part);
     }
     assert_says(suite.junit(), r#"tests="4" failures="1" errors="2""#);

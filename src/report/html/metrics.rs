@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::runs::{Flags, Shown};
 use super::{note_cut, thinned};
-use crate::capture::{Statistic, Summary, Window};
+use crate::capture::{Metric, Statistic, Summary, Window};
 use crate::judge::{Pairing, metric_names};
 use crate::record::RunRecord;
 use crate::report::Report;
@@ -111,6 +111,11 @@ pub(super) fn plots(
     let plot = |&(name, telling): &(&Arc<str>, Option<(Statistic, Window)>)| {
         let has_mean = |run: &&RunRecord| run.get(name, Statistic::Mean).is_some();
         let is_measured = sides.iter().flatten().any(has_mean);
+        let is_category = sides
+            .iter()
+            .flatten()
+            .find_map(|run| run.metric(name))
+            .is_some_and(Metric::is_category);
         let usual = if is_measured { Statistic::Mean } else { Statistic::Count };
         let (statistic, window) = telling.unwrap_or((usual, Window::WHOLE));
         let read = |run: &RunRecord| reading(run, name, statistic, window);
@@ -127,7 +132,7 @@ pub(super) fn plots(
             moved: change.map(|change| verdict.change_cells(change)[3].clone()),
             is_telling: telling.is_some(),
             window,
-            course: course(report, name, shown, !is_measured),
+            course: course(report, name, shown, is_category || !is_measured),
             spread: Spread {
                 label: verdict.place(name, statistic, window),
                 scale,
@@ -143,8 +148,18 @@ pub(super) fn plots(
 
 fn course(report: &Report, name: &str, shown: &[Shown], is_count: bool) -> Option<Course> {
     let band = report.baseline.and_then(|all| all.bands.iter().find(|band| &*band.metric == name));
-    let metrics = Vec::from_iter(shown.iter().map(|run| run.record.metric(name)));
-    let traces = Vec::from_iter(metrics.iter().map(|&metric| metric?.trace.as_deref()));
+    let trace = |run: &RunRecord| match run.metric(name) {
+        Some(metric) => metric.trace.as_deref().cloned(),
+        // A category that never came up counts zero, wherever its siblings were counted.
+        None => {
+            let (source, _) = name.split_once('=').filter(|_| is_count)?;
+            let sibling = run.metrics.iter().find(|own| Metric::comes_from(&own.name, source))?;
+            let mut trace = sibling.trace.as_deref()?.clone();
+            trace.means.iter_mut().flatten().for_each(|count| *count = 0.0);
+            Some(trace)
+        }
+    };
+    let traces = Vec::from_iter(shown.iter().map(|run| trace(run.record)));
     let longest = traces.iter().flatten().map(|trace| trace.means.len());
     if longest.chain(band.map(|band| band.bins.len())).max()? < 2 {
         return None;
@@ -155,7 +170,7 @@ fn course(report: &Report, name: &str, shown: &[Shown], is_count: bool) -> Optio
     let place = |value: f64| scale.place(value);
     let approved_runs = report.baseline.iter().flat_map(|baseline| &baseline.runs);
     Some(Course {
-        is_count: is_count || metrics.iter().flatten().any(|metric| metric.is_category()),
+        is_count,
         last_step: approved_runs
             .chain(shown.iter().map(|run| run.record))
             .map(|r| r.steps)
@@ -165,7 +180,9 @@ fn course(report: &Report, name: &str, shown: &[Shown], is_count: bool) -> Optio
             (band.width, band.bins.iter().map(|bin| bin.map(|three| three.map(place))).collect())
         }),
         traces: Vec::from_iter(traces.iter().map(|trace| {
-            trace.map(|trace| (trace.width, trace.means.iter().map(|m| m.map(place)).collect()))
+            trace
+                .as_ref()
+                .map(|trace| (trace.width, trace.means.iter().map(|m| m.map(place)).collect()))
         })),
     })
 }

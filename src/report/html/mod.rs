@@ -29,6 +29,7 @@ struct Data<'a> {
     summary: &'a Digest,
     sentence: String,
     has_baseline: bool,
+    flagged_runs: usize,
     runs: Vec<runs::Shown<'a>>,
     metrics: Vec<metrics::Plot>,
     sweep: Option<sweep::Map>,
@@ -49,8 +50,9 @@ pub(crate) fn page_with(report: &Report, flags: &Flags) -> String {
     let films = scene.iter().flat_map(|scene| scene.reference.iter().chain(&scene.films));
     let data = Data {
         summary: &summary,
-        sentence: sentence(&brief(&report.verdict.lead())),
+        sentence: sentence(&summary.headline),
         has_baseline: report.baseline.is_some(),
+        flagged_runs: flags.ranked.len(),
         metrics: metrics::plots(report, flags, &runs, &mut left_out),
         sweep: sweep::map(report, flags, &runs, &mut left_out),
         actions: actions::all(report, flags, &runs, &mut left_out),

@@ -115,7 +115,9 @@ pub(super) fn shown<'a>(
     let shown = Vec::from_iter(places.enumerate().map(show));
     note_cut(left_out, listed.len(), flags.ranked.len(), "flagged runs are listed");
     let drawn = shown.iter().filter(|run| run.record.has_trace()).count();
-    note_cut(left_out, drawn, runs.len(), "runs are drawn over time");
+    if drawn > 0 {
+        note_cut(left_out, drawn, runs.len(), "runs are drawn over time");
+    }
     shown
 }
 

@@ -25,8 +25,9 @@ const section = (id, title, ...children) =>
 const card = (title, ...children) =>
   html("figure", {}, html("figcaption", {}, title), ...children);
 const aside = (text) => html("p", { class: "aside" }, text);
+const quoted = (text) => text.replace(/`([^`]*)`/g, "“$1”");
 const bullets = (lines) =>
-  lines.length > 0 && html("ul", {}, lines.map((line) => html("li", {}, line)));
+  lines.length > 0 && html("ul", {}, lines.map((line) => html("li", {}, quoted(line))));
 
 /** A labelled menu, which reports the place of the choice. */
 function menu(label, names, first, onchange) {

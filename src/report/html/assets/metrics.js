@@ -120,7 +120,7 @@ function metricsView() {
     html("summary", {}, `${rest} more metric${rest > 1 ? "s" : ""}`));
   return section("metrics", "Metrics",
     key(["band", PATCH, `90% of ${OLD} runs`], ["old-line", STROKE, "their median"],
-      ["trace", STROKE, `${NEW} runs`], data.has_baseline && ["new-line", STROKE, "their median"],
+      (data.has_baseline || flagged.length > 0) && ["trace", STROKE, `${NEW} runs`], data.has_baseline && ["new-line", STROKE, "their median"],
       flagged.length > 0 && ["pointer", "M1 6h20M11 1l5 5l-5 5l-5-5z", "the chosen run"],
       data.metrics.some((metric) => metric.is_telling && metric.window) && ["window", PATCH, "the clearest steps"]),
     cards(0, first), more);

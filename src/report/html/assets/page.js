@@ -10,8 +10,8 @@ function headerView() {
   const offered = next.filter(([, text]) => !flagged.some((run) => run.replay === text));
   return html("header", { class: signal },
     html("p", { class: "test" }, html("span", { class: "signal" }, `${mark} ${signal.toUpperCase()}`), name),
-    html("h1", {}, data.sentence.replace(/`(.*)`/, "“$1”")), aside(certainty),
-    html("div", { class: "evidence" },
+    html("h1", {}, quoted(data.sentence)), aside(certainty),
+    html("div", { class: findings.join("").length > 160 ? "evidence long" : "evidence" },
       moved.length > 0 && html("table", {},
         html("thead", {}, html("tr", {}, headings.map((text) => html("th", { scope: "col" }, text)))),
         html("tbody", {}, moved.map(row))),
@@ -20,9 +20,9 @@ function headerView() {
 }
 
 const side = runsView();
+const views = html("div", {}, sweepView(), agentsView(), actionsViews(), metricsView());
 document.getElementById("plain").replaceWith(
   headerView(),
-  html("main", { class: side ? "split" : "" }, side,
-    html("div", {}, sweepView(), agentsView(), actionsViews(), metricsView())),
+  html("main", { class: side && views.firstChild ? "split" : "" }, side, views),
   html("footer", {}, data.left_out.length > 0 && section("left-out", "Left out", bullets(data.left_out)),
     aside("Written by simwarden.")));

@@ -23,5 +23,5 @@ function runsView() {
       run.replay && command("Replay", run.replay),
     ]);
   });
-  return section("runs", `Runs to look at (${flagged.length})`, list, details);
+  return section("runs", `Runs to look at (${flagged.length}${data.flagged_runs > flagged.length ? ` of ${data.flagged_runs}` : ""})`, list, details);
 }

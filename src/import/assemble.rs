@@ -58,7 +58,7 @@ pub(super) fn assemble(mut parts: Vec<Part>, import: &Import) -> Result<Dataset,
     let has_files = drafts.iter().any(|draft| draft.place.file != drafts[0].place.file);
     let (mut points, mut marks) = (HashSet::new(), Vec::new());
     for (index, draft) in drafts.into_iter().enumerate() {
-        marks.push((draft.place.clone(), draft.changes));
+        marks.push((draft.place.clone(), draft.turns));
         let label = label(&draft, has_files, has_folders);
         dataset.runs.push(record(draft, label, index < TRACED_RUNS, &mut points, import));
     }
@@ -314,7 +314,7 @@ fn join(mut drafts: Vec<Draft>, group: Part) -> Result<Vec<Draft>, Error> {
         (own.first_time, own.last_time) =
             (own.first_time.min(other.first_time), own.last_time.max(other.last_time));
         own.recorded_steps = own.recorded_steps.max(other.recorded_steps);
-        own.changes += other.changes;
+        own.turns += other.turns;
         own.failure = own.failure.take().or(other.failure);
     }
     match waiting.into_values().flatten().min() {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::cell::mix;
 use super::part::Part;
-use super::series::MANY_CHANGES;
+use super::series::MANY_TURNS;
 use super::source::Place;
 use super::{Format, Import};
 use crate::Error;
@@ -35,7 +35,7 @@ pub(super) fn check_end(
         usual.rows
     );
     let place = last.place.at(last.last_line);
-    match part.lacks_line_end {
+    match part.lacks_line_end && part.drafts.len() > 2 {
         true => return Err(place.error(cause)),
         false => doubts.extend((part.drafts.len() > 4).then(|| format!("{place}: {cause}"))),
     }
@@ -111,7 +111,7 @@ pub(super) fn find_shared_seed(runs: &[RunRecord], marks: &[(Place, u64)]) -> Op
 }
 
 /// Small discrete models give the same run twice by chance, so only copies that chance cannot
-/// explain count: of a run with many changes, of every run, or of all runs equally often.
+/// explain count: of a run that is very noisy or as noisy as most, of every run, or of all runs equally often.
 pub(super) fn find_copies(runs: &[RunRecord], marks: &[(Place, u64)]) -> Option<String> {
     let mut classes: HashMap<_, Vec<usize>> = HashMap::new();
     let whole = runs.iter().enumerate().filter(|(_, run)| run.end == End::Completed);
@@ -132,10 +132,15 @@ pub(super) fn find_copies(runs: &[RunRecord], marks: &[(Place, u64)]) -> Option<
     let size = classes.values().next()?.len();
     let is_wholesale = (classes.len() == points && runs.len() > 2)
         || (classes.len() >= 5 && classes.values().all(|class| class.len() == size));
-    let is_telling = |class: &&Vec<usize>| {
-        class.len() > 1 && (is_wholesale || marks[class[0]].1 >= MANY_CHANGES)
-    };
-    let class = classes.values().filter(is_telling).min_by_key(|class| class[1])?;
+    // Chance would copy the plainest runs first.
+    let mut all: Vec<u64> = marks.iter().map(|mark| mark.1).collect();
+    all.sort_unstable();
+    let doubled = || classes.values().filter(|class| class.len() > 1);
+    let usual = (all[all.len() / 2] / 2).max(4);
+    let are_usual = doubled().all(|class| marks[class[0]].1 >= usual) && classes.len() >= 10;
+    let is_telling =
+        |class: &&Vec<usize>| is_wholesale || are_usual || marks[class[0]].1 >= MANY_TURNS;
+    let class = doubled().filter(is_telling).min_by_key(|class| class[1])?;
     let (first, second) = (class[0], class[1]);
     Some(format!(
         "{}: {} is a copy of {} at {}, and {} of the {} runs are copies. A copy is no further evidence: \

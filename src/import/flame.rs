@@ -145,9 +145,11 @@ impl Run<'_> {
             let event = reader.read_event_into(&mut buffer);
             let line = reader.get_ref().1;
             let fault = |cause: &dyn std::fmt::Display| place.at(line).error(cause);
-            match event
-                .map_err(|error| fault(&format!("the XML is damaged or cut off: {error}")))?
-            {
+            let unreadable = |error| match error {
+                quick_xml::Error::Io(error) => fault(&format!("cannot be read: {error}")),
+                other => fault(&format!("the XML is damaged or cut off: {other}")),
+            };
+            match event.map_err(unreadable)? {
                 Event::Start(tag) | Event::Empty(tag)
                     if open.is_empty() && (has_root || tag.name().0 != "states") =>
                 {

@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use super::batch::Batch;
 use super::cell::{Cell, seed_of};
+use super::columns::Columns;
 use super::layout::Layout;
-use super::open_run::{Columns, OpenRun, Snag};
+use super::open_run::{OpenRun, Snag};
 use super::part::{Draft, Part};
 use super::{Format, Import, Role, Rows};
 use crate::Error;

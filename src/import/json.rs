@@ -30,6 +30,7 @@ pub(super) fn documents(source: &Source, visit: &mut Visitor) -> Result<(), Erro
     let text = Capped::new(source.open()?, limits::DOCUMENT, "holds a JSON object of");
     let (mut text, place) = (BufReader::with_capacity(1 << 16, text), &source.place);
     let (mut document, mut line, mut first_line, mut depth) = (Vec::new(), 1, 1, 0usize);
+    let mut values = 0;
     let (mut in_text, mut is_escaped, mut in_word, mut in_array, mut in_remark) =
         (false, false, false, false, false);
     loop {
@@ -55,7 +56,7 @@ pub(super) fn documents(source: &Source, visit: &mut Visitor) -> Result<(), Erro
                     b'\n' | b'\r' => in_remark = false,
                     b'`' | b'#' | b'/' => in_remark = true,
                     _ if in_remark => {}
-                    b'{' => (document, depth, first_line) = (vec![byte], 1, line),
+                    b'{' => (document, depth, first_line, values) = (vec![byte], 1, line, 0),
                     b'[' | b']' if in_array == (byte == b']') => in_array = !in_array,
                     b',' | b' ' | b'\t' => {}
                     _ => return Err(place.at(line).error("this is not a JSON object")),
@@ -74,6 +75,13 @@ pub(super) fn documents(source: &Source, visit: &mut Visitor) -> Result<(), Erro
                 b'{' | b'[' => depth += 1,
                 b'}' | b']' => depth -= 1,
                 _ => {}
+            }
+            values += usize::from(byte == b',' || byte == b'[') + 8 * usize::from(byte == b'{');
+            if values > limits::VALUES {
+                return Err(place.at(first_line).error(format!(
+                    "the JSON object has more values than the limit of {}",
+                    limits::VALUES
+                )));
             }
             if depth > limits::NESTING {
                 return Err(place.at(line).error(format!(

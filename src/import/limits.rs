@@ -6,9 +6,11 @@ pub(super) const LINE: usize = 16 << 20;
 pub(super) const COLUMNS: usize = 10_000;
 /// Columns of a NetLogo spreadsheet or a MASON sweep, which lay runs or steps side by side.
 pub(super) const SIDE_BY_SIDE: usize = 500_000;
-/// Levels of XML elements and of folders. serde_json stops at 128 by itself.
+/// Levels of JSON, of XML and of folders.
 pub(super) const NESTING: usize = 32;
-/// Bytes of a JSON file that is one document and has to be held whole.
+/// Values in one JSON object. An object within it takes the memory of eight, and counts as that.
+pub(super) const VALUES: usize = 4_000_000;
+/// Bytes of one JSON object, which has to be held whole.
 pub(super) const DOCUMENT: u64 = 64 << 20;
 /// Cells of a table whose rows are out of order and have to be sorted in memory.
 pub(super) const SORTED_CELLS: usize = 50_000_000;

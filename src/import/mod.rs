@@ -16,6 +16,7 @@ mod audit;
 mod batch;
 mod bound;
 mod cell;
+mod columns;
 mod dataset;
 mod delimited;
 mod field;

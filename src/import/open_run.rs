@@ -7,10 +7,11 @@ use serde_json::Value;
 
 use super::batch::Batch;
 use super::cell::{Cell, mix};
-use super::layout::Layout;
+use super::columns::Columns;
 use super::part::{Draft, Origin, Part, TIMES, step_of};
 use super::series::{Context, Series};
-use super::{Format, Import, Role, Rows, names};
+use super::source::Place;
+use super::{Import, Rows};
 use crate::Error;
 
 /// Why rows cannot be taken as they come.
@@ -21,71 +22,6 @@ pub(super) enum Snag {
     Back(Error),
     /// A step has two rows, and nothing tells them apart.
     Repeat(Error),
-}
-
-/// The layout, as the loops over rows need it.
-pub(super) struct Columns<'a> {
-    pub layout: &'a Layout,
-    step: Option<usize>,
-    times: Option<usize>,
-    agent: Option<usize>,
-    variables: Vec<usize>,
-    measured: Vec<usize>,
-    is_sorted: bool,
-}
-
-impl<'a> Columns<'a> {
-    pub fn new(layout: &'a Layout, is_sorted: bool) -> Self {
-        Self {
-            layout,
-            step: layout.find(Role::Step),
-            times: layout.times(),
-            agent: layout.find(Role::Agent),
-            variables: layout.with_role(Role::Variable).collect(),
-            measured: layout.measured(),
-            is_sorted,
-        }
-    }
-
-    /// Whether a row starts another run with the key of a finished one.
-    pub fn starts_afresh(&self, batch: &Batch, row: usize, finished: &Draft) -> bool {
-        let time = self.step.map_or(0.0, |step| batch.columns[step][row].number());
-        let is_wide = self.agent.is_none() && self.variables.is_empty();
-        is_wide
-            && self.layout.rows.is_none_or(|rows| rows == Rows::Runs)
-            && time == finished.first_time
-    }
-
-    fn fingerprint(&self, batch: &Batch, row: usize) -> u64 {
-        self.measured.iter().fold(0, |hash, &column| mix(hash, batch.columns[column][row].0))
-    }
-
-    fn metric_name(&self, column: usize, batch: &Batch, row: usize) -> String {
-        let own = &self.layout.columns[column];
-        let label = |&variable: &usize| batch.words.show(batch.columns[variable][row]);
-        let is_value = own.role == Some(Role::Value) || names::is_one_of(&own.name, names::VALUES);
-        match self.layout.format {
-            _ if is_value && !self.variables.is_empty() => {
-                self.variables.iter().map(label).collect::<Vec<_>>().join(".")
-            }
-            _ if !self.variables.is_empty() => {
-                let setting = |variable: &usize| {
-                    format!("{}={}", self.layout.columns[*variable].name, label(variable))
-                };
-                format!(
-                    "{}[{}]",
-                    own.name,
-                    self.variables.iter().map(setting).collect::<Vec<_>>().join(", ")
-                )
-            }
-            Format::MesaBatch | Format::MesaDataCollector | Format::Ixa
-                if self.agent.is_some() && !own.is_repeated =>
-            {
-                format!("agent.{}", own.name)
-            }
-            _ => own.name.to_string(),
-        }
-    }
 }
 
 /// The rows of a run that share their variables. A wide table has one.
@@ -381,7 +317,7 @@ impl OpenRun {
 }
 
 #[cold]
-fn bad_step(columns: &Columns, batch: &Batch, row: usize, place: &super::source::Place) -> Error {
+fn bad_step(columns: &Columns, batch: &Batch, row: usize, place: &Place) -> Error {
     let step = columns.step.unwrap_or(0);
     let (name, text) =
         (&columns.layout.columns[step].name, batch.words.show(batch.columns[step][row]));
@@ -391,13 +327,7 @@ fn bad_step(columns: &Columns, batch: &Batch, row: usize, place: &super::source:
 }
 
 #[cold]
-fn snag(
-    is_repeat: bool,
-    time: f64,
-    before: f64,
-    draft: &Draft,
-    place: &super::source::Place,
-) -> Snag {
+fn snag(is_repeat: bool, time: f64, before: f64, draft: &Draft, place: &Place) -> Snag {
     let run = draft.name();
     match is_repeat {
         true => Snag::Repeat(place.error(format!(

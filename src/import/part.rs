@@ -88,8 +88,8 @@ pub(super) struct Draft {
     pub last_time: f64,
     pub recorded_steps: u64,
     pub rows: u64,
-    /// How often values changed, counted only until it is many.
-    pub changes: u64,
+    /// How often values zigzagged, counted only until it is many.
+    pub turns: u64,
     pub failure: Option<String>,
     /// Each with the position of its info.
     pub metrics: Vec<(usize, Metric)>,
@@ -112,7 +112,7 @@ impl Draft {
             last_time: 0.0,
             recorded_steps: 0,
             rows: 0,
-            changes: 0,
+            turns: 0,
             failure: None,
             metrics: Vec::new(),
             tallies: Vec::new(),

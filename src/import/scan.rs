@@ -173,14 +173,18 @@ impl Scanner {
             }
             let (rows, widths) = (&self.rows[..], &self.widths[..]);
             let starts = self.starts.get(index..).unwrap_or_default();
-            let span = |row: usize| match widths.get(row) {
-                Some(&width) if index >= width as usize => (0, 0),
-                _ => {
-                    let first = rows[row] as usize;
-                    (starts[first] as usize, starts[first + 1] as usize - 1)
-                }
+            let span = |row: usize| {
+                let pair = &starts[rows[row] as usize..][..2];
+                (pair[0] as usize, pair[1] as usize - 1)
             };
-            fields.read(span, reading, cells)?;
+            match shape.is_ragged {
+                true => fields.read(
+                    |row| if index < widths[row] as usize { span(row) } else { (0, 0) },
+                    reading,
+                    cells,
+                )?,
+                false => fields.read(span, reading, cells)?,
+            }
         }
         self.marks = fields.marks;
         Ok(())

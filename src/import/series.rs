@@ -9,15 +9,17 @@ use crate::capture::Capture;
 use crate::check::{CheckKind, Demand, Tally, Violation};
 use crate::sim::RunId;
 
-/// A run whose values change this often has no twin by chance.
-pub(super) const MANY_CHANGES: u64 = 24;
+/// A run whose values zigzag this often has no twin by chance.
+pub(super) const MANY_TURNS: u64 = 16;
 
 pub(super) struct Series {
     pub info: usize,
     capture: Capture,
     time: f64,
     last: Cell,
-    changes: u64,
+    slope: f64,
+    bend: f64,
+    turns: u64,
     failure: Option<String>,
     tallies: Vec<Tally>,
 }
@@ -40,7 +42,9 @@ impl Series {
             capture: Capture::with_trace(info.name.clone(), keeps_trace),
             time: f64::NAN,
             last: Cell::EMPTY,
-            changes: 0,
+            slope: f64::NAN,
+            bend: 0.0,
+            turns: 0,
             failure: None,
             tallies: info.bounds.iter().map(tally).collect(),
         }
@@ -84,8 +88,8 @@ impl Series {
         }
         info.first_number.get_or_insert_with(place);
         (info.count, info.sum) = (info.count + cells.len() as u64, info.sum + sum);
-        for &cell in cells {
-            if self.changes >= MANY_CHANGES {
+        for &cell in cells.iter().take(256) {
+            if self.turns >= MANY_TURNS {
                 break;
             }
             self.note(cell);
@@ -112,8 +116,14 @@ impl Series {
         true
     }
 
+    /// Counts the turns that noise makes, and that a clock or a smooth curve does not.
     fn note(&mut self, cell: Cell) {
-        self.changes += u64::from(cell != self.last && self.last != Cell::EMPTY);
+        let slope = cell.number() - self.last.number();
+        let bend = slope - std::mem::replace(&mut self.slope, slope);
+        if bend.abs() > 1e-6 * slope.abs() {
+            self.turns += u64::from(bend * std::mem::replace(&mut self.bend, bend) < 0.0);
+        }
+        self.turns += u64::from(cell.is_word() && self.last.is_word() && cell != self.last);
         self.last = cell;
     }
 
@@ -201,7 +211,7 @@ impl Series {
         })?;
         draft.metrics.extend(metrics.into_iter().map(|metric| (self.info, metric)));
         draft.tallies.extend(info.bounds.iter().copied().zip(self.tallies));
-        draft.changes += if info.origin == Origin::Listed { self.changes } else { 0 };
+        draft.turns += if info.origin == Origin::Listed { self.turns } else { 0 };
         draft.failure = draft.failure.take().or(self.failure);
         Ok(())
     }

@@ -16,7 +16,7 @@ pub(super) type Rewind<'a> = dyn Fn(Vec<Reading>, &mut Sink) -> Result<bool, Err
 
 /// How many runs are kept open at each attempt: one after another, interleaved by the threads that
 /// made them, or in any order. Most files need the first, and the others fail it early.
-const OPEN_RUNS: [usize; 3] = [1, 256, usize::MAX];
+const OPEN_RUNS: [usize; 3] = [4, 256, usize::MAX];
 
 pub(super) fn read(
     rows: &Rewind,

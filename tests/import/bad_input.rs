@@ -80,6 +80,27 @@ fn a_doubled_run_is_reported_with_its_line() {
 fn equal_runs_are_refused_only_where_chance_cannot_explain_them() {
     refused("run,x\n1,5\n2,5\n3,5\n", &["copy"]);
     assert_eq!(runs("run,x\n1,5\n2,5\n3,6\n4,7\n5,5\n").len(), 5);
+    // Two runs die out at once, while a clock and a smooth curve go on.
+    let dead = |seed| {
+        (0..60).map(move |step| {
+            format!("{seed},{step},{},{}\n", 0.1 * f64::from(step), 0.9f64.powi(step))
+        })
+    };
+    assert_eq!(runs(walks(12, 60) + &String::from_iter(dead(50).chain(dead(51)))).len(), 14);
+    let short = walks(12, 8);
+    let copy = String::from_iter(
+        short.lines().filter_map(|line| Some(format!("99,{}\n", line.strip_prefix("3,")?))),
+    );
+    refused(short + &copy, &["is a copy of seed 3"]);
+}
+
+/// Found by fuzzing: a row that lacks fields, in a chunk that starts with a quotation mark.
+#[test]
+fn short_rows_of_a_spreadsheet_do_not_panic() {
+    refused(
+        "\"[run number]\",\"1\"\n\"a\",\"1\"\n\"b\"\n\"c\"\n\"d\"\n\"e\"\n\"f\"\n",
+        &["cut off"],
+    );
 }
 
 #[test]
@@ -95,6 +116,8 @@ fn input_past_a_limit_is_refused() {
     refused(format!("run{columns}\n"), &["limit of 10000"]);
     refused(format!("run,x\n1,{}\n", "9".repeat(17 << 20)), &["line 2", "limit of 16 MiB"]);
     refused(format!("<states>{}", "<a>".repeat(100)), &["limit of 32"]);
+    refused(format!("<states>{}", "a".repeat(17 << 20)), &["limit of 16 MiB"]);
+    refused(format!("{{\"a\":[{}", "{},".repeat(500_000)), &["limit of 4000000"]);
     refused("{\"a\":".repeat(100), &["limit of 32"]);
     let texts = String::from_iter((0..5100).map(|step| format!("{step},id{step},1\n")));
     refused(format!("step,note,x\n{texts}"), &["`note`", "--ignore"]);

@@ -280,7 +280,7 @@ pub(super) struct Reading {
     value: Option<String>,
     /// A column or metric to leave out
     #[arg(long, value_name = "COLUMN")]
-    ignore: Vec<String>,
+    pub ignore: Vec<String>,
     /// What the rows are, where no column says
     #[arg(long)]
     rows: Option<Rows>,

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use super::args::{Args, Check, Rank, Record};
 use super::output;
 use crate::error::require;
-use crate::import::{Dataset, Import};
+use crate::import::{Dataset, Import, is_named_by};
 use crate::judge::Pairing;
 use crate::tester::quoted;
 use crate::{Baseline, Error, Judge, Params, Reason, RunRecord, Signal, Verdict};
@@ -102,7 +102,12 @@ pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
 
 pub(super) fn check(check: &Check, args: &Args) -> Result<Verdict, Error> {
     let test = &check.test;
-    let (judge, baseline) = (test.judging.judge()?, load_baseline(&test.baseline)?);
+    let (judge, mut baseline) = (test.judging.judge()?, load_baseline(&test.baseline)?);
+    for run in &mut baseline.runs {
+        run.metrics.retain(|metric| {
+            !test.reading.ignore.iter().any(|column| is_named_by(metric.source(), column))
+        });
+    }
     let mut dataset = read(&test.reading.import(&test.fact, args)?.like(&baseline)?, &test.paths)?;
     let copies = dataset.copies.take().filter(|_| !judge.is_exact);
     let runs = dataset.into_runs()?;
@@ -142,13 +147,12 @@ pub(super) fn require_same_metrics(baseline: &Baseline, verdict: &Verdict) -> Re
     match approved.symmetric_difference(&new).next().filter(|_| verdict.signal != Signal::Red) {
         None => Ok(()),
         Some(name) => {
-            let (has, lacks) = if new.contains(name) {
-                ("new runs", "baseline")
-            } else {
-                ("baseline", "new runs")
+            let (has, lacks, remedy) = match new.contains(name) {
+                true => ("new runs", "baseline", "leave it out with --ignore, or record"),
+                false => ("baseline", "new runs", "if that is intended, record"),
             };
             Err(Error::Setup(format!(
-                "`{name}` is in the {has} and not in the {lacks}; leave it out with --ignore, or record the baseline again"
+                "`{name}` is in the {has} and not in the {lacks}; {remedy} the baseline again"
             )))
         }
     }

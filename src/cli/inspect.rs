@@ -136,6 +136,9 @@ fn describe(metric: &MetricTotals) -> String {
             metric.categories[..metric.categories.len().min(SHOWN)].join(", ")
         );
     }
+    if metric.is_derived {
+        text += "  (also compared)";
+    }
     if metric.missing > 0 {
         text += &format!("  ({} missing or not finite)", metric.missing);
     }

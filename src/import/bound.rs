@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::names;
 use crate::Error;
 
 #[derive(Clone, Copy, Debug)]
@@ -68,16 +67,6 @@ impl Bound {
                 Ok(Self { text: text.trim().into(), metric: metric.to_owned(), left, right })
             }
         }
-    }
-
-    /// `wealth` names `Wealth`, `agent.wealth` and `wealth[region=north]` too.
-    pub fn applies_to(&self, metric: &str) -> bool {
-        let own = metric.split_once('.').map_or(metric, |(_, own)| own);
-        let whole = metric
-            .split_once('[')
-            .filter(|(_, rest)| rest.contains('='))
-            .map_or(metric, |(whole, _)| whole);
-        [metric, own, whole].iter().any(|name| names::same(name, &self.metric))
     }
 
     pub fn holds(&self, value: f64) -> bool {

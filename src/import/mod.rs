@@ -45,4 +45,4 @@ mod table;
 pub use dataset::{Column, Dataset, MetricTotals};
 pub use options::{Decimal, Format, Import, Role, Rows};
 #[cfg(feature = "cli")]
-pub(crate) use {cell::parameter_value, source::files_at};
+pub(crate) use {cell::parameter_value, names::is_named_by, source::files_at};

@@ -93,6 +93,14 @@ pub(super) fn same(a: &str, b: &str) -> bool {
     a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }
 
+/// Whether a user means this metric: `wealth` names `Wealth`, `agent.wealth` and
+/// `wealth[region=north]` too.
+pub(crate) fn is_named_by(metric: &str, name: &str) -> bool {
+    let own = metric.split_once('.').map_or(metric, |(_, own)| own);
+    let stratum = metric.split_once('[').filter(|(_, rest)| rest.contains('='));
+    [metric, own, stratum.map_or(metric, |(whole, _)| whole)].iter().any(|each| same(each, name))
+}
+
 fn stem(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let name = name.trim_end_matches(".gz");

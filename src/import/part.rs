@@ -213,7 +213,7 @@ impl Part {
                 .iter()
                 .any(|name| import.role_of(name) == Some(Role::Category)),
             bounds: bounds
-                .filter(|(_, bound)| bound.applies_to(name))
+                .filter(|(_, bound)| names::is_named_by(name, &bound.metric))
                 .map(|(index, _)| index)
                 .collect(),
             count: 0,

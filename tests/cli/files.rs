@@ -56,6 +56,7 @@ fn seeded_runs_are_paired() {
     desk.expect(CHECK, 1, &["RED", "record --overwrite new.csv --baseline b.json"]);
     assert_eq!(desk.json(CHECK)["signal"], "red");
     desk.expect(&format!("{CHECK} --tolerance x=0.1"), 0, &["GREEN"]);
+    desk.expect(&format!("{CHECK} --ignore x"), 0, &["identical"]);
 }
 
 #[test]
@@ -79,7 +80,7 @@ fn a_check_that_could_not_fail_never_passes() {
     desk.write("new.csv", same.replacen(",x,", ",z,", 1));
     desk.expect(CHECK, 2, &["`x`"]);
     desk.write("new.csv", &same);
-    desk.expect(&format!("{CHECK} --ignore x"), 2, &["`x`"]);
+    desk.expect(&format!("{CHECK} --ignore x --ignore wealth"), 2, &["no metric"]);
     let copy = walks("run", 0..1, "a", 0.0).replace("\n0,", "\n99,");
     desk.write("new.csv", format!("{same}{copy}"));
     desk.expect(CHECK, 2, &["is a copy of run 0"]);

@@ -17,7 +17,7 @@ pub struct Trace {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Bins {
     shift: u32,
-    /// The sum and number of values.
+    /// The sum and number of values. All are made at once, so the last may be unused.
     bins: Vec<(f64, u64)>,
 }
 
@@ -32,7 +32,9 @@ impl Bins {
     pub fn add_all(&mut self, mut steps: &[u64], mut values: &[f64]) {
         while let Some(&first) = steps.first() {
             self.bin(first);
-            let count = steps.partition_point(|step| step >> self.shift == first >> self.shift);
+            let most = steps.len().min(1 << self.shift.min(30));
+            let count =
+                steps[..most].partition_point(|step| step >> self.shift == first >> self.shift);
             let bin = self.bin(first);
             *bin = (bin.0 + values[..count].iter().sum::<f64>(), bin.1 + count as u64);
             (steps, values) = (&steps[count..], &values[count..]);
@@ -52,7 +54,7 @@ impl Bins {
         while step >> self.shift >= MOST_BINS {
             self.widen();
         }
-        self.bins.resize((step >> self.shift) as usize + 1, (0.0, 0));
+        self.bins.resize(MOST_BINS as usize, (0.0, 0));
     }
 
     fn widen(&mut self) {
@@ -63,7 +65,8 @@ impl Bins {
 
     pub fn means(&self) -> Trace {
         let mean = |&(sum, count): &(f64, u64)| Some(sum / count as f64).filter(|m| m.is_finite());
-        Trace { width: 1 << self.shift, means: self.bins.iter().map(mean).collect() }
+        let used = self.bins.iter().rposition(|bin| bin.1 > 0).map_or(0, |last| last + 1);
+        Trace { width: 1 << self.shift, means: self.bins[..used].iter().map(mean).collect() }
     }
 
     /// The sum in each bin, divided by the number of `captures` there.

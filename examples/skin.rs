@@ -66,7 +66,10 @@ impl Experiment {
     fn report(&self, path: &str) -> Outcome {
         let caught = self.tried.iter().rfind(|tried| tried.1.reason == Reason::Changed);
         let baseline = Baseline::load(self.folder.path().join("skin.json"))?;
-        Report::new(&caught.ok_or("nothing was caught")?.1).baseline(&baseline).save(path)?;
+        let mut verdict = caught.ok_or("nothing was caught")?.1.clone();
+        // The baseline is temporary, so there is nothing to replay against or to update.
+        verdict.advice.clear();
+        Report::new(&verdict).baseline(&baseline).save(path)?;
         println!("report:  {path}");
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Sweeps at scale: overhead, memory, threads, false alarms, and the search.
 //!
-//! `cargo bench --bench sweeps -- [million] [threads] [healthy] [search]`
+//! `cargo bench --bench sweeps -- [trivial] [million] [threads] [healthy] [search]`. For its memory, run
+//! either of the first two alone.
 
 mod timing;
 
@@ -64,24 +65,28 @@ fn shaped(points: usize, version: u64) -> Tester<Level> {
         .track(value("x", |level: &Level| level.value))
 }
 
+/// A whole test with a tracker and a fact, from the design to the ranking.
+fn at_a_million(design: &str, tester: Tester<Level>) {
+    let tester =
+        tester.fact(within("finite", |level: &Level| level.value, ..1e9)).without_baseline();
+    let mut run =
+        || assert_eq!(tester.clone().threads(1).run().expect("it runs").signal, Signal::Green);
+    run();
+    let megabytes = peak_megabytes();
+    let [time] = best_times(2, [&mut run]);
+    println!("{design}: {time:.2} µs a run on one thread, {megabytes:.0} MB at most");
+}
+
 fn million() {
-    let tester = shaped(1_000_000, 0)
-        .fact(within("finite", |level: &Level| level.value, ..1e9))
-        .without_baseline();
-    let [one, two] = [1, 2].map(|threads| {
-        best_times(
-            2,
-            [&mut || {
-                assert_eq!(
-                    tester.clone().threads(threads).run().expect("it runs").signal,
-                    Signal::Green
-                )
-            }],
-        )[0]
-    });
-    println!(
-        "1,000,000 points, 5 parameters, a tracker and a fact, ranked: {one:.2} µs a run on one thread, {two:.2} on two; {:.0} MB at most",
-        peak_megabytes()
+    at_a_million("1,000,000 points of 5 parameters", shaped(1_000_000, 0));
+}
+
+fn trivial() {
+    let sweep = Sweep::new(Params::default()).real("a", 0.0..=1.0).grid(1000);
+    let tester = Tester::sweep("trivial", sweep, |p: &Params, seed| Level::new(p.a, 1.0, seed));
+    at_a_million(
+        "1,000 points x 1,000 replicates",
+        tester.runs(1000).steps(10).track(value("x", |level: &Level| level.value)),
     );
 }
 
@@ -163,6 +168,7 @@ fn search() {
 
 fn main() {
     timing::run_parts(&[
+        ("trivial", trivial),
         ("million", million),
         ("threads", threads),
         ("healthy", healthy),

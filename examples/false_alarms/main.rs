@@ -38,6 +38,8 @@ impl Case<'_> {
 /// A name, and how to test it.
 pub type Family = (&'static str, fn(&Case) -> Result<Verdict, Error>);
 
+type Counter = fn(&Tally) -> u64;
+
 #[derive(Clone, Copy, Default)]
 struct Tally {
     trials: u64,
@@ -101,7 +103,7 @@ fn across_families(wanted: &str, trials: u64, rate: f64) -> Outcome {
     let mut excessive = Vec::new();
     for &family in &families {
         let tallies = study(family, rate, trials, 1);
-        let sum = |count: fn(&Tally) -> u64| tallies.iter().map(count).sum::<u64>();
+        let sum = |count: Counter| tallies.iter().map(count).sum::<u64>();
         let (red, percent) =
             (sum(|tally| tally.red), |count: u64| 100.0 * count as f64 / trials as f64);
         let interval = binomial_interval(red, trials, 0.95)?;
@@ -131,7 +133,7 @@ fn across_baselines(versions: u64, rate: f64) {
     println!(
         "| Share of {versions} checks, over {BASELINES} baselines | Mean | Median | 90th percentile | Worst |\n|---|---|---|---|---|"
     );
-    let counts: [(&str, fn(&Tally) -> u64); 2] =
+    let counts: [(&str, Counter); 2] =
         [("Red", |tally| tally.red), ("Amber", |tally| tally.suggestive + tally.odd)];
     for (signal, count) in counts {
         let mut rates: Vec<f64> =

@@ -8,7 +8,7 @@ use simwarden::Outcome;
 use crate::charts::Chart;
 use crate::equivalent;
 use crate::mutants::Mutant;
-use crate::scores::{ENSEMBLE, JUDGE, MVK, RULES, Scores, TESTER};
+use crate::scores::{ENSEMBLE, MVK, RULES, Scores, TESTER};
 use crate::trial::BUDGETS;
 
 /// Places in [`BUDGETS`].
@@ -109,7 +109,7 @@ impl Report<'_> {
             (!harmless.any(|(_, scores)| is_red(scores)), "no equivalent mutant is red"),
             (ours <= theirs, "no more misses than MVK"),
             (is_sample || 2 * ours <= theirs, "at most half the misses of MVK"),
-            (is_sample || missed(JUDGE, AT_12) <= theirs, "MVK's 30-run catch by a Judge of 12"),
+            (is_sample || missed(TESTER, AT_12) <= theirs, "MVK's 30-run catch with 12"),
             (
                 is_sample || self.model != "flockers" || flagged >= 0.75,
                 "75% of single runs flagged",

@@ -20,8 +20,6 @@ pub const RULES: [&str; 7] = [
 ];
 /// The place of simwarden's whole test in [`RULES`].
 pub const TESTER: usize = 0;
-/// The place of a single comparison.
-pub const JUDGE: usize = 1;
 /// The place of MVK at its own rate.
 pub const MVK: usize = 3;
 

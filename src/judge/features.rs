@@ -29,27 +29,27 @@ pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> V
         let first_of_row = features.len();
         let (mut variation, is_category) = (0.0, row.is_category());
         for window in row.windows() {
-            let summaries = row.summaries(window);
-            let reference = &summaries[..reference_count];
-            if window == Window::WHOLE {
-                variation = range(reference);
-            }
             let statistics =
                 if window == Window::WHOLE { &Statistic::ALL[..] } else { &[Statistic::Mean] };
-            for &statistic in statistics {
-                let values: Vec<f64> =
-                    summaries.iter().map(|summary| summary.raw(statistic)).collect();
+            let columns = columns(row, window, statistics);
+            if window == Window::WHOLE {
+                variation = range(&columns, reference_count);
+            }
+            let sample: Vec<Summary> = (0..reference_count)
+                .step_by((reference_count / 100) | 1)
+                .map(|run| row.summary(run, window))
+                .collect();
+            for (&statistic, values) in statistics.iter().zip(columns) {
                 let is_repeat = |known: &Feature| {
                     known.values.iter().zip(&values).all(|(a, b)| a.to_bits() == b.to_bits())
                 };
                 if is_constant(&values) || features[first_of_row..].iter().any(is_repeat) {
                     continue;
                 }
-                let rounding = mean_of_present(
-                    reference.iter().take(100).map(|summary| summary.resolution(statistic)),
-                );
-                let tolerated =
-                    judge.slack(&row.name, statistic, || typical_size(reference, statistic));
+                let rounding =
+                    mean_of_present(sample.iter().map(|summary| summary.resolution(statistic)));
+                let slack = 2.0 * rounding
+                    + judge.slack(&row.name, statistic, || typical_size(&sample, statistic));
                 let fallback_scale =
                     if statistic.has_units() || is_category { variation / 4.0 } else { 0.0 };
                 features.push(Feature {
@@ -57,7 +57,7 @@ pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> V
                     window,
                     statistic,
                     values,
-                    slack: 2.0 * rounding + tolerated,
+                    slack,
                     fallback_scale,
                     scales: None,
                 });
@@ -67,14 +67,28 @@ pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> V
     features
 }
 
-/// From the smallest to the largest value that the metric took in any of the runs.
-fn range(summaries: &[Summary]) -> f64 {
-    let extreme = |statistic, pick: fn(f64, f64) -> f64| {
-        let of_run =
-            |summary: &Summary| summary.get(statistic).unwrap_or(summary.raw(Statistic::Mean));
-        summaries.iter().map(of_run).fold(f64::NAN, pick)
-    };
-    (extreme(Statistic::Max, f64::max) - extreme(Statistic::Min, f64::min)).max(0.0).min(f64::MAX)
+/// Each statistic over all runs, gathered in one pass, since a million records are slow to visit.
+fn columns(row: &Row, window: Window, statistics: &[Statistic]) -> Vec<Vec<f64>> {
+    let mut columns: Vec<Vec<f64>> =
+        statistics.iter().map(|_| Vec::with_capacity(row.runs())).collect();
+    for run in 0..row.runs() {
+        let summary = row.summary(run, window);
+        columns
+            .iter_mut()
+            .zip(statistics)
+            .for_each(|(column, &each)| column.push(summary.raw(each)));
+    }
+    columns
+}
+
+/// From the smallest to the largest value that the metric took in any reference run.
+fn range(columns: &[Vec<f64>], reference_count: usize) -> f64 {
+    let all = [Statistic::Min, Statistic::Mean, Statistic::Max]
+        .into_iter()
+        .flat_map(|each| &columns[each as usize][..reference_count]);
+    let (low, high) =
+        all.fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
+    (high - low).clamp(0.0, f64::MAX)
 }
 
 fn is_constant(values: &[f64]) -> bool {

@@ -101,13 +101,16 @@ impl Row<'_> {
         }
     }
 
-    /// The summary of one window in each run.
-    pub fn summaries(&self, window: Window) -> Vec<Summary> {
-        let count = match &self.cells {
+    pub fn runs(&self) -> usize {
+        match &self.cells {
             Cells::Metrics(cells) => cells.len(),
             Cells::Lengths(steps) => steps.len(),
-        };
-        (0..count).map(|position| self.summary(position, window)).collect()
+        }
+    }
+
+    /// The summary of one window in each run.
+    pub fn summaries(&self, window: Window) -> Vec<Summary> {
+        (0..self.runs()).map(|position| self.summary(position, window)).collect()
     }
 }
 

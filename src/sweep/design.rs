@@ -106,11 +106,11 @@ impl Design {
             Self::LatinHypercube(count) => {
                 let mut slices: Vec<Vec<usize>> = vec![(0..count).collect(); axes.len()];
                 slices.iter_mut().for_each(|slices| stream.shuffle(slices));
-                for point in 0..count {
-                    points.add(|axis| {
-                        axes[axis]
-                            .at((slices[axis][point] as f64 + stream.uniform()) / count as f64)
-                    });
+                for _ in 0..count {
+                    let mut position = |axis: usize| {
+                        (slices[axis].pop().unwrap_or(0) as f64 + stream.uniform()) / count as f64
+                    };
+                    points.add(|axis| axes[axis].at(position(axis)));
                 }
             }
         }

@@ -1,6 +1,5 @@
 //! Recording a baseline, and adding a reviewed run to one.
 
-use super::compare::FOLLOW_UP_SHARE;
 use super::panics;
 use super::runner::{Order, lock};
 use super::session::Session;
@@ -36,7 +35,7 @@ impl Session {
             },
         )?;
         let planned = self.points.len() * self.replicates(None);
-        judge.require_pairs(planned, judge.level() * (1.0 - FOLLOW_UP_SHARE))?;
+        judge.require_pairs(planned, judge.level())?;
         // Half a baseline would weaken every later test.
         self.pool.deadline = None;
 

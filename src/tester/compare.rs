@@ -16,7 +16,7 @@ use crate::sim::Params;
 
 // The parts of the false-alarm budget. The last look gets whatever these leave.
 const EARLY_SHARE: f64 = 0.3;
-pub(super) const FOLLOW_UP_SHARE: f64 = 0.1;
+const FOLLOW_UP_SHARE: f64 = 0.1;
 /// An amber is followed by this many times the planned runs, in two stages.
 const FOLLOW_UPS: [usize; 2] = [1, 3];
 /// A suggestive change is dropped if, with more runs, its p-value rises above this.
@@ -138,7 +138,12 @@ impl Session {
         let planned = self.points.len() * self.replicates(Some(baseline.runs.len()));
         let pairs = planned.min(baseline.runs.len());
         let looks = self.early_looks(pairs);
-        let last_share = 1.0 - FOLLOW_UP_SHARE - if looks.is_empty() { 0.0 } else { EARLY_SHARE };
+        // With few pairs the possible p-values are so coarse that the last look needs the whole rate.
+        let may_follow_up =
+            self.points.len() == 1 && pairs >= judge.least_pairs(judge.level() * FOLLOW_UP_SHARE);
+        let spent = |is_spent: bool, share: f64| if is_spent { share } else { 0.0 };
+        let last_share =
+            1.0 - spent(may_follow_up, FOLLOW_UP_SHARE) - spent(!looks.is_empty(), EARLY_SHARE);
         judge.require_pairs(pairs, judge.level() * last_share)?;
 
         self.resume(planned)?;
@@ -168,16 +173,17 @@ impl Session {
             judge.require_enough(&pairing, judge.level() * last_share)?;
         }
 
-        let without_twin = runs.len() - pairing.after.len();
+        let (twins, without_twin) = (pairing.after.len(), runs.len() - pairing.after.len());
+        let differing = pairing.differing().after.len();
+        // Where most twins are identical the stream has not moved, so chance did not bring a far run.
+        let has_moved = 2 * differing > twins;
         let mut suspects = self.suspects(Some(baseline), &runs)?;
         let has_far_runs = suspects.iter().any(|suspect| suspect.is_far);
         if (has_far_runs || comparison.reason == Reason::Suggestive)
             && self.points.len() == 1
             && !self.is_cut_short
         {
-            // Where most twins are identical the stream has not moved, so chance did not bring the run.
-            let has_moved = 2 * pairing.differing().after.len() > pairing.after.len();
-            self.follow_up(baseline, &mut runs, &mut comparison, has_far_runs)?;
+            self.follow_up(baseline, &mut runs, &mut comparison, has_far_runs, may_follow_up)?;
             if has_far_runs && has_moved {
                 suspects = judge.suspects(Some(baseline), &runs);
             }
@@ -186,6 +192,11 @@ impl Session {
         comparison.enter(&mut verdict);
         verdict.enter_suspects(suspects);
         verdict.note_unapproved(baseline);
+        if differing > 0 && !has_moved && verdict.signal != Signal::Red {
+            verdict.notes.push(format!(
+                "{differing} of {twins} runs differ from their twins, and the rest are identical"
+            ));
+        }
         if without_twin > 0 && verdict.signal == Signal::Green {
             verdict.notes.push(format!(
                 "{without_twin} of the runs have no approved twin, and were only scored one by one"
@@ -228,6 +239,7 @@ impl Session {
         runs: &mut Vec<RunRecord>,
         comparison: &mut Comparison,
         has_far_runs: bool,
+        may_turn_red: bool,
     ) -> Result<(), Error> {
         let (planned, judge) = (runs.len(), self.settings.judge.clone());
         let (first_fresh, size) =
@@ -247,7 +259,7 @@ impl Session {
             let is_cleared = comparison.reason == Reason::Suggestive
                 && further.raw_p_value > cleared
                 && !comparison.is_coupled;
-            if further.reason == Reason::Changed || is_cleared {
+            if (may_turn_red && further.reason == Reason::Changed) || is_cleared {
                 *comparison = further;
             }
             if comparison.reason == Reason::Changed

@@ -90,7 +90,7 @@ fn updating_refuses_runs_that_break_a_fact() {
 #[test]
 fn a_baseline_that_could_never_go_red_is_refused() {
     let home = Home::new();
-    assert_error(home.noise(0.0, 0).runs(8).record(), "it takes 12");
+    assert_error(home.noise(0.0, 0).runs(8).record(), "it takes 11");
     assert_error(home.drawing(|_| f64::NAN).record(), "`x` yields nothing");
     assert_error(home.drawing(|_| 1.0).record(), "every seed gives the same run");
     assert_error(home.noise(0.0, 0).deterministic().record(), "declared deterministic");

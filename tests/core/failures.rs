@@ -11,9 +11,9 @@ fn fine<T: 'static>() -> impl Fact<Toy<T>> {
 
 #[test]
 fn a_panic_is_named_and_the_other_runs_are_kept() {
-    let tester = toy((), |toy| assert!(toy.seed % 10 != 0 || toy.step < 7, "bad luck"));
+    let tester = toy((), |toy| assert!(!toy.seed.is_multiple_of(10) || toy.step < 7, "bad luck"));
     let verdict = tester.fact(fine()).run().unwrap();
-    let unlucky = verdict.runs.iter().filter(|run| run.id.seed.unwrap() % 10 == 0).count();
+    let unlucky = verdict.runs.iter().filter(|run| run.id.seed.unwrap().is_multiple_of(10)).count();
     assert_eq!(
         (verdict.reason, verdict.runs.len(), verdict.crashes.len()),
         (Reason::Crashed, 60, unlucky)
@@ -54,8 +54,8 @@ fn errors_name_whose_code_failed() {
 fn a_hung_run_is_named_and_the_other_runs_are_kept() {
     let seed = one_run(toy((), |_| ()).fact(fine())).id.seed.unwrap();
     let hang = move |toy: &mut Toy<()>| {
-        while (toy.seed, toy.step) == (seed, 3) {
-            std::thread::park();
+        if (toy.seed, toy.step) == (seed, 3) {
+            std::thread::sleep(Duration::MAX);
         }
     };
     let verdict =

@@ -218,7 +218,7 @@ fn with_no_baseline_runs_are_ranked_among_their_neighbours() {
     );
 
     let fluke = |params: &Params, toy: &mut Model| {
-        healthy(params, toy, 0) + 50.0 * f64::from(toy.seed % 500 == 0)
+        healthy(params, toy, 0) + 50.0 * f64::from(toy.seed.is_multiple_of(500))
     };
     let verdict = tracked(swept(square().sobol(1000), fluke)).without_baseline().run().unwrap();
     assert_eq!(

@@ -123,10 +123,8 @@ fn score_with<S: Simd>(simd: S, blocks: &[Block], units: usize, masks: &[u8]) ->
                     }
                 }
             } else {
-                let mut byte = 0;
-                while byte < width {
-                    sum += tables[byte * 256 + mask[byte] as usize];
-                    byte += 1;
+                for (table, &byte) in tables.as_chunks::<256>().0.iter().zip(mask) {
+                    sum += table[usize::from(byte)];
                 }
             }
             let correlation = (sum - centre) * scale;

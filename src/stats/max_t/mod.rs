@@ -16,6 +16,8 @@ use relabel::Relabeller;
 /// More pairs than this are flipped in groups, which is just as exact and bounds the cost.
 const MOST_UNITS: usize = 256;
 
+const MOST_BATCH: usize = 5000;
+
 /// The result of a max-T test.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -137,7 +139,8 @@ impl Columns {
         let mut relabeller = Relabeller::new(self.units, self.first_sample, most, self.fingerprint);
         let is_exhaustive = relabeller.is_exhaustive();
         let (mut maxima, mut as_high) = (Vec::new(), 0);
-        let mut batch = 64;
+        // Each batch builds its own tables, so small ones are made only while the test may soon stop.
+        let mut batch = if enough > most { MOST_BATCH } else { 64 };
         while as_high < enough || is_exhaustive {
             let masks = relabeller.next_batch(batch);
             if masks.is_empty() {
@@ -149,7 +152,7 @@ impl Columns {
                     maxima.push(max);
                 }
             }
-            batch = (batch * 8).min(2048);
+            batch = (batch * 8).min(MOST_BATCH);
         }
         // The data's own labelling is counted once, unless the relabellings already hold it.
         let own = usize::from(!is_exhaustive);

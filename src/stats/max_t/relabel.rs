@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
-use rand::{Rng, RngExt, SeedableRng};
-use rand_chacha::ChaCha8Rng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
+
+use crate::stats::points::Subset;
 
 /// Makes masks, one bit to a unit: the pairs left unflipped, or the members of the first sample.
 pub(super) struct Relabeller {
@@ -14,8 +16,9 @@ pub(super) struct Relabeller {
     listing: Option<u64>,
     /// The labellings met so far, the data's own included, where one is likely to be drawn again.
     seen: Option<HashSet<u64>>,
-    order: Vec<usize>,
-    generator: ChaCha8Rng,
+    /// The smaller of two samples.
+    smaller: Option<Subset>,
+    generator: Xoshiro256PlusPlus,
 }
 
 impl Relabeller {
@@ -32,8 +35,8 @@ impl Relabeller {
             left: if can_list { all as usize } else { most },
             listing: can_list.then(|| (1 << first_sample.unwrap_or(0)) - 1),
             seen: None,
-            order: (0..units).collect(),
-            generator: ChaCha8Rng::seed_from_u64(seed),
+            smaller: first_sample.map(|first| Subset::of(0..first.min(units - first), units)),
+            generator: Xoshiro256PlusPlus::seed_from_u64(seed),
         };
         if !can_list && units < 64 && distinct < 1000.0 * most as f64 {
             relabeller.seen = Some(HashSet::new());
@@ -76,12 +79,13 @@ impl Relabeller {
     }
 
     fn draw(&mut self, mask: &mut [u8]) {
-        let Some(first) = self.first_sample else { return self.generator.fill_bytes(mask) };
-        mask.fill(0);
-        for drawn in 0..first {
-            self.order.swap(drawn, self.generator.random_range(drawn..self.units));
-            mask[self.order[drawn] / 8] |= 1 << (self.order[drawn] % 8);
-        }
+        let Some(smaller) = &mut self.smaller else { return self.generator.fill_bytes(mask) };
+        smaller.redraw(&mut self.generator);
+        let is_second = self.first_sample.is_some_and(|first| 2 * first > self.units);
+        let bytes = smaller.words.iter().flat_map(|word| word.to_le_bytes());
+        mask.iter_mut()
+            .zip(bytes)
+            .for_each(|(own, byte)| *own = if is_second { !byte } else { byte });
     }
 
     /// Drawing without replacement is just as exact. Drawing the data's own labelling, or its
@@ -112,9 +116,12 @@ mod tests {
     #[test]
     fn a_small_design_is_sampled_without_repeats_or_its_own_labelling() {
         // Units, first sample, the data's own mask, and all the other labellings up to mirroring.
-        for (units, first_sample, own, others) in
-            [(7, None, 0x7f, 63), (8, Some(4), 0x0f, 34), (8, Some(3), 0x07, 55)]
-        {
+        for (units, first_sample, own, others) in [
+            (7, None, 0x7f, 63),
+            (8, Some(4), 0x0f, 34),
+            (8, Some(3), 0x07, 55),
+            (8, Some(5), 0x1f, 55),
+        ] {
             let mut relabeller = Relabeller::new(units, first_sample, others, 1);
             assert!(!relabeller.is_exhaustive());
             let all = u8::MAX >> (8 - units);

@@ -16,7 +16,7 @@ type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 type Section = fn(&Path) -> Outcome;
 type Rows = fn(&mut dyn Write, u64, u64, &mut Stream) -> std::io::Result<()>;
 
-const ROUNDS: usize = 4;
+const ROUNDS: usize = 6;
 
 struct Table {
     name: &'static str,

@@ -1,4 +1,20 @@
-//! Test stochastic and agent-based simulations.
+//! Tests stochastic and agent-based simulations from `cargo test`, at a stated false-alarm rate.
+//!
+//! Implement [`Simulation`], give a [`Tester`] some trackers and facts, and call
+//! [`assert`](Tester::assert). `SIMWARDEN_UPDATE=1 cargo test` approves the model's behaviour, and
+//! later tests turn red if it changes. The [`prelude`] has what most tests need.
+//!
+//! | To | Use |
+//! |---|---|
+//! | capture values | [`value`], [`agents`], [`locate`], or your own [`Tracker`] and [`Infolet`] |
+//! | check what must hold | [`always`], [`within`], [`conserved`] and the like, or your own [`Fact`] |
+//! | learn bounds from approved runs | [`std_devs`], [`quantile_band`], or your own [`Observation`] |
+//! | hear of each [`Violation`] | a [`Handler`] |
+//! | vary parameters | a [`Sweep`], and its [`Review`] |
+//! | test with no baseline | a [`Relation`], an [`Expectation`], or [`Tester::audit`] |
+//! | test a model in a framework | an [`adapter`], or [`pushed`] |
+//! | read the result | a [`Verdict`], its [`evidence`], and a [`Report`] |
+//! | work with finished runs | [`record`], a [`Judge`], and [`stats`] |
 
 pub mod adapter;
 mod capture;

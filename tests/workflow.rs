@@ -94,7 +94,8 @@ fn the_readme_test_records_passes_fails_and_replays() {
 
     project.write("tests/readme.rs", &test.replace("0.10", "0.11"));
     let failure = project.shell("cargo test").expect(false, "RED, behaviour changed");
-    for line in readme_block("text").lines() {
+    // The report's path is longer here, since the target folder is shared.
+    for line in readme_block("text").lines().map(|line| line.trim_start_matches("  report:  ")) {
         assert!(
             failure.text.contains(line),
             "the README shows `{line}`, and the output is:\n{}",

@@ -3,6 +3,7 @@
 mod awkward_input;
 mod enumeration;
 mod error_rates;
+mod max_t;
 mod oracle;
 mod runs_and_graphs;
 

@@ -17,7 +17,8 @@ use std::process::Command;
 
 use flockers::{Flock, Params};
 use simwarden::prelude::*;
-use simwarden::{Baseline, Judge, Report};
+use simwarden::record::Baseline;
+use simwarden::{Judge, Report};
 use timing::{best_times, run_parts};
 
 fn scratch(name: &str) -> PathBuf {

@@ -15,7 +15,8 @@ use std::hint::black_box;
 use flockers::{Flock, Params};
 use serde::Serialize;
 use simwarden::prelude::*;
-use simwarden::{Baseline, Collect, Judge, Statistic, Window};
+use simwarden::record::{Baseline, Statistic, Window};
+use simwarden::{Collect, Judge};
 use timing::{best_times, peak_megabytes};
 
 const ROUNDS: usize = if cfg!(debug_assertions) { 3 } else { 25 };

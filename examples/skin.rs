@@ -9,8 +9,10 @@ mod skin;
 #[path = "models/skin_tracked.rs"]
 mod skin_tracked;
 
+use simwarden::evidence::Change;
 use simwarden::prelude::*;
-use simwarden::{Baseline, Change, Reason, Report, Verdict};
+use simwarden::record::Baseline;
+use simwarden::{Reason, Report, Verdict};
 use tempfile::TempDir;
 
 use charts::Chart;

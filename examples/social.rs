@@ -5,10 +5,11 @@ mod community;
 
 use community::{Community, Entry, Fault};
 use simwarden::prelude::*;
+use simwarden::record::RunRecord;
 use simwarden::stats::{
     Resampling, Separation, ablation, classifier_test, jensen_shannon, jensen_shannon_matrix,
 };
-use simwarden::{ActionCounts, Event, Events, Expectation, Relation, RunRecord, Verdict, graph};
+use simwarden::{ActionCounts, Event, Events, Expectation, Relation, Verdict, graph};
 
 const RAREST: &str = "create event";
 

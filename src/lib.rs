@@ -29,36 +29,37 @@ pub mod import;
 mod judge;
 #[cfg(doctest)]
 mod manual;
-mod record;
+pub mod record;
 mod relation;
 mod report;
+mod shell;
 mod sim;
 pub mod stats;
 mod sweep;
 mod tester;
 
-pub use capture::{
-    Agents, Capture, Infolet, Metric, Statistic, Summary, Trace, Tracker, Window, agents, locate,
-    on_event, tracker, value,
-};
+pub use capture::{Agents, Capture, Infolet, Tracker, agents, locate, on_event, tracker, value};
 pub use check::{
     Captured, CheckKind, Collect, Console, Demand, Fact, Findings, Flow, Handler, JsonLines,
-    Observation, StopEarly, Tally, Violation, always, conserved, eventually, handler, never,
-    never_falls, never_rises, observed_range, quantile_band, sometimes, std_devs, step_rule,
-    within,
+    Observation, StopEarly, Violation, always, conserved, eventually, handler, never, never_falls,
+    never_rises, observed_range, quantile_band, sometimes, std_devs, step_rule, within,
 };
 pub use error::Error;
 pub use events::{ActionCounts, Event, Events, graph};
-pub use judge::{
-    Advice, Broken, Change, Claim, Condition, Count, Crash, Judge, Oddity, Reason, Region,
-    Sensitivity, Shrunk, Signal, Suspect, Tolerance, Verdict,
-};
-pub use record::{Band, Baseline, End, RunRecord};
+pub use judge::{Judge, Reason, Signal, Tolerance, Verdict};
 pub use relation::{Expectation, Relation};
 pub use report::{Report, SuiteReport};
 pub use sim::{Outcome, Params, RunId, Schedule, Simulation, Stream};
 pub use sweep::{Review, Sweep};
 pub use tester::{Driver, Monitor, Tester, pushed, scratch_folder};
+
+/// The parts of a [`Verdict`].
+pub mod evidence {
+    pub use crate::judge::{
+        Advice, Broken, Change, Claim, Condition, Count, Crash, Oddity, Region, Sensitivity,
+        Shrunk, Suspect,
+    };
+}
 
 /// What most tests need: `use simwarden::prelude::*;`.
 pub mod prelude {

@@ -1,7 +1,7 @@
 //! The published rules that simwarden is compared with, applied to the same run records.
 
+use simwarden::record::{RunRecord, Statistic};
 use simwarden::stats::{Alternative, benjamini_hochberg, kolmogorov_smirnov, welch_t};
-use simwarden::{RunRecord, Statistic};
 
 /// MASTER leaves the comparison of violation counts to the eye. Here it is a Welch test at 5%.
 pub fn master(approved: &[f64], new: &[f64]) -> bool {

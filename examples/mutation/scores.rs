@@ -1,6 +1,7 @@
 //! What each rule makes of a mutant's stored runs.
 
-use simwarden::{Baseline, Judge, Outcome, RunRecord, Signal, Statistic};
+use simwarden::record::{Baseline, RunRecord, Statistic};
+use simwarden::{Judge, Outcome, Signal};
 
 use crate::peers::{Cect, master, mvk};
 use crate::trial::{BUDGETS, Trial};

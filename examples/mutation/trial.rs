@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use simwarden::prelude::*;
-use simwarden::{Baseline, CheckKind, RunRecord, std_devs};
+use simwarden::record::{Baseline, RunRecord};
+use simwarden::{CheckKind, std_devs};
 
 /// The numbers of runs that the rules are given.
 pub const BUDGETS: [usize; 4] = [12, 16, 30, 60];

@@ -3,7 +3,8 @@
 #![no_main]
 
 use simwarden::import::Import;
-use simwarden::{Baseline, Judge};
+use simwarden::record::Baseline;
+use simwarden::Judge;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let file = tempfile::NamedTempFile::new().unwrap();

@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use simwarden::Baseline;
+use simwarden::record::Baseline;
 use simwarden::import::Import;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {

@@ -17,7 +17,8 @@ const MOST_METRICS: usize = 5000;
 /// summarise values from elsewhere, drive one yourself:
 ///
 /// ```
-/// use simwarden::{Capture, Statistic, Window};
+/// use simwarden::record::{Statistic, Window};
+/// use simwarden::Capture;
 ///
 /// let mut capture = Capture::new("wealth");
 /// for step in 0..10 {

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use super::args::Diff;
 use super::files::{design_gaps, metric_names, test_name};
 use crate::error::require;
+use crate::record::Baseline;
 use crate::tester::setup_changes;
-use crate::{Baseline, Error, Judge, Reason, Verdict};
+use crate::{Error, Judge, Reason, Verdict};
 
 pub(super) fn run(diff: &Diff) -> Result<Verdict, Error> {
     let (old, new) = (Baseline::load(&diff.old)?, Baseline::load(&diff.new)?);

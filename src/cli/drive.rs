@@ -15,8 +15,9 @@ use super::files::{
 use super::simulator::{Simulator, Template};
 use crate::error::require;
 use crate::import::{Import, parameter_value};
+use crate::record::{Baseline, End};
 use crate::tester::{MOST_RUNS, Outside, Task};
-use crate::{Baseline, End, Error, Params, Reason, RunId, Verdict};
+use crate::{Error, Params, Reason, RunId, Verdict};
 
 struct Drive<'a> {
     test: &'a Test,

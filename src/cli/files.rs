@@ -9,8 +9,9 @@ use super::output;
 use crate::error::require;
 use crate::import::{Dataset, Import, is_named_by};
 use crate::judge::Pairing;
-use crate::tester::quoted;
-use crate::{Baseline, Error, Judge, Params, Reason, RunRecord, Signal, Verdict};
+use crate::record::{Baseline, RunRecord};
+use crate::shell::quoted;
+use crate::{Error, Judge, Params, Reason, Signal, Verdict};
 
 pub(super) fn read(import: &Import, paths: &[PathBuf]) -> Result<Dataset, Error> {
     let status =

@@ -6,9 +6,10 @@ use serde_json::json;
 
 use super::args::{Args, Inspect};
 use super::{files, output};
+use crate::Error;
 use crate::import::{Dataset, MetricTotals, Role};
+use crate::record::End;
 use crate::report::{counted, digits};
-use crate::{End, Error};
 
 pub(super) fn run(inspect: &Inspect, args: &Args) -> Result<(), Error> {
     let dataset = files::read(&inspect.reading.import(&[], args)?, &inspect.paths)?;

@@ -4,8 +4,9 @@ use super::args::Merge;
 use super::files::{require_same_metrics, test_name};
 use crate::import::files_at;
 use crate::judge::{require_reached, require_sometimes};
+use crate::record::Baseline;
 use crate::record::Shard;
-use crate::{Baseline, Error, Signal, Verdict};
+use crate::{Error, Signal, Verdict};
 
 pub(super) fn run(merge: &Merge) -> Result<Verdict, Error> {
     let mut paths = Vec::new();

@@ -7,8 +7,9 @@ use super::files::test_name;
 use super::simulator::Template;
 use super::{ERROR, RED, output};
 use crate::error::require;
+use crate::record::Baseline;
 use crate::report::{Digest, Format, save};
-use crate::{Baseline, Error, Judge, Report, SuiteReport, Verdict};
+use crate::{Error, Judge, Report, SuiteReport, Verdict};
 
 /// The reports that a command asks for, and what they are made from.
 #[derive(Default)]

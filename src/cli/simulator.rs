@@ -11,8 +11,10 @@ use std::time::Duration;
 use super::child;
 use crate::error::require;
 use crate::import::{Dataset, Import};
-use crate::tester::{Order, Progress, Runner, quoted};
-use crate::{End, Error, Params, RunId, RunRecord};
+use crate::record::{End, RunRecord};
+use crate::shell::quoted;
+use crate::tester::{Order, Progress, Runner};
+use crate::{Error, Params, RunId};
 
 const OWN_NAMES: [&str; 3] = ["seed", "out", "dir"];
 const OUT: &str = "out.csv";

@@ -200,7 +200,7 @@ fn settle(
         if let (true, false, Some(number), Some((place, text))) =
             (is_kept, info.is_category, &info.first_number, &info.first_text)
         {
-            let flag = crate::tester::quoted(&info.column);
+            let flag = crate::shell::quoted(&info.column);
             return Err(place.error(format!(
                 "`{}` is `{text}` here, and a number at {number}; mend the cell, or say --category {flag} or --ignore {flag}",
                 info.name

@@ -1,4 +1,4 @@
-//! Run records, baselines, and their files.
+//! What is kept of runs: their records and summaries, and baselines.
 
 mod band;
 mod baseline;
@@ -13,3 +13,6 @@ pub(crate) use file::{file_stem, read_versioned, write_atomically};
 pub(crate) use journal::Journal;
 pub use run::{End, RunRecord};
 pub(crate) use shard::Shard;
+
+pub use crate::capture::{Metric, Statistic, Summary, Trace, Window};
+pub use crate::check::Tally;

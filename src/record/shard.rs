@@ -95,3 +95,16 @@ impl Shard {
             .map(String::as_str)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_shard_of_version_1_still_opens() {
+        let merged = Shard::merge(&["tests/stored/shard-1.json".into()]).unwrap();
+        let approved = crate::record::Baseline::load("tests/stored/baseline-1.json").unwrap().runs;
+        assert_eq!(merged.runs.len(), approved.len());
+        assert!(merged.runs.iter().zip(&approved).all(|(run, twin)| run.is_same_as(twin)));
+    }
+}

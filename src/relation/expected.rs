@@ -76,7 +76,9 @@ fn values(runs: &[RunRecord], metric: &str) -> Result<Vec<f64>, Halt> {
 fn note_missing(mut finding: Finding, runs: &[RunRecord], metric: &str) -> Finding {
     let lacking = runs
         .iter()
-        .filter(|run| run.get(metric, crate::Statistic::Missing).is_some_and(|share| share > 0.0))
+        .filter(|run| {
+            run.get(metric, crate::record::Statistic::Missing).is_some_and(|share| share > 0.0)
+        })
         .count();
     if lacking > 0 {
         finding.signal = finding.signal.max(Signal::Amber);

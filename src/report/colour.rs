@@ -1,11 +1,11 @@
 //! Colour for a terminal.
 
 use crate::judge::Signal;
-use crate::tester::variable;
 
 /// A verdict's text with its headline in the signal's colour, if it goes to a terminal that wants
 /// colour. The codes go round whole lines, so that text can still be searched for.
 pub(crate) fn coloured(text: String, signal: Signal, is_terminal: bool) -> String {
+    let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
     if is_terminal && wants_colour(variable) { paint(&text, signal) } else { text }
 }
 

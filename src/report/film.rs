@@ -95,3 +95,16 @@ fn fingerprint(baseline: &Baseline) -> String {
     let first = serde_json::to_vec(&baseline.runs.first()).unwrap_or_default();
     format!("{:016x}", stable_hash(&first))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stored_frames_of_version_1_still_open() {
+        let path = Path::new("tests/stored/baseline-1.json");
+        let axes = ["x", "y"].map(str::to_owned);
+        let film = Film::load(&Film::path(path), &Baseline::load(path).unwrap(), &axes).unwrap();
+        assert_eq!((film.population, film.frames.len()), (2, 4));
+    }
+}

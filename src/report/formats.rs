@@ -16,7 +16,8 @@ type Replay<'a> = dyn Fn(&RunId) -> String + 'a;
 /// This is for verdicts from elsewhere, such as a [`Judge`] or a [`Review`](crate::Review).
 ///
 /// ```no_run
-/// use simwarden::{Baseline, Judge, Report};
+/// use simwarden::record::Baseline;
+/// use simwarden::{Judge, Report};
 ///
 /// let (old, new) = (Baseline::load("old.json")?, Baseline::load("new.json")?);
 /// let verdict = Judge::new().compare("flock", &old, new.runs)?;

@@ -73,7 +73,7 @@ impl Session {
         let again = self.make_aside(&order, runs.iter().map(|run| run.id.clone()).collect())?;
         let takes = lock(&takes);
         let film = |(run, again): (&&RunRecord, RunRecord)| {
-            let mean = |run: &RunRecord| run.get(&axes[0], crate::Statistic::Mean);
+            let mean = |run: &RunRecord| run.get(&axes[0], crate::record::Statistic::Mean);
             let (is_same, take) = (!run.is_whole() || mean(run) == mean(&again), &takes[&run.id]);
             Some((Film::of(again.id, &take.reels, take.population)?, is_same))
         };

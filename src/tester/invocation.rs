@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use super::env::variable;
 use crate::record::file_stem;
+use crate::shell::quoted;
 use crate::sim::RunId;
 
 /// How this test was started.
@@ -102,14 +103,4 @@ fn required_features(package: &Path, program: &str) -> Option<&'static str> {
         Some(Vec::from_iter(features.filter_map(|feature| feature.as_str())).join(","))
     };
     FEATURES.get_or_init(ask).as_deref().filter(|features| !features.is_empty())
-}
-
-/// Text as one word for a POSIX shell.
-pub(crate) fn quoted(text: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-:./,".contains(c);
-    if !text.is_empty() && text.chars().all(is_plain) {
-        text.to_owned()
-    } else {
-        format!("'{}'", text.replace('\'', r"'\''"))
-    }
 }

@@ -36,8 +36,6 @@ pub(crate) use approve::SPARE_REPLICATES;
 pub use builder::Tester;
 pub use driver::{Driver, pushed};
 pub(crate) use env::variable;
-#[cfg(feature = "import")]
-pub(crate) use invocation::quoted;
 pub use monitor::Monitor;
 pub(crate) use probes::Label;
 pub(crate) use repeats::stand_in;

@@ -7,7 +7,8 @@ mod meadow;
 use bevy_ecs::prelude::{Commands, Component, Entity, Query, Schedule, World};
 use meadow::{Census, Energy, Fault, Patch};
 use simwarden::adapter::bevy::{agents, entities, model};
-use simwarden::{End, Statistic, Tester, Tracker};
+use simwarden::record::{End, Statistic};
+use simwarden::{Tester, Tracker};
 
 use crate::history;
 use crate::support::{fresh_name, mean};

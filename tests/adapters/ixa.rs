@@ -11,7 +11,7 @@ use ixa::ExecutionPhase;
 use ixa::prelude::*;
 use simwarden::adapter::ixa::{agents, model};
 use simwarden::prelude::*;
-use simwarden::{End, Statistic};
+use simwarden::record::{End, Statistic};
 
 use crate::support::{assert_says, fresh_name};
 use crate::{cause, history};

@@ -15,8 +15,8 @@ mod unseeded;
 
 use std::sync::{Arc, Mutex};
 
-use simwarden::End;
 use simwarden::prelude::*;
+use simwarden::record::End;
 
 /// How the run of a seed ends, and what `read` gives at each of its steps.
 fn history<S: 'static, T: Send + 'static>(

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use simwarden::adapter::try_stepped;
 use simwarden::prelude::*;
-use simwarden::{Driver, End, Monitor, Reason, Relation, RunRecord, StopEarly, Tolerance};
+use simwarden::record::{End, RunRecord};
+use simwarden::{Driver, Monitor, Reason, Relation, StopEarly, Tolerance};
 
 use crate::support::{Home, assert_says, fresh_name, mean};
 use crate::{cause, history};

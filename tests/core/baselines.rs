@@ -1,7 +1,8 @@
 use std::fs;
 
+use simwarden::Reason;
 use simwarden::prelude::*;
-use simwarden::{Baseline, Reason};
+use simwarden::record::Baseline;
 
 use crate::support::*;
 

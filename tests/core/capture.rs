@@ -1,10 +1,11 @@
 use serde::Serialize;
 use simwarden::prelude::*;
-use simwarden::{Agents, Capture, End, Infolet, Statistic, Window, on_event};
+use simwarden::record::{End, Statistic, Window};
+use simwarden::{Agents, Capture, Infolet, on_event};
 
 use crate::support::*;
 
-fn summarise(steps: &[Vec<f64>]) -> simwarden::Metric {
+fn summarise(steps: &[Vec<f64>]) -> simwarden::record::Metric {
     let mut capture = Capture::new("x");
     for (step, values) in steps.iter().enumerate() {
         capture.begin(step as u64);

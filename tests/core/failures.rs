@@ -1,7 +1,8 @@
 use std::time::Duration;
 
 use simwarden::prelude::*;
-use simwarden::{End, Reason, tracker};
+use simwarden::record::End;
+use simwarden::{Reason, tracker};
 
 use crate::support::*;
 

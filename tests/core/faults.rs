@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use simwarden::Reason;
 use simwarden::prelude::*;
-use simwarden::{Baseline, Reason};
+use simwarden::record::Baseline;
 
 use crate::support::*;
 

@@ -1,8 +1,8 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use simwarden::Statistic;
 use simwarden::prelude::*;
+use simwarden::record::Statistic;
 
 use crate::support::*;
 

@@ -10,6 +10,7 @@ mod faults;
 mod handlers;
 mod locator;
 mod observations;
+mod stored;
 #[path = "../support/mod.rs"]
 mod support;
 mod suspects;

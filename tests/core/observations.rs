@@ -1,5 +1,6 @@
 use simwarden::prelude::*;
-use simwarden::{Baseline, CheckKind, Collect, Reason, observed_range, quantile_band};
+use simwarden::record::Baseline;
+use simwarden::{CheckKind, Collect, Reason, observed_range, quantile_band};
 
 use crate::support::*;
 

@@ -1,5 +1,6 @@
 use simwarden::prelude::*;
-use simwarden::{Baseline, Judge, Reason, Window};
+use simwarden::record::{Baseline, Window};
+use simwarden::{Judge, Reason};
 
 use crate::support::*;
 

@@ -1,8 +1,9 @@
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
+use simwarden::evidence::Count;
 use simwarden::prelude::*;
-use simwarden::{Count, Reason, RunId};
+use simwarden::{Reason, RunId};
 
 use crate::support::*;
 

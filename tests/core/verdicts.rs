@@ -1,7 +1,8 @@
 use std::time::Duration;
 
 use simwarden::prelude::*;
-use simwarden::{Baseline, Judge, Reason, Statistic, Window};
+use simwarden::record::{Baseline, Statistic, Window};
+use simwarden::{Judge, Reason};
 
 use crate::support::*;
 

@@ -9,7 +9,8 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use simwarden::import::{Dataset, Import};
-use simwarden::{Error, RunRecord, Stream};
+use simwarden::record::RunRecord;
+use simwarden::{Error, Stream};
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/import/fixtures").join(name)

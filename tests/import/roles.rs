@@ -1,7 +1,8 @@
 //! Which column is what, in plain tables.
 
 use simwarden::import::{Role, Rows};
-use simwarden::{Capture, Judge, Reason, Statistic};
+use simwarden::record::Statistic;
+use simwarden::{Capture, Judge, Reason};
 
 use super::*;
 

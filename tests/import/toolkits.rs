@@ -1,6 +1,6 @@
 //! Each toolkit's own files.
 
-use simwarden::{End, Statistic};
+use simwarden::record::{End, Statistic};
 
 use super::*;
 

@@ -1,7 +1,8 @@
 //! JSON, JUnit, Markdown and CSV.
 
 use serde_json::{Value, json};
-use simwarden::{Judge, Params, Report, RunId, Statistic, Verdict};
+use simwarden::record::Statistic;
+use simwarden::{Judge, Params, Report, RunId, Verdict};
 
 use crate::support::{Home, assert_says};
 

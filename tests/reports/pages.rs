@@ -233,7 +233,7 @@ fn a_huge_test_gives_a_small_page_that_says_what_it_left_out() {
     let mut verdict = tester.without_baseline().report(page("large")).run().unwrap();
     let first = verdict.runs.clone();
     verdict.runs.extend(first.iter().cycle().zip(70..10_000).map(|(run, seed)| {
-        let mut copy = simwarden::RunRecord::new(seed.into(), run.steps, Vec::new());
+        let mut copy = simwarden::record::RunRecord::new(seed.into(), run.steps, Vec::new());
         copy.checks = run.checks.clone();
         copy
     }));

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use simwarden::prelude::*;
-use simwarden::{Error, RunRecord, Statistic, Verdict};
+use simwarden::record::{RunRecord, Statistic};
+use simwarden::{Error, Verdict};
 
 /// A model whose state is anything, and whose step is a closure.
 pub struct Toy<T> {

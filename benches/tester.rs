@@ -75,15 +75,15 @@ fn make<S: Simulation + 'static>(tester: &Tester<S>) {
     black_box(tester.records().expect("the test is well formed"));
 }
 
-/// The eight statistics of each window, as one would write them in a plain loop.
+/// The nine statistics of each window, as one would write them in a plain loop.
 fn by_hand(mut dust: Dust, steps: u64) -> Vec<[f64; Statistic::ALL.len()]> {
     let (mut windows, mut current, mut last_mean) = (Vec::new(), None, 0.0);
     for step in 0..=steps {
         if current.replace(Window::of(step)) != Some(Window::of(step)) {
-            windows.push([0.0, 0.0, 0.0, 0.0, f64::MAX, f64::MIN, 0.0, 0.0]);
+            windows.push([0.0, 0.0, 0.0, 0.0, f64::MAX, f64::MIN, 0.0, 0.0, 0.0]);
         }
         let last = windows.len() - 1;
-        let [count, missing, total, mut squares, mut min, mut max, mut size, change] =
+        let [count, missing, total, mut squares, mut min, mut max, mut size, change, trend] =
             windows[last];
         let (mut sum, mut skipped) = (0.0, 0);
         for x in dust.motes.iter().map(|mote| mote.pos.x) {
@@ -105,6 +105,7 @@ fn by_hand(mut dust: Dust, steps: u64) -> Vec<[f64; Statistic::ALL.len()]> {
             max,
             size,
             change + moved,
+            trend + step as f64 * last_mean,
         ];
         dust.step().expect("dust never fails");
     }

@@ -73,7 +73,8 @@ fn study(family: Family, rate: f64, baselines: u64, versions: u64) -> Vec<Tally>
                         .any(|run| run.id.seed.is_some_and(families::is_struck)),
                 );
                 tally.red += u64::from(verdict.signal == Signal::Red);
-                tally.suggestive += u64::from(verdict.reason == Reason::Suggestive);
+                tally.suggestive +=
+                    u64::from(verdict.signal == Signal::Amber && verdict.reason != Reason::OddRuns);
                 tally.odd += u64::from(verdict.reason == Reason::OddRuns);
             }
             tallies.push(tally);

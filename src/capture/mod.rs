@@ -10,6 +10,7 @@ mod sink;
 mod summary;
 mod trace;
 mod tracker;
+mod trend;
 mod walk;
 mod window;
 

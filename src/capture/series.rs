@@ -1,6 +1,7 @@
 //! One stream of numbers, reduced window by window in bounded memory.
 
 use super::trace::Bins;
+use super::trend::Trend;
 use super::{Moments, Statistic, Summary, Window};
 
 // Values wait until there are this many, so that one vectorised pass serves many small steps.
@@ -13,6 +14,7 @@ pub(super) struct Totals {
     pub missing: u64,
     change: f64,
     changes: u64,
+    trend: Trend,
 }
 
 impl Totals {
@@ -21,6 +23,7 @@ impl Totals {
         self.missing += other.missing;
         self.change += other.change;
         self.changes += other.changes;
+        self.trend.merge(&other.trend);
     }
 
     pub fn summary(&self, captures: u64) -> Summary {
@@ -35,6 +38,7 @@ impl Totals {
             (Statistic::Max, max),
             (Statistic::Size, size),
             (Statistic::Change, self.change / self.changes as f64),
+            (Statistic::Trend, self.trend.rise()),
         ];
         Summary::new(&statistics[..if count == 0 { 2 } else { statistics.len() }])
     }
@@ -103,6 +107,7 @@ impl Series {
                 .fold(start, |(change, before), &mean| (change + (mean - before).abs(), mean));
             (batch.change, self.last_mean) = (change, Some(last));
         }
+        batch.trend = Trend::of(&self.steps, &self.means);
         if let Some(trace) = &mut self.trace {
             trace.add_all(&self.steps, &self.means);
         }

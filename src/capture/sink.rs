@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::series::{Series, Totals};
 use super::trace::Bins;
+use super::trend::Trend;
 use super::{Infolet, Metric, Statistic, Summary, Window};
 use crate::sim::Outcome;
 
@@ -35,6 +36,8 @@ pub struct Capture {
     window_end: u64,
     /// Captured steps, by window.
     captures: Vec<u64>,
+    /// The sums of those steps and of their squares, by window.
+    step_sums: Vec<[f64; 2]>,
     capture_bins: Option<Bins>,
     /// The tracker's own channel comes first, then one for each field met.
     channels: Vec<Channel>,
@@ -65,6 +68,8 @@ struct Channel {
 struct Category {
     /// By window.
     counts: Vec<u64>,
+    /// The sum of the steps at which it came up, by window.
+    step_sums: Vec<f64>,
     bins: Bins,
 }
 
@@ -80,6 +85,7 @@ impl Capture {
             window: Window::START,
             window_end: 0,
             captures: vec![0; Window::START.0 + 1],
+            step_sums: vec![[0.0; 2]; Window::START.0 + 1],
             capture_bins: keeps_trace.then(Bins::default),
             channels: Vec::with_capacity(1),
             current: 0,
@@ -105,9 +111,16 @@ impl Capture {
         } else {
             self.leave_window(step)
         }
+        self.count_step(self.step);
+    }
+
+    #[inline]
+    fn count_step(&mut self, step: u64) {
         self.captures[self.window.0] += 1;
+        let (sums, number) = (&mut self.step_sums[self.window.0], step as f64);
+        *sums = [sums[0] + number, sums[1] + number * number];
         if let Some(bins) = &mut self.capture_bins {
-            bins.add(self.step, 0.0);
+            bins.add(step, 0.0);
         }
     }
 
@@ -120,6 +133,7 @@ impl Capture {
         (self.step, self.window) = (step, Window::of(step));
         self.window_end = *self.window.steps().end();
         self.captures.resize(self.window.0 + 1, 0);
+        self.step_sums.resize(self.window.0 + 1, [0.0; 2]);
     }
 
     /// The step being captured.
@@ -185,11 +199,8 @@ impl Capture {
             self.model(number);
             let in_window = steps.partition_point(|&step| step <= self.window_end);
             let taken = self.channels[0].series.extend_singly(&steps[..in_window], numbers);
-            if let Some(bins) = &mut self.capture_bins {
-                steps[1..taken].iter().for_each(|&step| bins.add(step, 0.0));
-            }
+            steps[1..taken].iter().for_each(|&step| self.count_step(step));
             self.step = steps[taken - 1];
-            self.captures[self.window.0] += taken as u64 - 1;
             (steps, numbers) = (&steps[taken..], &numbers[taken..]);
         }
     }
@@ -254,6 +265,8 @@ impl Capture {
         if let Some(category) = self.channels[self.current].categories.get_mut(label) {
             category.counts.resize(self.window.0 + 1, 0);
             category.counts[self.window.0] += times;
+            category.step_sums.resize(self.window.0 + 1, 0.0);
+            category.step_sums[self.window.0] += times as f64 * self.step as f64;
             if self.capture_bins.is_some() {
                 category.bins.add(self.step, times as f64);
             }
@@ -316,6 +329,8 @@ impl Capture {
     /// Appends the metrics. Without `by_window` they hold the whole run's summary alone.
     pub(crate) fn finish_into(&mut self, metrics: &mut Vec<Metric>, by_window: bool) {
         self.captures[0] = self.captures[1..].iter().sum();
+        self.step_sums[0] =
+            [0, 1].map(|power| self.step_sums[1..].iter().map(|sums| sums[power]).sum());
         let captures = &self.captures[..if by_window { self.captures.len() } else { 1 }];
         for mut channel in self.channels.drain(..) {
             channel.series.close_step(self.step);
@@ -337,12 +352,21 @@ impl Capture {
             for category in channel.categories.values_mut() {
                 category.counts.resize(all.len(), 0);
                 category.counts[0] = category.counts.iter().sum();
+                category.step_sums.resize(all.len(), 0.0);
+                category.step_sums[0] = category.step_sums.iter().sum();
                 all.iter_mut().zip(&category.counts).for_each(|(all, count)| *all += count);
             }
-            for (label, Category { counts, bins }) in channel.categories {
+            for (label, Category { counts, step_sums, bins }) in channel.categories {
                 let summary = |(window, &captured): (usize, &u64)| {
                     let count = counts[window] as f64;
+                    let trend = Trend::of_sums(
+                        captured as f64,
+                        self.step_sums[window],
+                        count,
+                        step_sums[window],
+                    );
                     Summary::new(&[
+                        (Statistic::Trend, trend.rise()),
                         (Statistic::Count, count / captured.max(1) as f64),
                         (Statistic::Mean, count / all[window] as f64),
                     ])

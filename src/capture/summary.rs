@@ -29,13 +29,16 @@ pub enum Statistic {
     Size,
     /// The mean absolute change of the step's mean, from one captured step to the next.
     Change,
+    /// How the step's mean, or a category's count, rises with the step: the fitted rise over one
+    /// standard deviation of the steps. It moves when something happens sooner or later.
+    Trend,
 }
 
 impl Statistic {
     /// Every statistic, in the order that files store them.
-    pub const ALL: [Self; 8] = {
+    pub const ALL: [Self; 9] = {
         use Statistic::*;
-        [Count, Missing, Mean, Spread, Min, Max, Size, Change]
+        [Count, Missing, Mean, Spread, Min, Max, Size, Change, Trend]
     };
 
     /// Whether the statistic is in the metric's own units.
@@ -55,18 +58,22 @@ impl fmt::Display for Statistic {
             Self::Max => "max",
             Self::Size => "mean size",
             Self::Change => "step change",
+            Self::Trend => "trend",
         })
     }
 }
 
-/// The statistics of one metric in one window, rounded to about seven digits of what varies.
+/// The statistics of one metric in one window, rounded to about six digits of what varies.
 #[derive(Clone, Copy, Debug)]
-pub struct Summary([f64; Statistic::ALL.len()]);
+pub struct Summary([f64; Self::SINGLE + 1]);
 
 impl Summary {
+    /// After the statistics comes a mark: 1 if the values were `f32`s, whose rounding is coarser.
+    const SINGLE: usize = Statistic::ALL.len();
+
     /// A window in which nothing was captured.
     pub(crate) const EMPTY: Self = {
-        let mut values = [f64::NAN; Statistic::ALL.len()];
+        let mut values = [f64::NAN; Self::SINGLE + 1];
         values[Statistic::Count as usize] = 0.0;
         values[Statistic::Missing as usize] = 0.0;
         Self(values)
@@ -74,11 +81,23 @@ impl Summary {
 
     /// Rounds as it builds, so that a fresh run and a stored one are treated alike.
     pub(crate) fn new(statistics: &[(Statistic, f64)]) -> Self {
-        let mut exact = Self::EMPTY;
+        let (mut exact, mut rounded) = (Self::EMPTY, Self::EMPTY);
         for &(statistic, value) in statistics {
             exact.0[statistic as usize] = value.clamp(f64::MIN, f64::MAX);
         }
-        Self(Statistic::ALL.map(|each| round_within(exact.raw(each), exact.resolution(each))))
+        for &(statistic, _) in statistics {
+            rounded.0[statistic as usize] =
+                round_within(exact.raw(statistic), exact.resolution(statistic));
+        }
+        let extremes = [Statistic::Min, Statistic::Max].map(|each| exact.raw(each));
+        let fits = |value: &f64| f64::from(*value as f32) == *value;
+        // Whole numbers and short fractions fit an f32 whatever their type.
+        let is_long =
+            |value: &f64| value.fract() != 0.0 && (*value as f32).to_bits().trailing_zeros() < 10;
+        if extremes.iter().all(fits) && extremes.iter().any(is_long) {
+            rounded.0[Self::SINGLE] = 1.0;
+        }
+        rounded
     }
 
     /// A single exact number, such as the length of a run, as a mean.
@@ -101,19 +120,22 @@ impl Summary {
 
     /// The largest difference in a statistic that is put down to rounding.
     pub(crate) fn resolution(&self, statistic: Statistic) -> f64 {
-        const DIGITS: f64 = 1e-6;
         let (value, size) = (self.raw(statistic).abs(), self.raw(Statistic::Size));
-        if statistic == Statistic::Count {
-            return (DIGITS * value).min(1e-3);
-        }
-        if statistic == Statistic::Missing || size.is_nan() {
-            return DIGITS * value;
-        }
-        let varying = match statistic {
-            Statistic::Change => value,
-            _ => value.min(self.raw(Statistic::Spread)),
+        let spread = self.raw(Statistic::Spread);
+        // The mean carries most of the evidence. The rest keep fewer digits, for a smaller file.
+        let kept = match statistic {
+            Statistic::Count => return (1e-6 * value).min(1e-3),
+            Statistic::Trend if size.is_nan() => return 1e-4 * self.raw(Statistic::Count),
+            _ if statistic == Statistic::Missing || size.is_nan() => return 1e-6 * value,
+            Statistic::Mean => 1e-6 * value.min(spread),
+            Statistic::Change => 1e-5 * value,
+            Statistic::Trend => 1e-3 * spread,
+            _ => 1e-5 * value.min(spread),
         };
-        float_noise(size).max(DIGITS * varying)
+        // A few units in an f32's last place and, where that is nothing beside the spread, what
+        // builds up in its sums.
+        let single = self.0[Self::SINGLE] * (5e-7 * size).max((3e-5 * size).min(1e-2 * spread));
+        float_noise(size).max(kept).max(single)
     }
 
     /// How far a statistic moved from `before`: zero if by rounding alone, or if either lacks it.
@@ -146,8 +168,8 @@ impl Serialize for Summary {
 impl<'de> Deserialize<'de> for Summary {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let stored = Vec::<Option<f64>>::deserialize(deserializer)?;
-        if !(2..=Statistic::ALL.len()).contains(&stored.len()) {
-            return Err(serde::de::Error::invalid_length(stored.len(), &"2 to 8 statistics"));
+        if !(2..=Self::SINGLE + 1).contains(&stored.len()) {
+            return Err(serde::de::Error::invalid_length(stored.len(), &"2 to 10 numbers"));
         }
         Ok(Self(std::array::from_fn(|index| {
             stored.get(index).copied().flatten().unwrap_or(f64::NAN)
@@ -204,7 +226,7 @@ impl Metric {
     /// Drops all but the count, for a category whose share means nothing.
     pub(crate) fn keep_count_alone(&mut self) {
         for summary in &mut self.windows {
-            summary.0[Statistic::Mean as usize] = f64::NAN;
+            summary.0[Statistic::Mean as usize..].fill(f64::NAN);
         }
     }
 

@@ -47,7 +47,8 @@ pub trait Fact<S>: Clone + Send + Sync + 'static {
     /// Checks one state, and reports any violation to `out`. An error ends the run.
     fn check(&mut self, state: &S, out: &mut Findings) -> Outcome;
 
-    /// Called once after the last state, to report what should have happened and did not.
+    /// Called once after the last state, to report what should have happened and did not. The run
+    /// may have ended before the first check.
     fn finish(&mut self, _out: &mut Findings) {}
 
     /// When it is checked. The default is the start and every step.

@@ -167,6 +167,15 @@ where
     let check = move |state: &S, out: &mut Findings| {
         let now = read(state).number();
         match first {
+            None if !(0.0..f64::INFINITY).contains(&slack) => {
+                return Err("the slack must be finite and not negative".into());
+            }
+            None if now.is_finite() && now + slack.max(1.0) == now => {
+                return Err(format!(
+                    "{now} is too large to be checked to within {slack}; use `step_rule`"
+                )
+                .into());
+            }
             None => {
                 first = Some(now);
                 out.nothing_to_check();
@@ -187,6 +196,7 @@ struct Awaited<F> {
     condition: F,
     /// `None` waits for the end of the run, and asks for just one run.
     deadline: Option<u64>,
+    has_started: bool,
     settled: bool,
 }
 
@@ -199,6 +209,7 @@ where
     }
 
     fn check(&mut self, state: &S, out: &mut Findings) -> Outcome {
+        self.has_started = true;
         if self.settled {
             return Ok(());
         }
@@ -208,12 +219,16 @@ where
             self.settled = true;
             out.violation("false so far", format_args!("true by step {due}"));
         }
+        // An agent that is still waiting may yet be excused, so nothing has been checked.
+        if !self.settled && self.deadline.is_some() {
+            out.nothing_to_check();
+        }
         Ok(())
     }
 
     fn finish(&mut self, out: &mut Findings) {
         // An agent born during the run may not have had its time yet.
-        if !self.settled && out.born() == 0 {
+        if self.has_started && !self.settled && out.born() == 0 {
             match self.deadline {
                 Some(due) => {
                     out.violation("false until the run ended", format_args!("true by step {due}"))
@@ -236,7 +251,7 @@ pub fn eventually<S, F>(name: &str, by: u64, condition: F) -> impl Fact<S> + use
 where
     F: Fn(&S) -> bool + Clone + Send + Sync + 'static,
 {
-    Awaited { name: name.into(), condition, deadline: Some(by), settled: false }
+    Awaited { name: name.into(), condition, deadline: Some(by), has_started: false, settled: false }
 }
 
 /// The condition holds at some step of at least one run. It shows that the test reaches the
@@ -247,5 +262,5 @@ pub fn sometimes<S, F>(name: &str, condition: F) -> impl Fact<S> + use<S, F>
 where
     F: Fn(&S) -> bool + Clone + Send + Sync + 'static,
 {
-    Awaited { name: name.into(), condition, deadline: None, settled: false }
+    Awaited { name: name.into(), condition, deadline: None, has_started: false, settled: false }
 }

@@ -127,7 +127,7 @@ pub(super) fn check(check: &Check, args: &Args) -> Result<Verdict, Error> {
     }
     require_same_metrics(&baseline, &verdict)?;
     match verdict.reason {
-        Reason::Changed => {
+        Reason::Changed | Reason::FewDiffer => {
             verdict.advise("if this change is intended", again_as(&["record", "--overwrite"]))
         }
         Reason::Suggestive => {

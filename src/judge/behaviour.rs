@@ -143,6 +143,14 @@ impl Judge {
             p if p <= self.amber_level() => {
                 effects::explain(Reason::Suggestive, &rows, &pairing, &keys, &result)
             }
+            _ if is_rare_difference(all, &pairing) => {
+                let exact = effects::exact(self, &rows, &pairing);
+                let is_changed = exact.reason == Reason::Changed;
+                Comparison {
+                    reason: if is_changed { Reason::FewDiffer } else { exact.reason },
+                    ..exact
+                }
+            }
             _ => Comparison {
                 sensitivity: effects::sensitivity(self, all, level / keys.len().max(1) as f64),
                 ..Comparison::plain(Reason::SameBehaviour)
@@ -166,7 +174,7 @@ impl Judge {
             for window in row.windows() {
                 let summaries = row.summaries(window);
                 for statistic in Statistic::ALL {
-                    if skips_count && statistic == Statistic::Count {
+                    if skips_count && matches!(statistic, Statistic::Count | Statistic::Trend) {
                         continue;
                     }
                     let slack =
@@ -181,6 +189,15 @@ impl Judge {
         }
         evidence
     }
+}
+
+/// Whether too few twins differ for the test to have power, while the rest are identical. That is
+/// a change in the code that touches some runs, unless runs are often alike by chance.
+fn is_rare_difference(all: &Pairing, differing: &Pairing) -> bool {
+    const ENOUGH_PAIRS: usize = 16;
+    let (count, pairs) = (differing.after.len(), all.after.len());
+    let alike = || all.before.windows(2).filter(|two| two[0].is_same_as(two[1])).count();
+    all.is_paired && count < ENOUGH_PAIRS && 2 * count < pairs && 4 * alike() < pairs
 }
 
 // Every column of pairs changes sign when a pair is swapped, and every column of two samples is

@@ -52,7 +52,7 @@ impl Verdict {
 
     /// Says how rare a failure a green could have missed.
     pub(crate) fn note_confidence(&mut self) {
-        if self.signal == Signal::Green {
+        if self.signal == Signal::Green && self.runs.len() >= 5 {
             let one_in = (1.0 / (1.0 - 0.05f64.powf(1.0 / self.runs.len() as f64))).floor();
             self.notes.push(format!(
                 "a failure in 1 run of {one_in} would have been caught, with 95% confidence"

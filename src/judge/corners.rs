@@ -10,7 +10,7 @@ const MOST_AXES: usize = 10;
 /// The positions of the pairs at each end of each axis, and in each corner of each two axes.
 ///
 /// They depend on the parameters alone, which twins share, so the test stays exact.
-pub(super) fn corners(pairing: &Pairing) -> Vec<Vec<usize>> {
+pub(crate) fn corners(pairing: &Pairing) -> Vec<Vec<usize>> {
     let mut axes = if pairing.is_paired { coordinates(&pairing.after) } else { Vec::new() };
     axes.truncate(MOST_AXES);
     let pairs = || 0..pairing.after.len();

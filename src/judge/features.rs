@@ -12,8 +12,10 @@ pub(super) struct Feature {
     pub statistic: Statistic,
     /// NaN where a run lacks it.
     pub values: Vec<f64>,
-    /// A difference that means nothing: rounding, or within tolerance.
+    /// A difference that is mere rounding.
     pub slack: f64,
+    /// A further difference that the user forgives.
+    pub tolerated: f64,
     /// The scale to use on a side where the reference runs never stray. It is 0 for a metric that
     /// never varies at all, where any difference is something new.
     pub fallback_scale: f64,
@@ -48,8 +50,8 @@ pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> V
                 }
                 let rounding =
                     mean_of_present(sample.iter().map(|summary| summary.resolution(statistic)));
-                let slack = 2.0 * rounding
-                    + judge.slack(&row.name, statistic, || typical_size(&sample, statistic));
+                let tolerated =
+                    judge.slack(&row.name, statistic, || typical_size(&sample, statistic));
                 let fallback_scale =
                     if statistic.has_units() || is_category { variation / 4.0 } else { 0.0 };
                 features.push(Feature {
@@ -57,7 +59,8 @@ pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> V
                     window,
                     statistic,
                     values,
-                    slack,
+                    slack: 2.0 * rounding,
+                    tolerated,
                     fallback_scale,
                     scales: None,
                 });

@@ -18,6 +18,7 @@ mod verdict;
 
 pub(crate) use behaviour::{Comparison, Look};
 pub(crate) use checks::{require_reached, require_sometimes};
+pub(crate) use corners::corners;
 pub(crate) use pairing::Pairing;
 pub use settings::{Judge, Tolerance};
 pub(crate) use table::metric_names;

@@ -53,6 +53,7 @@ pub(super) fn condition(features: &mut [Feature], runs: &[&RunRecord], reference
                 *scale = if *scale > feature.slack { scale.max(0.02 * typical) } else { typical }
             });
             (feature.slack, feature.fallback_scale) = (feature.slack / typical, 1.0);
+            feature.tolerated /= typical;
         } else {
             by_cell.fill(1.0);
         }

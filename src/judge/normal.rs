@@ -79,6 +79,11 @@ impl Law {
         Some(Self { centre, slack, tails })
     }
 
+    /// The same law, with distances counted from further out.
+    fn forgiving(self, tolerated: f64) -> Self {
+        Self { slack: self.slack + tolerated, ..self }
+    }
+
     #[inline]
     pub fn score(&self, value: f64) -> f64 {
         let distance = (value - self.centre).abs() - self.slack;
@@ -125,14 +130,18 @@ impl Normal {
         let mut terms = Vec::new();
         for (index, feature) in features.iter().enumerate() {
             let values = runs.iter().map(|&run| feature.values[run]);
-            let law = Law::fit(values, feature.slack, feature.fallback_scale);
+            let law = Law::fit(values, feature.slack, feature.fallback_scale)
+                .map(|law| law.forgiving(feature.tolerated));
             terms.extend(law.map(|law| Term { feature: index, relation: None, law }));
         }
         for (index, relation) in find_relations(features, runs) {
             let residuals = runs
                 .iter()
                 .map(|&run| features[index].values[run] - relation.predict(features, run));
-            let law = Law::fit(residuals, features[index].slack + relation.slack(features), 0.0);
+            let reach =
+                |of: fn(&Feature) -> f64| of(&features[index]) + relation.reach(features, of);
+            let law = Law::fit(residuals, reach(|feature| feature.slack), 0.0)
+                .map(|law| law.forgiving(reach(|feature| feature.tolerated)));
             terms.extend(law.map(|law| Term { feature: index, relation: Some(relation), law }));
         }
         Self { terms }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
-use crate::record::RunRecord;
+use crate::record::{Baseline, RunRecord};
 
 /// Two sets of runs to compare. If `is_paired`, they have the same length and match by position.
 #[derive(Clone)]
@@ -32,6 +32,18 @@ impl<'a> Pairing<'a> {
         }
         pairs.match_by(&mut before, &mut after, |run| Some(&run.id.params));
         pairs
+    }
+
+    /// The same, against a baseline. A run that was approved on its own is its own twin.
+    pub fn with(baseline: &'a Baseline, new: &'a [RunRecord]) -> Self {
+        let mut pairing = Self::new(&baseline.runs, new);
+        for reviewed in baseline.reviewed.iter().filter(|_| pairing.is_paired) {
+            let is_it = |run: &&RunRecord| run.id == reviewed.id && run.is_same_as(reviewed);
+            if let Some(place) = pairing.after.iter().position(is_it) {
+                pairing.before[place] = reviewed;
+            }
+        }
+        pairing
     }
 
     pub fn unpaired(before: Vec<&'a RunRecord>, after: Vec<&'a RunRecord>) -> Self {

@@ -23,9 +23,9 @@ impl Relation {
             .sum()
     }
 
-    /// How far the predictors' own slack can move the prediction.
-    pub fn slack(&self, features: &[Feature]) -> f64 {
-        self.predictors.iter().map(|&(index, _, weight)| weight.abs() * features[index].slack).sum()
+    /// How far the prediction can move if each predictor moves so far.
+    pub fn reach(&self, features: &[Feature], of: fn(&Feature) -> f64) -> f64 {
+        self.predictors.iter().map(|&(index, _, weight)| weight.abs() * of(&features[index])).sum()
     }
 }
 

@@ -13,7 +13,8 @@ use crate::record::{Baseline, RunRecord};
 pub enum Tolerance {
     /// In the metric's own units.
     Absolute(f64),
-    /// As a share of the metric's size: 0.01 is 1%.
+    /// As a share of the metric's size: 0.01 is 1%. It covers the number of values too, such as
+    /// the size of a population.
     Relative(f64),
 }
 
@@ -70,7 +71,7 @@ impl Judge {
         self.require_tolerated_metrics(&baseline.runs)?;
         let mut verdict = Verdict::of_runs(name, self.rate, runs);
         let comparison = require_same_metrics(&baseline.runs, &verdict.runs).and_then(|()| {
-            let pairing = Pairing::new(&baseline.runs, &verdict.runs);
+            let pairing = Pairing::with(baseline, &verdict.runs);
             self.require_enough(&pairing, self.rate)?;
             Ok(self.look(&pairing, Look::last(1.0)))
         });
@@ -130,10 +131,10 @@ impl Judge {
         statistic: Statistic,
         size: impl FnOnce() -> f64,
     ) -> f64 {
-        match self.tolerance_of(metric).filter(|_| statistic.has_units()) {
-            None => 0.0,
-            Some(Tolerance::Absolute(slack)) => slack,
-            Some(Tolerance::Relative(share)) => share * size(),
+        match self.tolerance_of(metric) {
+            Some(Tolerance::Absolute(slack)) if statistic.has_units() => slack,
+            Some(Tolerance::Relative(share)) if statistic != Statistic::Missing => share * size(),
+            _ => 0.0,
         }
     }
 

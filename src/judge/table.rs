@@ -116,7 +116,8 @@ impl Row<'_> {
 
 /// The size against which a relative tolerance on a statistic is measured.
 pub(super) fn typical_size(summaries: &[Summary], statistic: Statistic) -> f64 {
-    let size = |summary: &Summary| summary.raw(Statistic::Size).max(summary.raw(statistic).abs());
+    let scale = if statistic.has_units() { Statistic::Size } else { statistic };
+    let size = |summary: &Summary| summary.raw(scale).max(summary.raw(statistic).abs());
     mean_of_present(summaries.iter().map(size))
 }
 

@@ -50,6 +50,8 @@ pub enum Reason {
     ClaimUndecided,
     /// Amber: there are signs of a change, short of the false-alarm rate.
     Suggestive,
+    /// Amber: a few runs differ from their twins, too few to test, and the rest are identical.
+    FewDiffer,
     /// Amber: some runs lie far outside anything approved.
     OddRuns,
     /// Red: a replayed run differs from its approved twin.

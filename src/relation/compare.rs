@@ -1,17 +1,15 @@
 //! Deciding a metamorphic relation, from the runs of each version of the model.
 
-use super::mean::{Sample, means, require_metric};
+use super::mean::require_metric;
+use super::question::{Levels, Question};
 use super::trial::{Arm, Finding, Halt, Trial, require_variety};
 use crate::Error;
-use crate::capture::{Metric, Statistic};
+use crate::capture::Metric;
 use crate::error::require;
 use crate::judge::{
     Comparison, Judge, Look, Pairing, Reason, Signal, Tolerance, Verdict, metric_names,
 };
 use crate::record::RunRecord;
-use crate::report::numbers::digits;
-use crate::sim::float_noise;
-use crate::stats::describe::mean;
 
 /// What must follow from a change.
 #[derive(Clone)]
@@ -96,6 +94,7 @@ pub(super) fn decide<'a>(
 
     let mut levels = Levels {
         is_last: false,
+        is_part: false,
         alarm: judge.level() / stages.len() as f64,
         miss: rules.miss_rate / stages.len() as f64,
         is_exact: judge.is_exact,
@@ -113,7 +112,7 @@ pub(super) fn decide<'a>(
         let runs = first_runs(&mut arms, stage)?;
         levels.is_last = index + 1 == stages.len();
         for question in std::mem::take(&mut open) {
-            let finding = question.answer(&runs, &labels, levels)?;
+            let finding = question.answer_everywhere(&runs, &labels, levels)?;
             if finding.signal == Signal::Amber && !levels.is_last {
                 open.push(question)
             } else {
@@ -149,7 +148,7 @@ fn validate(
     if is_statistical { require_variety(trial, runs) } else { Ok(()) }
 }
 
-fn pairs<'a>(before: &'a [RunRecord], after: &'a [RunRecord]) -> Pairing<'a> {
+pub(super) fn pairs<'a>(before: &'a [RunRecord], after: &'a [RunRecord]) -> Pairing<'a> {
     Pairing { before: before.iter().collect(), after: after.iter().collect(), is_paired: true }
 }
 
@@ -170,7 +169,7 @@ fn same_behaviour(judge: &Judge, before: &[RunRecord], after: &[RunRecord]) -> F
     let comparison = judge.look(&pairs(before, after), Look::last(1.0));
     let signal = match comparison.reason {
         Reason::Changed => Signal::Red,
-        Reason::Suggestive => Signal::Amber,
+        Reason::Suggestive | Reason::FewDiffer => Signal::Amber,
         Reason::Identical => {
             return Finding::new(
                 Signal::Green,
@@ -205,7 +204,10 @@ fn exactly_equal(judge: &Judge, before: &[RunRecord], after: &[RunRecord]) -> Fi
         return Finding::new(
             Signal::Green,
             after.len(),
-            format!("every run equals its twin over {steps} steps"),
+            format!(
+                "every run equals its twin over {steps} steps{}",
+                if judge.tolerances.is_empty() { "" } else { ", within tolerance" }
+            ),
         );
     };
     let mut finding = Finding::new(
@@ -220,161 +222,4 @@ fn exactly_equal(judge: &Judge, before: &[RunRecord], after: &[RunRecord]) -> Fi
     );
     finding.evidence.extend(sentences(comparison, &after[twin..=twin]));
     finding
-}
-
-/// The error rates of one look at one question.
-#[derive(Clone, Copy)]
-struct Levels {
-    alarm: f64,
-    miss: f64,
-    is_exact: bool,
-    is_last: bool,
-}
-
-/// A claim about the mean of one metric.
-enum Question<'a> {
-    Direction(&'a str, f64),
-    Factor(&'a str, f64, Tolerance),
-}
-
-/// The differences `after - factor * before`, over the pairs that both have the metric.
-fn differences(
-    before: &[RunRecord],
-    after: &[RunRecord],
-    metric: &str,
-    factor: f64,
-) -> Result<Vec<f64>, Finding> {
-    let both = means(before, metric).into_iter().zip(means(after, metric));
-    let difference = |(before, after): (f64, f64)| {
-        let difference = after - factor * before;
-        if difference.abs() <= 2.0 * float_noise(after.abs()) { 0.0 } else { difference }
-    };
-    let present: Vec<f64> =
-        both.map(difference).filter(|difference| difference.is_finite()).collect();
-    if 2 * present.len() > after.len() {
-        return Ok(present);
-    }
-    let evidence = format!(
-        "{metric}: only {} of {} pairs have a finite value in both runs",
-        present.len(),
-        after.len()
-    );
-    Err(Finding::new(
-        if present.is_empty() { Signal::Red } else { Signal::Amber },
-        after.len(),
-        evidence,
-    ))
-}
-
-impl Question<'_> {
-    fn answer(
-        &self,
-        runs: &[&[RunRecord]],
-        labels: &[String],
-        levels: Levels,
-    ) -> Result<Finding, Error> {
-        let last = runs.len() - 1;
-        let steps = (0..last).map(|from| (from, from + 1));
-        let between =
-            |(from, to): (usize, usize)| format!("from {} to {}", labels[from], labels[to]);
-        let findings = match *self {
-            Self::Direction(metric, side) => {
-                let ask = |(from, to), must_move| {
-                    direction(
-                        runs[from],
-                        runs[to],
-                        metric,
-                        side,
-                        must_move,
-                        &between((from, to)),
-                        levels,
-                    )
-                };
-                let reversals = steps
-                    .filter(|_| last > 1)
-                    .map(|step| ask(step, false))
-                    .filter(|finding| finding.signal == Signal::Red);
-                reversals.chain([ask((0, last), true)]).collect()
-            }
-            Self::Factor(metric, factor, margin) => steps
-                .map(|(from, to)| scaled(runs[from], runs[to], metric, factor, margin, levels))
-                .collect::<Result<_, _>>()?,
-        };
-        Ok(Finding::worst(findings))
-    }
-}
-
-fn direction(
-    before: &[RunRecord],
-    after: &[RunRecord],
-    metric: &str,
-    side: f64,
-    must_move: bool,
-    between: &str,
-    levels: Levels,
-) -> Finding {
-    let differences = match differences(before, after, metric, 1.0) {
-        Ok(differences) => differences,
-        Err(finding) => return finding,
-    };
-    let is_still = differences.iter().all(|&difference| difference == 0.0);
-    let is_reversed =
-        levels.is_exact && differences.iter().any(|&difference| side * difference < 0.0);
-    let sample = Sample::new(differences);
-    let (signal, state) = match () {
-        // A change that touches no run at all has been ignored by the model.
-        () if is_still
-            && must_move
-            && levels.is_last
-            && pairs(before, after).differing().after.is_empty() =>
-        {
-            (Signal::Red, "the change has no effect on any run")
-        }
-        () if is_reversed || sample.p_beyond(0.0, -side) <= levels.alarm / 2.0 => {
-            (Signal::Red, "the wrong way")
-        }
-        () if !is_still && (levels.is_exact || sample.p_beyond(0.0, side) <= levels.miss) => {
-            (Signal::Green, "as it should")
-        }
-        () if levels.is_exact && must_move => (Signal::Red, "which is no move"),
-        () => (Signal::Amber, "too little to tell"),
-    };
-    Finding::new(
-        signal,
-        after.len(),
-        format!("{metric} moves by {} {between}: {state}", sample.describe()),
-    )
-}
-
-fn scaled(
-    before: &[RunRecord],
-    after: &[RunRecord],
-    metric: &str,
-    factor: f64,
-    margin: Tolerance,
-    levels: Levels,
-) -> Result<Finding, Error> {
-    require!(factor.is_finite(), "the factor for `{metric}` must be finite");
-    let sample = match differences(before, after, metric, factor) {
-        Ok(differences) => Sample::new(differences),
-        Err(finding) => return Ok(finding),
-    };
-    let size =
-        |run: &RunRecord| run.get(metric, Statistic::Size).or(run.get(metric, Statistic::Mean));
-    let sizes: Vec<f64> = before.iter().filter_map(size).collect();
-    let margin = margin.around(if sizes.is_empty() { 0.0 } else { factor * mean(&sizes) })?;
-    // A metric that is always 0 has no size to take a share of.
-    let is_exact = levels.is_exact || margin == 0.0;
-    let signal = sample.place(&(-margin..=margin), levels.alarm, levels.miss, is_exact);
-    let target =
-        if factor == 1.0 { "its twin".to_owned() } else { format!("{factor} times its twin") };
-    Ok(Finding::new(
-        signal,
-        after.len(),
-        format!(
-            "{metric} differs from {target} by {}; the margin is {}",
-            sample.describe(),
-            digits(margin, 3)
-        ),
-    ))
 }

@@ -22,6 +22,7 @@ pub(super) fn share(
     bad: f64,
     rates: Rates,
 ) -> Result<Finding, Halt> {
+    arm.counts_facts = true;
     let mut test = SequentialShare::new(good, bad, rates.alarm, rates.miss)?;
     // A sweep is judged only after whole rounds, so that its first points cannot decide for all.
     let points = trial.session.points.len();
@@ -57,9 +58,8 @@ pub(super) fn share(
 /// Each run's value of a metric. A run without one is a finding in itself.
 fn values(runs: &[RunRecord], metric: &str) -> Result<Vec<f64>, Halt> {
     let values = means(runs, metric);
-    if values.iter().all(|value| value.is_nan()) {
-        require_metric(&[runs], metric, true)?;
-    }
+    // A category that never comes up may be misspelt, and would then always have a share of 0.
+    require_metric(&[runs], metric, true)?;
     let lacking = values.iter().filter(|value| value.is_nan()).count();
     if 2 * lacking < runs.len() {
         return Ok(values.into_iter().filter(|value| !value.is_nan()).collect());
@@ -153,8 +153,8 @@ pub(super) fn distribution(
         let signal = if distance > allowed { Signal::Red } else { Signal::Green };
         let evidence = format!(
             "the cumulative shares differ by up to {}; chance allows {}",
-            digits(distance, 2),
-            digits(allowed, 2)
+            digits(distance, 3),
+            digits(allowed, 3)
         );
         findings = vec![note_missing(Finding::new(signal, stage, evidence), runs, metric)];
         if signal == Signal::Red {

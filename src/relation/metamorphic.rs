@@ -257,9 +257,12 @@ impl<S: 'static> Tester<S> {
         })
     }
 
-    /// The same test with its trackers alone, which capture at the end if their steps are cut off.
+    /// The same test over so many steps. If that cuts it short, facts are left out, and trackers
+    /// that would miss their steps capture at the end.
     fn shortened(mut self, steps: u64) -> Self {
-        self.probes.facts.clear();
+        if steps < self.settings.steps {
+            self.probes.facts.clear();
+        }
         for (label, _) in
             self.probes.trackers.iter_mut().filter(|(label, _)| !label.schedule.fits(steps))
         {

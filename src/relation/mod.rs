@@ -7,6 +7,7 @@ mod expectation;
 mod expected;
 mod mean;
 mod metamorphic;
+mod question;
 mod trial;
 
 pub use expectation::Expectation;

@@ -26,6 +26,11 @@ impl Finding {
         Self { signal, evidence: vec![evidence], runs }
     }
 
+    /// The same finding, or an undecided one if it is `excused`.
+    pub fn unless(self, excused: bool) -> Self {
+        Self { signal: if excused { Signal::Amber } else { self.signal }, ..self }
+    }
+
     /// The gravest of several, with the evidence of all that are as grave.
     pub fn worst(findings: Vec<Self>) -> Self {
         let signal = findings.iter().map(|finding| finding.signal).max().unwrap_or(Signal::Green);
@@ -99,6 +104,7 @@ impl Trial<'_> {
             test: self.session,
             own: tester.session()?,
             label: label.to_owned(),
+            counts_facts: false,
             runs: Vec::new(),
         })
     }
@@ -109,11 +115,13 @@ pub(super) struct Arm<'a> {
     test: &'a Session,
     pub own: Session,
     pub label: String,
+    /// Whether a broken fact is what the claim counts, and not a failure.
+    pub counts_facts: bool,
     runs: Vec<RunRecord>,
 }
 
 impl Arm<'_> {
-    /// The first `count` runs. A crash decides the claim, and so does the end of the time budget.
+    /// The first `count` runs. A crash or a broken fact decides the claim, and so does the end of the time budget.
     pub fn first(&mut self, count: usize) -> Result<&[RunRecord], Halt> {
         let made = self.runs.len();
         if made < count {
@@ -127,6 +135,12 @@ impl Arm<'_> {
             self.runs.extend(self.own.make_quietly(self.test.ids(made..count))?);
         }
         for run in &self.runs {
+            let mut strict =
+                run.checks.iter().filter(|tally| tally.is_strict() && !self.counts_facts);
+            if let Some(first) = strict.find_map(|tally| tally.first.as_ref()) {
+                let evidence = format!("`{}` broke in {}: {first}", first.check, self.label);
+                return Err(Halt::Early(Finding::new(Signal::Red, self.runs.len(), evidence)));
+            }
             if let End::Failed(cause) = &run.end {
                 let evidence =
                     format!("{} crashed: {}, step {}: {cause}", self.label, run.id, run.steps);

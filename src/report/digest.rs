@@ -154,6 +154,9 @@ fn certainty(verdict: &Verdict) -> String {
         Reason::Suggestive => {
             format!("Not sure: the evidence falls short of the {budget} false-alarm rate.")
         }
+        Reason::FewDiffer => {
+            "Those runs did change, and they are too few to say whether it matters.".to_owned()
+        }
         Reason::OddRuns => "Not sure: healthy models give rare runs too. Look at one.".to_owned(),
         Reason::Changed if verdict.p_value.is_some() => {
             format!("An unchanged model turns red in at most {budget} of tests.")

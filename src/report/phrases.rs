@@ -43,6 +43,7 @@ impl Verdict {
             }
             Reason::Ranked => format!("{runs} ranked, with nothing to check them against"),
             Reason::Unfinished => format!("unfinished, nothing wrong so far ({progress})"),
+            Reason::FewDiffer => format!("a few runs changed, too few to test ({runs})"),
             Reason::Suggestive => format!("behaviour may have changed ({evidence})"),
             Reason::OddRuns => {
                 let far = self.suspects.iter().filter(|suspect| suspect.is_far).count();
@@ -279,7 +280,7 @@ impl fmt::Display for Shrunk {
 impl Sensitivity {
     pub(crate) fn phrase(&self) -> String {
         match self.shift / self.size {
-            _ if self.shift == 0.0 => format!("{} any", self.metric),
+            _ if self.shift == 0.0 => format!("{} (however small)", self.metric),
             share if share.is_finite() => {
                 format!("{} {} ({}%)", self.metric, digits(self.shift, 2), digits(100.0 * share, 2))
             }

@@ -56,7 +56,7 @@ impl Study for Explain {
                 self.check_afresh(session, &symptom, &mut region)?;
                 if is_convincing(&region, points.len()) {
                     verdict.region = Some(region);
-                } else {
+                } else if region.coverage.of >= 5 * LEAST_FAILURES {
                     verdict
                         .notes
                         .push("the failures keep to no one region of the parameters".to_owned());
@@ -95,7 +95,7 @@ fn is_convincing(region: &Region, runs: usize) -> bool {
     let outside = region.fresh_outside.map_or(0.0, |fresh| fresh.hits as f64 / fresh.of as f64);
     let overall = outside.max(region.coverage.of as f64 / runs as f64);
     let (count, level) =
-        region.fresh_inside.map_or((region.precision, 1e-6), |fresh| (fresh, 0.01));
+        region.fresh_inside.map_or((region.precision, 1e-4), |fresh| (fresh, 0.01));
     binomial(count.hits as u64, count.of as u64, overall, Alternative::Greater)
         .is_ok_and(|test| test.p_value <= level)
 }

@@ -166,7 +166,7 @@ impl Session {
             baseline.reviewed = earlier.reviewed;
         } else if !earlier.reviewed.is_empty() {
             verdict.notes.push(format!(
-                "{} runs approved one by one came from the earlier model, and are dropped",
+                "the runs approved one by one ({}) came from the earlier model, and are dropped",
                 earlier.reviewed.len()
             ));
         }

@@ -155,7 +155,7 @@ impl Session {
                 break;
             }
             let comparison = judge.look(
-                &Pairing::new(&baseline.runs, &runs),
+                &Pairing::with(baseline, &runs),
                 Look::early(EARLY_SHARE / looks.len() as f64),
             );
             if comparison.reason == Reason::Changed || runs.iter().any(RunRecord::has_failed) {
@@ -164,7 +164,7 @@ impl Session {
         }
         let made = runs.len();
         self.extend(&mut runs, made..planned)?;
-        let pairing = Pairing::new(&baseline.runs, &runs);
+        let pairing = Pairing::with(baseline, &runs);
         let mut comparison = judge.look(&pairing, Look::last(last_share));
         if comparison.reason == Reason::Changed || runs.iter().any(RunRecord::has_failed) {
             return Ok(self.stop_at_red(runs, planned, comparison));

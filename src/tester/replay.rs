@@ -95,6 +95,9 @@ impl Session {
             Reason::Changed => {
                 verdict.advise("if this change is intended", self.invocation.update_command())
             }
+            Reason::FewDiffer => {
+                verdict.advise("if this change is intended", self.invocation.update_command())
+            }
             Reason::Suggestive => verdict.notes.push(
                 "to settle it, record a baseline with more runs from the approved code".to_owned(),
             ),

@@ -187,7 +187,7 @@ impl Session {
     /// Runs at each point. Left unset, a test at one point follows its baseline.
     pub fn replicates(&self, approved: Option<usize>) -> usize {
         self.settings.runs.unwrap_or(match self.points.len() {
-            _ if self.settings.judge.is_exact => 1,
+            _ if self.settings.judge.is_exact && self.settings.trackers().next().is_some() => 1,
             1 => approved.unwrap_or(DEFAULT_RUNS),
             points => DEFAULT_RUNS.div_ceil(points),
         })

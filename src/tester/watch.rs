@@ -236,9 +236,7 @@ impl<S> Watch<S> {
             if self.facts[index].0.is_end() {
                 self.check(index, state?)?;
             }
-            if self.ledger.findings.tallies[index].checked > 0 {
-                self.facts[index].1.finish(&mut self.ledger.findings);
-            }
+            self.facts[index].1.finish(&mut self.ledger.findings);
             if self.ledger.findings.is_holding {
                 self.release(state.ok());
             }

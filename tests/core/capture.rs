@@ -15,7 +15,7 @@ fn summarise(steps: &[Vec<f64>]) -> simwarden::record::Metric {
 }
 
 /// Each statistic by its textbook formula, on values brought near 1.
-fn textbook(steps: &[Vec<f64>], offset: f64, unit: f64) -> [f64; 8] {
+fn textbook(steps: &[Vec<f64>], offset: f64, unit: f64) -> [f64; 9] {
     let all: Vec<f64> = steps.concat();
     let finite = |values: &[f64]| {
         Vec::from_iter(values.iter().filter(|x| x.is_finite()).map(|x| (x - offset) / unit))
@@ -24,6 +24,17 @@ fn textbook(steps: &[Vec<f64>], offset: f64, unit: f64) -> [f64; 8] {
     let x = finite(&all);
     let means: Vec<f64> =
         steps.iter().map(|step| average(&finite(step))).filter(|mean| !mean.is_nan()).collect();
+    let timed = Vec::from_iter(
+        (0..)
+            .zip(steps)
+            .map(|(at, step)| (f64::from(at), average(&finite(step))))
+            .filter(|point| !point.1.is_nan()),
+    );
+    let middle = average(&Vec::from_iter(timed.iter().map(|point| point.0)));
+    let moment = |of: fn(f64, f64) -> f64| {
+        average(&Vec::from_iter(timed.iter().map(|point| of(point.0 - middle, point.1))))
+    };
+    let trend = moment(|step, mean| step * mean) / moment(|step, _| step * step).sqrt();
     [
         all.len() as f64 / steps.len() as f64,
         1.0 - x.len() as f64 / all.len() as f64,
@@ -33,6 +44,7 @@ fn textbook(steps: &[Vec<f64>], offset: f64, unit: f64) -> [f64; 8] {
         offset + unit * x.iter().copied().fold(f64::NEG_INFINITY, f64::max),
         unit * average(&Vec::from_iter(x.iter().map(|each| (each + offset / unit).abs()))),
         unit * average(&Vec::from_iter(means.windows(2).map(|pair| (pair[1] - pair[0]).abs()))),
+        unit * trend,
     ]
 }
 
@@ -53,7 +65,12 @@ fn summaries_match_the_textbook_at_every_scale() {
         for (statistic, expected) in Statistic::ALL.into_iter().zip(textbook(&steps, offset, unit))
         {
             let found = metric.summary(Window::WHOLE).get(statistic).unwrap();
-            let allowed = if statistic <= Statistic::Missing { 1e-4 } else { error * unit };
+            let allowed = match statistic {
+                Statistic::Count | Statistic::Missing => 1e-4,
+                Statistic::Mean => error * unit,
+                Statistic::Trend => error.max(1e-3) * unit,
+                _ => error.max(1e-5) * unit,
+            };
             assert!(
                 (found - expected).abs() <= allowed,
                 "{statistic} at {unit}: {found}, not {expected}"

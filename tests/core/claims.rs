@@ -82,6 +82,13 @@ fn parameters_change_at_each_point_of_a_sweep() {
         .track(value("x", |walk: &Walk| walk.state.0));
     let wind = || Relation::params("wind", |params: &mut Params| params.drift += 0.1);
     assert_eq!(tester.clone().relation(wind().larger("x")).run().unwrap().signal, Signal::Green);
+    let mostly = Relation::params("mostly", |params: &mut Params| {
+        params.drift += if params.drift > 0.6 { -0.1 } else { 1.0 }
+    });
+    assert_says(
+        tester.clone().runs(4).relation(mostly.larger("x")).run().unwrap(),
+        "in one part of the sweep",
+    );
     assert_eq!(tester.relation(wind().smaller("x")).run().unwrap().signal, Signal::Red);
 }
 
@@ -274,5 +281,38 @@ fn the_audit_sees_a_tracker_that_disturbs_the_model() {
     assert_says(
         Tester::new(&fresh_name(), build).track(sample).audit().run().unwrap(),
         "observing disturbs the model",
+    );
+}
+
+#[test]
+fn a_changed_model_that_blows_up_or_breaks_a_fact_is_red() {
+    let fragile = toy((0.0, 1.0), |toy| {
+        toy.state.0 =
+            if toy.state.1 < 1.0 && toy.step > 2 { f64::NAN } else { 100.0 + toy.stream.normal() }
+    });
+    let halved = Relation::halve_time_step(|walk: &mut Walk| walk.state.1 /= 2.0);
+    let verdict = fragile
+        .track(value("x", |walk: &Walk| walk.state.0).at(Schedule::range(1..)))
+        .relation(halved)
+        .run()
+        .unwrap();
+    assert_eq!(verdict.signal, Signal::Red);
+    assert_says(verdict, "not finite");
+    let near = within("near", |walk: &Walk| walk.state.0, ..100.0);
+    assert_says(
+        walk().fact(near).relation(drift(50.0).larger("x")).run().unwrap(),
+        "`near` broke in the changed model",
+    );
+}
+
+#[test]
+fn a_category_that_never_comes_up_is_an_error() {
+    let state = value("state", |walk: &Walk| if walk.state.0 > 5.0 { "Dead" } else { "Alive" });
+    assert_error(
+        walk()
+            .track(state)
+            .expect(Expectation::mean("state=dead", 0.0, Tolerance::Absolute(0.1)))
+            .run(),
+        "state=Dead",
     );
 }

@@ -105,6 +105,11 @@ fn a_check_that_could_never_fail_is_an_error() {
     assert_error(brief.fact(fine().at(Schedule::range(5..))).run(), "`fine` had nothing to check");
     let once = conserved("mass", |toy: &Counter| toy.state, 0.0).at(Schedule::end());
     assert_error(counter().fact(once).run(), "`mass` had nothing to check");
+    let people = agents(|toy: &Toy<Vec<(u64, i64)>>| &toy.state).id(|agent| agent.0);
+    assert_error(
+        town().fact(people.all(eventually("late", 50, |_| false))).run(),
+        "had nothing to check",
+    );
     let nobody = agents(|toy: &Toy<Vec<u8>>| &toy.state).all(always("fine", |_: &u8| true));
     assert_error(toy(vec![], |_| ()).fact(nobody).run(), "had nothing to check");
 }

@@ -218,3 +218,72 @@ fn the_shift_that_a_green_states_is_caught_four_times_in_five() {
     // At 80%, fewer than 11 of 20 has a chance of 0.3%.
     assert!(caught.count() >= 11);
 }
+
+#[test]
+fn a_peak_that_moves_within_one_window_is_a_change() {
+    let home = Home::new();
+    let peaked = |peak: u64, burned| {
+        home.drawing(move |toy| burn(toy, burned).normal() + 50.0 * f64::from(toy.step == peak))
+            .steps(40)
+    };
+    let _ = peaked(20, 0).record().unwrap();
+    assert_eq!(peaked(30, 1).run().unwrap().changes[0].statistic, Statistic::Trend);
+
+    let state = |day: u64| {
+        value("state", move |toy: &Toy<()>| if toy.step == day { "sick" } else { "well" })
+    };
+    let epidemic =
+        |day| toy((), |_| ()).track(state(day)).deterministic().baseline(home.file("states.json"));
+    let _ = epidemic(6).record().unwrap();
+    assert_eq!([6, 8].map(|day| epidemic(day).run().unwrap().signal), [Signal::Green, Signal::Red]);
+}
+
+#[test]
+fn a_change_to_a_few_runs_alone_is_amber() {
+    let home = approved();
+    let nudged = || {
+        home.drawing(|toy| {
+            10.0 + toy.stream.normal() + 0.2 * f64::from(toy.seed.is_multiple_of(20))
+        })
+    };
+    assert_eq!(nudged().run().unwrap().reason, Reason::FewDiffer);
+    assert_eq!(
+        nudged().tolerance("x", Tolerance::Absolute(0.3)).run().unwrap().signal,
+        Signal::Green
+    );
+}
+
+#[test]
+fn the_rounding_of_single_precision_is_no_change() {
+    let home = Home::new();
+    let single = |step: fn(f32, f32) -> f32| {
+        home.drawing(move |toy| f64::from(step(toy.state as f32, toy.stream.uniform() as f32)))
+            .steps(100)
+    };
+    let _ = single(|x, u| x + (u - x) / 10.0).record().unwrap();
+    assert_eq!(single(|x, u| x * 0.9 + u * 0.1).run().unwrap().signal, Signal::Green);
+    assert_eq!(single(|x, u| x + (u - x) / 10.01).run().unwrap().signal, Signal::Red);
+}
+
+#[test]
+fn a_tolerance_covers_single_runs_and_the_size_of_a_population() {
+    let home = Home::new();
+    let crowd = |size: usize, level: f64| {
+        let heights = agents(|toy: &Toy<Vec<f64>>| &toy.state)
+            .each("height", |height| *height)
+            .at(Schedule::range(1..));
+        let tester = toy(vec![0.0; size], move |toy| {
+            toy.state.fill_with(|| level + 0.1 * toy.stream.uniform())
+        })
+        .steps(2);
+        tester
+            .track(heights)
+            .tolerance("height", Tolerance::Relative(0.01))
+            .baseline(home.baseline())
+    };
+    let _ = crowd(200, 100.0).record().unwrap();
+    assert_eq!(
+        [201, 210].map(|size| crowd(size, 100.9).run().unwrap().signal),
+        [Signal::Green, Signal::Red]
+    );
+}

@@ -189,7 +189,7 @@ fn flame_states_are_in_numerical_order() {
     assert!(metrics(&dataset).contains(&"cell.last_move[1]"));
     let runs = dataset.into_runs().unwrap();
     assert_eq!(runs[0].id.seed, Some(101));
-    assert_eq!(runs[0].get("clock.ticks", Statistic::Change), Some(3.333333));
+    assert_eq!(runs[0].get("clock.ticks", Statistic::Change), Some(3.33333));
 }
 
 #[test]

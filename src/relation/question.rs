@@ -1,0 +1,238 @@
+//! Whether one metric's mean moves the right way, or by the right factor.
+
+use super::compare::pairs;
+use super::mean::{Sample, means};
+use super::trial::Finding;
+use crate::Error;
+use crate::capture::Statistic;
+use crate::error::require;
+use crate::judge::{Signal, Tolerance, corners};
+use crate::record::RunRecord;
+use crate::report::numbers::digits;
+use crate::sim::float_noise;
+use crate::stats::describe::mean;
+
+/// The error rates of one look at one question.
+#[derive(Clone, Copy)]
+pub(super) struct Levels {
+    pub alarm: f64,
+    pub miss: f64,
+    pub is_exact: bool,
+    pub is_last: bool,
+    /// Whether the runs are one part of a sweep, where a metric need not move, or even be there.
+    pub is_part: bool,
+}
+
+/// A claim about the mean of one metric.
+pub(super) enum Question<'a> {
+    Direction(&'a str, f64),
+    Factor(&'a str, f64, Tolerance),
+}
+
+/// The differences `after - factor * before`, over the pairs that both have the metric.
+fn differences(
+    before: &[RunRecord],
+    after: &[RunRecord],
+    metric: &str,
+    factor: f64,
+) -> Result<Vec<f64>, Finding> {
+    let both = means(before, metric).into_iter().zip(means(after, metric));
+    let difference = |(before, after): (f64, f64)| {
+        let difference = after - factor * before;
+        if difference.abs() <= 2.0 * float_noise(after.abs()) { 0.0 } else { difference }
+    };
+    let present: Vec<f64> =
+        both.map(difference).filter(|difference| difference.is_finite()).collect();
+    if 2 * present.len() > after.len() {
+        return Ok(present);
+    }
+    let evidence = format!(
+        "{metric}: only {} of {} pairs have a finite value in both runs",
+        present.len(),
+        after.len()
+    );
+    Err(Finding::new(
+        if present.is_empty() { Signal::Red } else { Signal::Amber },
+        after.len(),
+        evidence,
+    ))
+}
+
+impl Question<'_> {
+    /// The answer over all runs, unless values went missing or some part of a sweep says otherwise.
+    pub fn answer_everywhere(
+        &self,
+        runs: &[&[RunRecord]],
+        labels: &[String],
+        levels: Levels,
+    ) -> Result<Finding, Error> {
+        let (Self::Direction(metric, _) | Self::Factor(metric, ..)) = *self;
+        let parts = corners(&pairs(runs[0], runs[1]));
+        let alarm = levels.alarm / if parts.is_empty() { 2.0 } else { 3.0 };
+        let mut findings = vec![self.answer(runs, labels, Levels { alarm, ..levels })?];
+        let each_alarm = alarm / (runs.len() - 1) as f64;
+        findings.extend(
+            runs.windows(2).filter_map(|two| newly_missing(two[0], two[1], metric, each_alarm)),
+        );
+        for part in &parts {
+            let within =
+                |arm: &&[RunRecord]| Vec::from_iter(part.iter().map(|&run| arm[run].clone()));
+            let arms: Vec<Vec<RunRecord>> = runs.iter().map(within).collect();
+            let levels = Levels {
+                alarm: alarm / parts.len() as f64,
+                is_last: false,
+                is_part: true,
+                ..levels
+            };
+            let mut finding =
+                self.answer(&Vec::from_iter(arms.iter().map(Vec::as_slice)), labels, levels)?;
+            if finding.signal == Signal::Red
+                && findings.iter().all(|known| known.signal != Signal::Red)
+            {
+                finding.evidence.push(format!(
+                    "that is in one part of the sweep, as at {}",
+                    arms[0][0].id.params
+                ));
+                findings.push(Finding { runs: runs[0].len(), ..finding });
+            }
+        }
+        Ok(Finding::worst(findings))
+    }
+
+    fn answer(
+        &self,
+        runs: &[&[RunRecord]],
+        labels: &[String],
+        levels: Levels,
+    ) -> Result<Finding, Error> {
+        let last = runs.len() - 1;
+        let steps = (0..last).map(|from| (from, from + 1));
+        let between =
+            |(from, to): (usize, usize)| format!("from {} to {}", labels[from], labels[to]);
+        let findings = match *self {
+            Self::Direction(metric, side) => {
+                let ask = |(from, to), must_move| {
+                    direction(
+                        runs[from],
+                        runs[to],
+                        metric,
+                        side,
+                        must_move,
+                        &between((from, to)),
+                        levels,
+                    )
+                };
+                let reversals = steps
+                    .filter(|_| last > 1)
+                    .map(|step| ask(step, false))
+                    .filter(|finding| finding.signal == Signal::Red);
+                reversals.chain([ask((0, last), !levels.is_part)]).collect()
+            }
+            Self::Factor(metric, factor, margin) => steps
+                .map(|(from, to)| scaled(runs[from], runs[to], metric, factor, margin, levels))
+                .collect::<Result<_, _>>()?,
+        };
+        Ok(Finding::worst(findings))
+    }
+}
+
+/// Means pass over NaN, so a change that makes values go missing is looked for on its own.
+fn newly_missing(
+    before: &[RunRecord],
+    after: &[RunRecord],
+    metric: &str,
+    alarm: f64,
+) -> Option<Finding> {
+    let shares = |runs: &[RunRecord]| {
+        Vec::from_iter(runs.iter().map(|run| run.get(metric, Statistic::Missing).unwrap_or(0.0)))
+    };
+    let (then, now) = (shares(before), shares(after));
+    let sample = Sample::new(now.iter().zip(&then).map(|(now, then)| now - then).collect());
+    let signal = match (then.iter().all(|&share| share == 0.0), sample.p_beyond(0.0, 1.0) <= alarm)
+    {
+        (true, true) => Signal::Red,
+        (true, false) if sample.mean > 0.0 => Signal::Amber,
+        (false, true) => Signal::Amber,
+        _ => return None,
+    };
+    let evidence = format!(
+        "{metric}: the share of values that are missing or not finite rises by {}",
+        sample.describe()
+    );
+    Some(Finding::new(signal, after.len(), evidence))
+}
+
+fn direction(
+    before: &[RunRecord],
+    after: &[RunRecord],
+    metric: &str,
+    side: f64,
+    must_move: bool,
+    between: &str,
+    levels: Levels,
+) -> Finding {
+    let differences = match differences(before, after, metric, 1.0) {
+        Ok(differences) => differences,
+        Err(finding) => return finding.unless(levels.is_part),
+    };
+    let is_still = differences.iter().all(|&difference| difference == 0.0);
+    let is_reversed =
+        levels.is_exact && differences.iter().any(|&difference| side * difference < 0.0);
+    let sample = Sample::new(differences);
+    let (signal, state) = match () {
+        // A change that touches no run at all has been ignored by the model.
+        () if is_still
+            && must_move
+            && levels.is_last
+            && pairs(before, after).differing().after.is_empty() =>
+        {
+            (Signal::Red, "the change has no effect on any run")
+        }
+        () if is_reversed || sample.p_beyond(0.0, -side) <= levels.alarm / 2.0 => {
+            (Signal::Red, "the wrong way")
+        }
+        () if !is_still && (levels.is_exact || sample.p_beyond(0.0, side) <= levels.miss) => {
+            (Signal::Green, "as it should")
+        }
+        () if levels.is_exact && must_move => (Signal::Red, "which is no move"),
+        () => (Signal::Amber, "too little to tell"),
+    };
+    Finding::new(
+        signal,
+        after.len(),
+        format!("{metric} moves by {} {between}: {state}", sample.describe()),
+    )
+}
+
+fn scaled(
+    before: &[RunRecord],
+    after: &[RunRecord],
+    metric: &str,
+    factor: f64,
+    margin: Tolerance,
+    levels: Levels,
+) -> Result<Finding, Error> {
+    require!(factor.is_finite(), "the factor for `{metric}` must be finite");
+    let sample = match differences(before, after, metric, factor) {
+        Ok(differences) => Sample::new(differences),
+        Err(finding) => return Ok(finding.unless(levels.is_part)),
+    };
+    let size =
+        |run: &RunRecord| run.get(metric, Statistic::Size).or(run.get(metric, Statistic::Mean));
+    let sizes: Vec<f64> = before.iter().filter_map(size).collect();
+    let margin = margin.around(if sizes.is_empty() { 0.0 } else { factor * mean(&sizes) })?;
+    // A metric that is always 0 has no size to take a share of.
+    let is_exact = levels.is_exact || margin == 0.0;
+    let signal = sample.place(&(-margin..=margin), levels.alarm, levels.miss, is_exact);
+    let target =
+        if factor == 1.0 { "its twin".to_owned() } else { format!("{factor} times its twin") };
+    Ok(Finding::new(
+        signal,
+        after.len(),
+        format!(
+            "{metric} differs from {target} by {}; the margin is {}",
+            sample.describe(),
+            digits(margin, 3)
+        ),
+    ))
+}

@@ -1,6 +1,7 @@
 //! Did the behaviour change? One permutation test over every metric, statistic and window.
 
 use super::corners::corners;
+use super::rare::is_rare_change;
 use super::table::{Row, mean_of_present, rows, typical_size};
 use super::{Change, Judge, Pairing, Reason, Sensitivity, Verdict, effects};
 use crate::Error;
@@ -143,7 +144,7 @@ impl Judge {
             p if p <= self.amber_level() => {
                 effects::explain(Reason::Suggestive, &rows, &pairing, &keys, &result)
             }
-            _ if is_rare_difference(all, &pairing) => {
+            _ if is_rare_change(all, &pairing, &rows) => {
                 let exact = effects::exact(self, &rows, &pairing);
                 let is_changed = exact.reason == Reason::Changed;
                 Comparison {
@@ -189,15 +190,6 @@ impl Judge {
         }
         evidence
     }
-}
-
-/// Whether too few twins differ for the test to have power, while the rest are identical. That is
-/// a change in the code that touches some runs, unless runs are often alike by chance.
-fn is_rare_difference(all: &Pairing, differing: &Pairing) -> bool {
-    const ENOUGH_PAIRS: usize = 16;
-    let (count, pairs) = (differing.after.len(), all.after.len());
-    let alike = || all.before.windows(2).filter(|two| two[0].is_same_as(two[1])).count();
-    all.is_paired && count < ENOUGH_PAIRS && 2 * count < pairs && 4 * alike() < pairs
 }
 
 // Every column of pairs changes sign when a pair is swapped, and every column of two samples is

@@ -10,6 +10,7 @@ mod gaps;
 mod neighbours;
 mod normal;
 mod pairing;
+mod rare;
 mod relations;
 mod settings;
 mod suspects;

@@ -1,0 +1,45 @@
+//! A change that touches too few runs for the permutation test to see.
+
+use super::Pairing;
+use super::table::Row;
+use crate::capture::{Statistic, Summary};
+
+/// With so many differing pairs, the test has power of its own.
+const ENOUGH_PAIRS: usize = 16;
+/// Chaos lifts a rewritten sum's rounding into sight in a few runs, and seldom to this share of a
+/// metric's spread.
+const SUBSTANTIAL: f64 = 0.02;
+
+/// Whether a few twins differ substantially while the rest are identical. That is a change in the
+/// code, unless runs are often alike by chance. `rows` hold the `differing` pairs.
+pub(super) fn is_rare_change(all: &Pairing, differing: &Pairing, rows: &[Row]) -> bool {
+    let (count, pairs) = (differing.after.len(), all.after.len());
+    if !all.is_paired || count >= ENOUGH_PAIRS || 2 * count >= pairs {
+        return false;
+    }
+    let has_moved = |&pair: &usize| {
+        rows.iter().any(|row| {
+            row.windows().any(|window| {
+                is_substantial(&row.summary(pair, window), &row.summary(count + pair, window))
+            })
+        })
+    };
+    let alike = all.before.windows(2).filter(|two| two[0].is_same_as(two[1])).count();
+    4 * alike < pairs && 2 * (0..count).filter(has_moved).count() > count
+}
+
+fn is_substantial(before: &Summary, after: &Summary) -> bool {
+    [Statistic::Count, Statistic::Missing, Statistic::Mean, Statistic::Spread, Statistic::Trend]
+        .into_iter()
+        .any(|statistic| {
+            let spread = before
+                .get(Statistic::Spread)
+                .filter(|&spread| spread > 0.0 && statistic.has_units());
+            let scale = spread.unwrap_or(if statistic.has_units() {
+                before.raw(Statistic::Size)
+            } else {
+                0.0
+            });
+            after.shift_from(before, statistic).abs() > SUBSTANTIAL * scale.max(0.0)
+        })
+}

@@ -165,6 +165,7 @@ impl Sums {
 
 #[inline(always)]
 fn across(lanes: [f64; LANES], join: impl Fn(f64, f64) -> f64) -> f64 {
-    let [a, b, c, d, e, f, g, h] = lanes;
+    // Seeing the lanes taken apart, the optimiser would keep them apart in the loop before.
+    let [a, b, c, d, e, f, g, h] = std::hint::black_box(lanes);
     join(join(join(a, e), join(c, g)), join(join(b, f), join(d, h)))
 }

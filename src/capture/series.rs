@@ -59,6 +59,19 @@ pub(super) struct Series {
 }
 
 impl Series {
+    /// It starts with room for a short run, which would otherwise spend its time growing these.
+    pub fn new(keeps_trace: bool) -> Self {
+        const ROOM: usize = 64;
+        Self {
+            values: Vec::with_capacity(ROOM),
+            steps: Vec::with_capacity(ROOM),
+            ends: Vec::with_capacity(ROOM),
+            means: Vec::with_capacity(ROOM),
+            trace: keeps_trace.then(Bins::default),
+            ..Self::default()
+        }
+    }
+
     /// The values of the step that is still open.
     #[inline]
     pub fn open_values(&self) -> &[f64] {

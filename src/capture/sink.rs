@@ -287,8 +287,7 @@ impl Capture {
 
     fn add_channel(&mut self, name: Arc<str>) -> usize {
         if self.has_room() {
-            let mut series = Series::default();
-            series.trace = self.capture_bins.as_ref().map(|_| Bins::default());
+            let series = Series::new(self.capture_bins.is_some());
             let (fields, categories) = Default::default();
             self.channels.push(Channel { name, series, owners: Vec::new(), fields, categories });
         }

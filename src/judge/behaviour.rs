@@ -3,6 +3,7 @@
 use super::corners::corners;
 use super::rare::is_rare_change;
 use super::table::{Row, mean_of_present, rows, typical_size};
+use super::twins::{Twins, forgiven};
 use super::{Change, Judge, Pairing, Reason, Sensitivity, Verdict, effects};
 use crate::Error;
 use crate::capture::{Statistic, Summary, Window};
@@ -197,42 +198,42 @@ impl Judge {
 impl Evidence {
     fn add_pairs(&mut self, key: Key, summaries: &[Summary], slack: f64) {
         let (before, after) = summaries.split_at(self.split);
-        let mut shifts: Vec<f64> = before
-            .iter()
-            .zip(after)
-            .map(|(before, after)| after.shift_from(before, key.statistic))
-            .collect();
-        if shifts.iter().all(|&shift| shift == 0.0) {
+        let twins = |(before, after): (&Summary, &Summary)| Twins {
+            values: [before, after].map(|summary| summary.raw(key.statistic)),
+            shift: after.shift_from(before, key.statistic),
+        };
+        let mut pairs: Vec<Twins> = before.iter().zip(after).map(twins).collect();
+        if pairs.iter().all(|pair| pair.shift == 0.0) {
             return;
         }
         if let Some(scatter) = scatter(key, summaries) {
-            let gaps = (0..self.split)
-                .map(|pair| (scatter[self.split + pair] - scatter[pair], shifts[pair]));
-            let mut gaps: Vec<f64> = gaps
-                .map(|(gap, shift)| if shift == 0.0 || gap.is_nan() { 0.0 } else { gap })
-                .collect();
-            let counts = forgive_pairs(&mut gaps, slack);
-            self.push(Key { is_scatter: true, ..key }, &signed_ranks(&gaps), counts);
+            let distances = |(place, pair): (usize, &Twins)| {
+                let values = [scatter[place], scatter[self.split + place]];
+                Twins { values, shift: if pair.shift == 0.0 { 0.0 } else { values[1] - values[0] } }
+            };
+            let mut distances: Vec<Twins> = pairs.iter().enumerate().map(distances).collect();
+            let counts = Twins::forgive(&mut distances, slack);
+            self.push(Key { is_scatter: true, ..key }, &Twins::ranked(&distances), counts);
         }
         if key.window == Window::WHOLE
             && matches!(key.statistic, Statistic::Mean | Statistic::Count)
         {
-            self.add_corners(key, &shifts, slack);
+            self.add_corners(key, &pairs, slack);
         }
-        let counts = forgive_pairs(&mut shifts, slack);
-        self.push(key, &shifts, counts);
-        self.push(key, &signed_ranks(&shifts), counts);
+        let counts = Twins::forgive(&mut pairs, slack);
+        self.push(key, &Vec::from_iter(pairs.iter().map(|pair| pair.shift)), counts);
+        self.push(key, &Twins::ranked(&pairs), counts);
     }
 
-    fn add_corners(&mut self, key: Key, shifts: &[f64], slack: f64) {
+    fn add_corners(&mut self, key: Key, pairs: &[Twins], slack: f64) {
         for index in 0..self.corners.len() {
-            let mut inside: Vec<f64> =
-                self.corners[index].iter().map(|&pair| shifts[pair]).collect();
-            let counts = forgive_pairs(&mut inside, slack);
-            let mut column = vec![0.0; shifts.len()];
+            let mut inside: Vec<Twins> =
+                self.corners[index].iter().map(|&pair| pairs[pair]).collect();
+            let counts = Twins::forgive(&mut inside, slack);
+            let mut column = vec![0.0; pairs.len()];
             self.corners[index]
                 .iter()
-                .zip(signed_ranks(&inside))
+                .zip(Twins::ranked(&inside))
                 .for_each(|(&pair, rank)| column[pair] = rank);
             self.push(key, &column, counts);
         }
@@ -261,7 +262,8 @@ impl Evidence {
         let (after, before) = values.split_at_mut(new_count);
         let shift =
             mean_of_present(after.iter().copied()) - mean_of_present(before.iter().copied());
-        let counts = forgive(after, shift, slack);
+        let (forgiven, counts) = forgiven(shift, slack);
+        after.iter_mut().for_each(|value| *value -= forgiven);
         let centre = mean_of_present(values.iter().copied());
         values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = centre);
         self.push(key, &values, counts);
@@ -285,23 +287,4 @@ pub(super) fn scatter(key: Key, summaries: &[Summary]) -> Option<Vec<f64>> {
     let distance =
         |summary: &Summary| (summary.raw(key.statistic) - centre).abs().clamp(0.0, f64::MAX);
     Some(summaries.iter().map(distance).collect())
-}
-
-fn forgive_pairs(shifts: &mut [f64], slack: f64) -> bool {
-    slack == 0.0 || forgive(shifts, mean_of_present(shifts.iter().copied()), slack)
-}
-
-/// Takes the tolerated part of `shift` off the values, and says whether any shift is left.
-fn forgive(values: &mut [f64], shift: f64, slack: f64) -> bool {
-    values.iter_mut().for_each(|value| *value -= shift.clamp(-slack, slack));
-    slack == 0.0 || shift.abs() > slack
-}
-
-fn signed_ranks(shifts: &[f64]) -> Vec<f64> {
-    let ranks = midranks(&shifts.iter().map(|shift| shift.abs()).collect::<Vec<_>>());
-    let zeros = shifts.iter().filter(|&&shift| shift == 0.0).count() as f64;
-    let signed = |(&shift, rank): (&f64, f64)| {
-        if shift == 0.0 { 0.0 } else { (rank - zeros).copysign(shift) }
-    };
-    shifts.iter().zip(ranks).map(signed).collect()
 }

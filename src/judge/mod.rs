@@ -15,6 +15,7 @@ mod relations;
 mod settings;
 mod suspects;
 mod table;
+mod twins;
 mod verdict;
 
 pub(crate) use behaviour::{Comparison, Look};

@@ -23,7 +23,7 @@ const MOST_FITTED: usize = 2000;
 /// The chance, per test, of calling some healthy run far out.
 const FAR_RATE: f64 = 0.004;
 /// Runs this rare are listed for review.
-const LISTED: f64 = 0.008;
+const LISTED: f64 = 0.006;
 /// Past this many, suspects are ranked and not explained.
 const MOST_EXPLAINED: usize = 100;
 

@@ -71,8 +71,8 @@ fn p_values_of_healthy_runs_are_calibrated() {
                 .compare("x", &Baseline::new(skewed(2 * trial)), skewed(2 * trial + 1))
                 .unwrap()
         })
-        .map(|verdict| verdict.suspects.iter().filter(|suspect| suspect.p_value <= 0.008).count())
+        .map(|verdict| verdict.suspects.iter().filter(|suspect| suspect.p_value <= 0.004).count())
         .sum();
-    // 3,000 runs at 0.8% give 24, with a standard deviation of 7 since baselines vary too.
-    assert!((5..=45).contains(&listed), "{listed}");
+    // 3,000 runs at 0.4% give 12, with a standard deviation of 5 since baselines vary too.
+    assert!((2..=27).contains(&listed), "{listed}");
 }

@@ -287,3 +287,13 @@ fn a_tolerance_covers_single_runs_and_the_size_of_a_population() {
         [Signal::Green, Signal::Red]
     );
 }
+
+#[test]
+fn many_pairs_do_not_mistake_a_rotated_draw_for_a_change() {
+    let home = Home::new();
+    let rotated =
+        |by: f64| home.drawing(move |toy| (toy.stream.uniform() + by) % 1.0).steps(1).runs(2000);
+    let baseline = Baseline::new(rotated(0.0).records().unwrap());
+    let verdict = Judge::new().compare("x", &baseline, rotated(0.2).records().unwrap()).unwrap();
+    assert_eq!(verdict.signal, Signal::Green, "{verdict}");
+}

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::capture::{Metric, Statistic, Summary, Window};
-use crate::check::Tally;
+use crate::check::{Tally, Violation};
 use crate::sim::RunId;
 
 /// How a run ended.
@@ -62,6 +62,14 @@ impl RunRecord {
     pub fn has_failed(&self) -> bool {
         matches!(self.end, End::Failed(_))
             || self.checks.iter().any(|tally| tally.is_strict() && tally.violations > 0)
+    }
+
+    /// The first violation of each fact that must hold in every run, and did not in this one.
+    pub(crate) fn broken_facts(&self) -> impl Iterator<Item = &Violation> {
+        self.checks
+            .iter()
+            .filter(|tally| tally.is_strict())
+            .filter_map(|tally| tally.first.as_deref())
     }
 
     /// Whether the run went on to its natural end, so that its summaries can be compared.

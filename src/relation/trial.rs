@@ -135,9 +135,7 @@ impl Arm<'_> {
             self.runs.extend(self.own.make_quietly(self.test.ids(made..count))?);
         }
         for run in &self.runs {
-            let mut strict =
-                run.checks.iter().filter(|tally| tally.is_strict() && !self.counts_facts);
-            if let Some(first) = strict.find_map(|tally| tally.first.as_ref()) {
+            if let Some(first) = run.broken_facts().next().filter(|_| !self.counts_facts) {
                 let evidence = format!("`{}` broke in {}: {first}", first.check, self.label);
                 return Err(Halt::Early(Finding::new(Signal::Red, self.runs.len(), evidence)));
             }

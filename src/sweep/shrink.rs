@@ -22,13 +22,10 @@ const PRECISION: f64 = 0.01;
 
 /// The step at which a run fails, and the fact that breaks. A crash has no fact.
 fn failure(run: &RunRecord) -> Option<(u64, Option<Arc<str>>)> {
-    let firsts = run
-        .checks
-        .iter()
-        .filter(|tally| tally.is_strict())
-        .filter_map(|tally| tally.first.as_deref());
-    let broken =
-        firsts.min_by_key(|first| first.step).map(|first| (first.step, Some(first.check.clone())));
+    let broken = run
+        .broken_facts()
+        .min_by_key(|first| first.step)
+        .map(|first| (first.step, Some(first.check.clone())));
     broken.or(matches!(run.end, End::Failed(_)).then_some((run.steps, None)))
 }
 

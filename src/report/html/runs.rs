@@ -63,7 +63,7 @@ impl Flags {
 }
 
 fn first_fault(run: &RunRecord) -> u64 {
-    let firsts = run.checks.iter().filter(|tally| tally.is_strict()).flat_map(|t| &t.first);
+    let firsts = run.broken_facts();
     firsts.map(|first| first.step).min().unwrap_or(run.steps)
 }
 

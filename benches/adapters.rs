@@ -42,7 +42,7 @@ fn compare<S: 'static>(
             .steps(steps)
             .runs(runs)
             .threads(1);
-        let records = tester.records().expect("the test is well formed");
+        let records = tester.make_runs().expect("the test is well formed");
         assert!(records.iter().all(|run| run.steps == steps && !run.has_failed()));
         let natively = || {
             records.iter().flat_map(|run| run.id.seed).for_each(|seed| native(agents, steps, seed))
@@ -51,7 +51,7 @@ fn compare<S: 'static>(
         let [alone, adapted] = timing::best_times(
             rounds,
             [&mut || std::thread::scope(|scope| drop(scope.spawn(natively))), &mut || {
-                drop(black_box(tester.records()))
+                drop(black_box(tester.make_runs()))
             }],
         )
         .map(|seconds| 1e6 * seconds / runs as f64 / steps as f64);

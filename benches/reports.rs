@@ -16,9 +16,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use flockers::{Flock, Params};
+use simwarden::Judge;
 use simwarden::prelude::*;
 use simwarden::record::Baseline;
-use simwarden::{Judge, Report};
+use simwarden::report::Report;
 use timing::{best_times, run_parts};
 
 fn scratch(name: &str) -> PathBuf {
@@ -83,7 +84,7 @@ fn large() {
         let track = |tester: Tester<Drift>, index: usize| {
             tester.track(value(&format!("metric {index}"), move |own: &Drift| own.values[index]))
         };
-        (0..50).fold(Tester::new("large", build).steps(63).runs(runs), track).records().unwrap()
+        (0..50).fold(Tester::new("large", build).steps(63).runs(runs), track).make_runs().unwrap()
     };
     let baseline = Baseline::new(records(0.0, 200));
     let verdict = Judge::new().compare("large", &baseline, records(0.5, 10_000)).unwrap();

@@ -104,7 +104,7 @@ fn healthy() {
     for trial in 1..=TRIALS {
         let test = |version| {
             shaped(10_000, version)
-                .seed(trial)
+                .seed_set(trial)
                 .rate(0.05)
                 .baseline(folder.path().join(format!("{trial}.json")))
         };
@@ -145,7 +145,7 @@ fn search() {
             }
         };
         let sweep = if is_random { cube().random(20_000) } else { cube().sobol(60) };
-        let tester = Tester::sweep("search", sweep, build).seed(trial).steps(3).fact(within(
+        let tester = Tester::sweep("search", sweep, build).seed_set(trial).steps(3).fact(within(
             "strain",
             |level: &Level| level.value,
             ..1.0,

@@ -14,9 +14,11 @@ use std::hint::black_box;
 
 use flockers::{Flock, Params};
 use serde::Serialize;
+use simwarden::Judge;
+use simwarden::handlers::Collect;
+use simwarden::observations::std_devs;
 use simwarden::prelude::*;
 use simwarden::record::{Baseline, Statistic, Window};
-use simwarden::{Collect, Judge};
 use timing::{best_times, peak_megabytes};
 
 const ROUNDS: usize = if cfg!(debug_assertions) { 3 } else { 25 };
@@ -67,12 +69,12 @@ fn dust(size: usize, steps: u64) -> Tester<Dust> {
         .without_baseline()
 }
 
-fn motes() -> simwarden::Agents<Dust, Mote> {
+fn motes() -> simwarden::trackers::Agents<Dust, Mote> {
     agents(|dust: &Dust| &dust.motes)
 }
 
 fn make<S: Simulation + 'static>(tester: &Tester<S>) {
-    black_box(tester.records().expect("the test is well formed"));
+    black_box(tester.make_runs().expect("the test is well formed"));
 }
 
 /// The nine statistics of each window, as one would write them in a plain loop.
@@ -148,7 +150,7 @@ fn capture() {
 
 fn flockers() {
     let tracked = flockers_tracked::tester("flockers", 0).runs(1).threads(1);
-    let seed = tracked.records().expect("the test is well formed")[0].id.seed.unwrap_or(0);
+    let seed = tracked.make_runs().expect("the test is well formed")[0].id.seed.unwrap_or(0);
     let [bare, tracked] =
         best_times(4 * ROUNDS, [&mut || bare(Flock::new(seed), 1500), &mut || make(&tracked)]);
     println!(
@@ -180,7 +182,7 @@ fn judge() {
         let params = Params { cohesion, ..Params::default() };
         let tester =
             Tester::new("flockers", move |seed| Flock::with_params(seed, &params).burn(burned));
-        flockers_tracked::tracked(tester).records().expect("the test is well formed")
+        flockers_tracked::tracked(tester).make_runs().expect("the test is well formed")
     };
     let baseline = Baseline::new(records(1.0, 0));
     let folder = tempfile::tempdir().expect("a temporary folder");

@@ -7,6 +7,7 @@ mod flockers_tracked;
 
 use flockers::{Bird, Flock, Params, WIDTH};
 use flockers_tracked::{tester, tracked};
+use simwarden::observations::std_devs;
 use simwarden::prelude::*;
 use simwarden::{Reason, Verdict};
 

@@ -12,7 +12,8 @@ mod skin_tracked;
 use simwarden::evidence::Change;
 use simwarden::prelude::*;
 use simwarden::record::Baseline;
-use simwarden::{Reason, Report, Verdict};
+use simwarden::report::Report;
+use simwarden::{Reason, Verdict};
 use tempfile::TempDir;
 
 use charts::Chart;

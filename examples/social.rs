@@ -4,12 +4,13 @@
 mod community;
 
 use community::{Community, Entry, Fault};
+use simwarden::events::{ActionCounts, Event, Events, graph};
 use simwarden::prelude::*;
 use simwarden::record::RunRecord;
 use simwarden::stats::{
     Resampling, Separation, ablation, classifier_test, jensen_shannon, jensen_shannon_matrix,
 };
-use simwarden::{ActionCounts, Event, Events, Expectation, Relation, Verdict, graph};
+use simwarden::{Expectation, Relation, Verdict};
 
 const RAREST: &str = "create event";
 
@@ -109,8 +110,8 @@ fn shares(runs: &[RunRecord]) -> Outcome<(Vec<String>, Vec<Vec<f64>>)> {
 }
 
 fn one_broken_run() -> Outcome {
-    let mut runs = measured(Fault::None).runs(12).records()?;
-    runs[4] = measured(Fault::MediaCallsFail).runs(5).records()?.remove(4);
+    let mut runs = measured(Fault::None).runs(12).make_runs()?;
+    runs[4] = measured(Fault::MediaCallsFail).runs(5).make_runs()?.remove(4);
     let matrix = jensen_shannon_matrix(&shares(&runs)?.1)?;
     println!("Jensen-Shannon distances between twelve runs (Figure 3):");
     for row in 0..12 {
@@ -129,8 +130,8 @@ fn one_broken_run() -> Outcome {
 
 fn disabled_follow_up() -> Outcome {
     let runs = [
-        measured(Fault::None).records()?,
-        measured(Fault::NoMessageFollowUp).seed(1).runs(30).records()?,
+        measured(Fault::None).make_runs()?,
+        measured(Fault::NoMessageFollowUp).seed_set(1).runs(30).make_runs()?,
     ]
     .concat();
     let (actions, rows) = shares(&runs)?;

@@ -4,17 +4,18 @@
 //! [`assert`](Tester::assert). `SIMWARDEN_UPDATE=1 cargo test` approves the model's behaviour, and
 //! later tests turn red if it changes. The [`prelude`] has what most tests need.
 //!
-//! | To | Use |
-//! |---|---|
-//! | capture values | [`value`], [`agents`], [`locate`], or your own [`Tracker`] and [`Infolet`] |
-//! | check what must hold | [`always`], [`within`], [`conserved`] and the like, or your own [`Fact`] |
-//! | learn bounds from approved runs | [`std_devs`], [`quantile_band`], or your own [`Observation`] |
-//! | hear of each [`Violation`] | a [`Handler`] |
-//! | vary parameters | a [`Sweep`], and its [`Review`] |
-//! | test with no baseline | a [`Relation`], an [`Expectation`], or [`Tester::audit`] |
-//! | test a model in a framework | an [`adapter`], or [`pushed`] |
-//! | read the result | a [`Verdict`], its [`evidence`], and a [`Report`] |
-//! | work with finished runs | [`record`], a [`Judge`], and [`stats`] |
+//! | To | Call | With one from | Or your own |
+//! |---|---|---|---|
+//! | capture values | [`Tester::track`] | [`trackers`], [`events`] | [`Tracker`], [`Infolet`] |
+//! | check what must hold | [`Tester::fact`] | [`facts`] | [`Fact`] |
+//! | learn bounds from approved runs | [`Tester::observe`] | [`observations`] | [`Observation`] |
+//! | hear of each [`Violation`] | [`Tester::handler`] | [`handlers`] | [`Handler`] |
+//! | vary parameters | [`Tester::sweep`] | [`Sweep`] | |
+//! | test with no baseline | [`Tester::relation`], [`Tester::expect`] | [`Relation`], [`Expectation`] | |
+//! | test a model in a framework | [`Tester::new`] | [`adapter`] | [`adapter::Driver`] |
+//!
+//! A test ends in a [`Verdict`], with its [`evidence`] and a [`report`]. Finished runs are in
+//! [`record`], and the statistics in [`stats`].
 
 pub mod adapter;
 mod capture;
@@ -23,7 +24,7 @@ mod check;
 #[doc(hidden)]
 pub mod cli;
 mod error;
-mod events;
+pub mod events;
 #[cfg(feature = "import")]
 pub mod import;
 mod judge;
@@ -31,27 +32,46 @@ mod judge;
 mod manual;
 pub mod record;
 mod relation;
-mod report;
+pub mod report;
 mod shell;
 mod sim;
 pub mod stats;
 mod sweep;
 mod tester;
 
-pub use capture::{Agents, Capture, Infolet, Tracker, agents, locate, on_event, tracker, value};
-pub use check::{
-    Captured, CheckKind, Collect, Console, Demand, Fact, Findings, Flow, Handler, JsonLines,
-    Observation, StopEarly, Violation, always, conserved, eventually, handler, never, never_falls,
-    never_rises, observed_range, quantile_band, sometimes, std_devs, step_rule, within,
-};
+pub use capture::{Infolet, Tracker};
+pub use check::{Fact, Handler, Observation, Violation};
 pub use error::Error;
-pub use events::{ActionCounts, Event, Events, graph};
 pub use judge::{Judge, Reason, Signal, Tolerance, Verdict};
 pub use relation::{Expectation, Relation};
-pub use report::{Report, SuiteReport};
 pub use sim::{Outcome, Params, RunId, Schedule, Simulation, Stream};
 pub use sweep::{Review, Sweep};
-pub use tester::{Driver, Monitor, Tester, pushed, scratch_folder};
+pub use tester::Tester;
+
+/// The built-in [`Tracker`]s, and what one of your own writes to.
+pub mod trackers {
+    pub use crate::capture::{Agents, Capture, agents, from_fn, locate, on_event, value};
+}
+
+/// The built-in [`Fact`]s, and what one of your own reports to.
+pub mod facts {
+    pub use crate::check::facts::{
+        always, conserved, eventually, from_fn, never, never_falls, never_rises, sometimes,
+        step_rule, within,
+    };
+    pub use crate::check::{Demand, Findings};
+}
+
+/// The built-in [`Observation`]s, and what one of your own learns from.
+pub mod observations {
+    pub use crate::check::{Training, observed_range, quantile_band, std_devs};
+}
+
+/// The built-in [`Handler`]s, and what one of your own answers.
+pub mod handlers {
+    pub use crate::check::handlers::{Collect, Console, JsonLines, StopEarly, from_fn};
+    pub use crate::check::{CheckKind, Flow};
+}
 
 /// The parts of a [`Verdict`].
 pub mod evidence {
@@ -63,10 +83,10 @@ pub mod evidence {
 
 /// What most tests need: `use simwarden::prelude::*;`.
 pub mod prelude {
-    pub use crate::adapter::stepped;
+    pub use crate::facts::{always, conserved, eventually, never, sometimes, within};
+    pub use crate::trackers::{agents, locate, value};
     pub use crate::{
-        Fact, Observation, Outcome, Schedule, Signal, Simulation, Stream, Sweep, Tester, Tolerance,
-        Tracker, agents, always, conserved, eventually, locate, never, pushed, sometimes, std_devs,
-        value, within,
+        Fact, Infolet, Observation, Outcome, Schedule, Signal, Simulation, Stream, Sweep, Tester,
+        Tolerance, Tracker,
     };
 }

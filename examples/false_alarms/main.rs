@@ -30,7 +30,7 @@ pub struct Case<'a> {
 impl Case<'_> {
     /// Records version 0, and checks any other.
     pub fn run<S: Simulation + 'static>(&self, tester: Tester<S>) -> Result<Verdict, Error> {
-        let tester = tester.seed(self.seeds).rate(self.rate).threads(1).baseline(self.baseline);
+        let tester = tester.seed_set(self.seeds).rate(self.rate).threads(1).baseline(self.baseline);
         if self.version == 0 { tester.record() } else { tester.run() }
     }
 }

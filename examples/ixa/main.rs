@@ -7,8 +7,8 @@ mod verdicts;
 use ixa::Context;
 use model::{Fault, Health, Parameters, Person, count};
 use simwarden::adapter::ixa as adapter;
+use simwarden::facts::step_rule;
 use simwarden::prelude::*;
-use simwarden::step_rule;
 use verdicts::{is_replay, show};
 
 fn tester(fault: Fault) -> Tester<Context> {

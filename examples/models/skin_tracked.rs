@@ -1,5 +1,6 @@
 //! Two tests of the skin model.
 
+use simwarden::observations::std_devs;
 use simwarden::prelude::*;
 
 use super::skin::{Cell, Kind, Plate};

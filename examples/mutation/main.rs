@@ -127,7 +127,7 @@ impl Study {
         record(&bench.observed(&test)?)?;
         bench.try_out(make, "original")?;
         let count = ENSEMBLE + if self.is_sample { 200 } else { 2000 };
-        let healthy = trial::records(&test.seed(self.seeds ^ HEALTHY_SEEDS).runs(count))?;
+        let healthy = trial::records(&test.seed_set(self.seeds ^ HEALTHY_SEEDS).runs(count))?;
         trial::store(bench.folder, "healthy", &healthy)?;
 
         let all = mutants::of(model, &forge::source(model)?)?.into_iter();

@@ -4,9 +4,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use simwarden::handlers::CheckKind;
+use simwarden::observations::std_devs;
 use simwarden::prelude::*;
 use simwarden::record::{Baseline, RunRecord};
-use simwarden::{CheckKind, std_devs};
 
 /// The numbers of runs that the rules are given.
 pub const BUDGETS: [usize; 4] = [12, 16, 30, 60];
@@ -43,7 +44,10 @@ pub struct Bench<'a> {
 impl Bench<'_> {
     /// The test of a version, on the approved baseline.
     pub fn test<S: Simulation + 'static>(self, make: Maker<S>, name: &str) -> Tester<S> {
-        make(name, 0).seed(self.seeds).timeout(TIMEOUT).baseline(self.folder.join("approved.json"))
+        make(name, 0)
+            .seed_set(self.seeds)
+            .timeout(TIMEOUT)
+            .baseline(self.folder.join("approved.json"))
     }
 
     /// The same with MASTER's two-sigma observation of each metric. Its baseline is kept too small
@@ -60,7 +64,7 @@ impl Bench<'_> {
         let test = self.test(make, name);
         let mut trial = Trial { runs: records(&test.clone().runs(RUNS))?, ..Trial::default() };
         if !trial.runs.iter().any(RunRecord::has_failed) {
-            trial.moved = records(&make(name, 1).seed(self.seeds).timeout(TIMEOUT).runs(RUNS))?;
+            trial.moved = records(&make(name, 1).seed_set(self.seeds).timeout(TIMEOUT).runs(RUNS))?;
             trial.violations = violations(&self.observed(&test)?, RUNS)?;
         }
         for budget in BUDGETS {
@@ -73,7 +77,7 @@ impl Bench<'_> {
 
 /// A test's runs, without the traces that only reports use.
 pub fn records<S: Simulation + 'static>(test: &Tester<S>) -> Outcome<Vec<RunRecord>> {
-    Ok(Baseline::new(test.records()?).runs)
+    Ok(Baseline::new(test.make_runs()?).runs)
 }
 
 /// How often each of so many runs crossed the bounds of the test's observations.

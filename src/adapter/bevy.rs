@@ -3,7 +3,8 @@
 use bevy_ecs::prelude::{Component, Entity, EntityRef, Schedule, World};
 
 use super::stepped;
-use crate::{Agents, Driver};
+use crate::adapter::Driver;
+use crate::trackers::Agents;
 
 /// A run in which each step runs the schedule and then clears the world's change trackers.
 pub fn model(world: World, mut schedule: Schedule) -> impl Driver<State = World> {

@@ -1,10 +1,12 @@
 //! Driving any value from a closure.
 
-use crate::{Driver, Outcome, pushed};
+use crate::Outcome;
+use crate::adapter::{Driver, pushed};
 
 /// A run of a model that implements no trait. `step` advances it by one step.
 ///
 /// ```
+/// use simwarden::adapter::stepped;
 /// use simwarden::prelude::*;
 ///
 /// struct Tank { level: f64 }

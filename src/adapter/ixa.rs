@@ -7,8 +7,10 @@ use ixa::entity::property::Property;
 use ixa::entity::{ContextEntitiesExt, Entity, EntityId};
 use ixa::{Context, ContextRandomExt, ContextReportExt, ExecutionPhase, RngId};
 
+use crate::Outcome;
+use crate::adapter::{Driver, Monitor, pushed, scratch_folder};
 use crate::tester::is_in_run;
-use crate::{Agents, Driver, Monitor, Outcome, pushed, scratch_folder};
+use crate::trackers::Agents;
 
 /// A run of the model that `init` sets up in a context seeded with `seed`.
 ///

@@ -6,7 +6,8 @@ use krabmaga::engine::agent::Agent;
 use krabmaga::engine::schedule::Schedule;
 use krabmaga::engine::state::State;
 
-use crate::{Agents, Outcome, Simulation};
+use crate::trackers::Agents;
+use crate::{Outcome, Simulation};
 
 /// A krABMaga state with its schedule, run as `simulate!` runs it. It dereferences to the state.
 pub struct Model<T> {

@@ -1,5 +1,5 @@
-//! Ways to test a model without touching its source: a closure that steps it, or the adapter of
-//! its framework. Each framework is behind the feature of its name.
+//! Ways to test a model without touching its source: a closure that steps it, a [`Monitor`] for an
+//! engine that owns its loop, or the adapter of its framework, behind the feature of that name.
 
 #[cfg(feature = "bevy")]
 pub mod bevy;
@@ -10,3 +10,5 @@ pub mod ixa;
 pub mod krabmaga;
 
 pub use closure::{stepped, try_stepped};
+
+pub use crate::tester::{Driver, Monitor, pushed, scratch_folder};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Capture, Infolet, Roster, Tracker, tracker};
+use super::{Capture, Infolet, Roster, Tracker, from_fn};
 use crate::sim::Outcome;
 
 /// Takes a stretch of agents, whose ids count up from the first argument.
@@ -94,7 +94,7 @@ impl<S: 'static, A: 'static> Agents<S, A> {
         F: Fn(&A) -> I + Clone + Send + Sync + 'static,
     {
         let agents = self.clone();
-        tracker(name, move |state: &S, out: &mut Capture| {
+        from_fn(name, move |state: &S, out: &mut Capture| {
             if out.wants_ids() || !I::IS_NUMBER {
                 agents.for_each(state, |id, agent| out.agent(id, read(agent)));
             } else {
@@ -120,7 +120,7 @@ impl<S: 'static, A: 'static> Agents<S, A> {
         C: Fn(&T, &T) -> I + Clone + Send + Sync + 'static,
     {
         let (agents, mut roster) = (self.clone(), Roster::new());
-        tracker(name, move |state: &S, out: &mut Capture| {
+        from_fn(name, move |state: &S, out: &mut Capture| {
             agents.follow(state, &mut roster, |id, agent, before| {
                 let now = remember(agent);
                 if let Some(before) = before {
@@ -139,7 +139,7 @@ impl<S: 'static, A: 'static> Agents<S, A> {
         F: Fn(&A) -> Option<I> + Clone + Send + Sync + 'static,
     {
         let (agents, mut roster) = (self.clone(), Roster::new());
-        tracker(name, move |state: &S, out: &mut Capture| {
+        from_fn(name, move |state: &S, out: &mut Capture| {
             agents.follow(state, &mut roster, |id, agent, happened| {
                 happened == Some(true) || event(agent).map(|seen| out.agent(id, seen)).is_some()
             })

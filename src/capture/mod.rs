@@ -23,5 +23,5 @@ pub use sink::Capture;
 pub use summary::{Metric, Statistic, Summary};
 pub use trace::Trace;
 pub(crate) use tracker::Scheduled;
-pub use tracker::{Tracker, on_event, tracker, value};
+pub use tracker::{Tracker, from_fn, on_event, value};
 pub use window::Window;

@@ -19,7 +19,7 @@ const MOST_METRICS: usize = 5000;
 ///
 /// ```
 /// use simwarden::record::{Statistic, Window};
-/// use simwarden::Capture;
+/// use simwarden::trackers::Capture;
 ///
 /// let mut capture = Capture::new("wealth");
 /// for step in 0..10 {
@@ -34,7 +34,7 @@ pub struct Capture {
     step: u64,
     window: Window,
     window_end: u64,
-    /// Captured steps, by window.
+    /// Training steps, by window.
     captures: Vec<u64>,
     /// The sums of those steps and of their squares, by window.
     step_sums: Vec<[f64; 2]>,

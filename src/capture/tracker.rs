@@ -10,7 +10,8 @@ use crate::sim::{Outcome, Schedule};
 /// Each run gets a fresh clone, so a tracker can remember earlier steps in its own fields.
 ///
 /// ```
-/// use simwarden::{Capture, Outcome, Tracker};
+/// use simwarden::trackers::Capture;
+/// use simwarden::{Outcome, Tracker};
 ///
 /// /// The lowest price so far.
 /// #[derive(Clone)]
@@ -84,7 +85,7 @@ where
 }
 
 /// A tracker from a closure that captures whatever it likes. Each run gets a fresh clone of it.
-pub fn tracker<S, F>(name: &str, capture: F) -> impl Tracker<S> + use<S, F>
+pub fn from_fn<S, F>(name: &str, capture: F) -> impl Tracker<S> + use<S, F>
 where
     F: FnMut(&S, &mut Capture) -> Outcome + Clone + Send + Sync + 'static,
 {
@@ -97,7 +98,7 @@ where
     I: Infolet,
     F: Fn(&S) -> I + Clone + Send + Sync + 'static,
 {
-    tracker(name, move |state: &S, out: &mut Capture| {
+    from_fn(name, move |state: &S, out: &mut Capture| {
         out.model(read(state));
         Ok(())
     })
@@ -109,7 +110,7 @@ where
     I: Infolet,
     F: Fn(&S) -> Option<I> + Clone + Send + Sync + 'static,
 {
-    tracker(name, move |state: &S, out: &mut Capture| {
+    from_fn(name, move |state: &S, out: &mut Capture| {
         if let Some(infolet) = event(state) {
             out.model(infolet);
         }

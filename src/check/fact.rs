@@ -22,7 +22,8 @@ pub enum Demand {
 /// Each run gets a fresh clone, so a fact can remember earlier steps in its own fields.
 ///
 /// ```
-/// use simwarden::{Fact, Findings, Outcome};
+/// use simwarden::facts::Findings;
+/// use simwarden::{Fact, Outcome};
 ///
 /// #[derive(Clone)]
 /// struct Even;

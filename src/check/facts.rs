@@ -34,7 +34,8 @@ where
     }
 }
 
-pub(crate) fn from_closure<S, F>(name: &str, check: F) -> impl Fact<S> + use<S, F>
+/// A fact from a closure that reports whatever it likes. Each run gets a fresh clone of it.
+pub fn from_fn<S, F>(name: &str, check: F) -> impl Fact<S> + use<S, F>
 where
     F: FnMut(&S, &mut Findings) -> Outcome + Clone + Send + Sync + 'static,
 {
@@ -124,7 +125,7 @@ where
         last = Some(now);
         Ok(())
     };
-    from_closure(name, check)
+    from_fn(name, check)
 }
 
 /// From each checked step to the next, a value changes only as `allowed(before, now)` permits.
@@ -187,7 +188,7 @@ where
         }
         Ok(())
     };
-    from_closure(name, check)
+    from_fn(name, check)
 }
 
 #[derive(Clone)]

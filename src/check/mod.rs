@@ -2,22 +2,22 @@
 
 mod agent_facts;
 mod fact;
-mod facts;
+pub mod facts;
 mod findings;
 mod handler;
+pub mod handlers;
 mod observation;
 mod observations;
+mod training;
 mod violation;
 
 pub use fact::{Demand, Fact};
-pub(crate) use facts::from_closure;
-pub use facts::{
-    always, conserved, eventually, never, never_falls, never_rises, sometimes, step_rule, within,
-};
 pub use findings::Findings;
 pub(crate) use findings::Handlers;
-pub use handler::{Collect, Console, Flow, Handler, JsonLines, StopEarly, handler};
+pub use handler::{Flow, Handler};
+pub(crate) use handlers::{JsonLines, StopEarly};
 pub(crate) use observation::AnyObservation;
-pub use observation::{Captured, Observation};
+pub use observation::Observation;
 pub use observations::{observed_range, quantile_band, std_devs};
+pub use training::Training;
 pub use violation::{CheckKind, Tally, Violation};

@@ -1,11 +1,11 @@
-//! The `Observation` trait, and the values that observations learn from.
+//! The `Observation` trait.
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Findings;
-use crate::capture::{Moments, Scheduled};
-use crate::sim::{Outcome, Schedule, stable_hash};
+use super::{Findings, Training};
+use crate::capture::Scheduled;
+use crate::sim::{Outcome, Schedule};
 
 /// A bound on a metric, learned from approved runs and stored in the baseline as JSON.
 ///
@@ -15,7 +15,8 @@ use crate::sim::{Outcome, Schedule, stable_hash};
 ///
 /// ```
 /// use serde::{Deserialize, Serialize};
-/// use simwarden::{Captured, Observation, Outcome};
+/// use simwarden::observations::Training;
+/// use simwarden::{Observation, Outcome};
 ///
 /// #[derive(Clone, Default, Serialize, Deserialize)]
 /// struct BelowTwiceTheMean(f64);
@@ -29,8 +30,8 @@ use crate::sim::{Outcome, Schedule, stable_hash};
 ///         "price"
 ///     }
 ///
-///     fn learn(&mut self, captured: &Captured) -> Outcome {
-///         self.0 = 2.0 * captured.mean();
+///     fn learn(&mut self, training: &Training) -> Outcome {
+///         self.0 = 2.0 * training.mean();
 ///         Ok(())
 ///     }
 ///
@@ -51,7 +52,7 @@ pub trait Observation: Serialize + DeserializeOwned + Clone + Send + Sync + 'sta
     fn metric(&self) -> &str;
 
     /// Sets the bound from the training runs.
-    fn learn(&mut self, captured: &Captured) -> Outcome;
+    fn learn(&mut self, training: &Training) -> Outcome;
 
     /// Whether a value is within the bound. A missing value comes as NaN.
     fn allows(&self, value: f64) -> bool;
@@ -79,8 +80,8 @@ impl<O: Observation> Observation for Scheduled<O> {
         self.inner.metric()
     }
 
-    fn learn(&mut self, captured: &Captured) -> Outcome {
-        self.inner.learn(captured)
+    fn learn(&mut self, training: &Training) -> Outcome {
+        self.inner.learn(training)
     }
 
     fn allows(&self, value: f64) -> bool {
@@ -111,16 +112,16 @@ impl<'de, O: Deserialize<'de>> Deserialize<'de> for Scheduled<O> {
 
 /// An [`Observation`] of any type.
 pub(crate) trait AnyObservation: Send + Sync {
-    /// What it learns from `captured`, as JSON.
-    fn learned(&self, captured: &Captured) -> Outcome<serde_json::Value>;
+    /// What it learns from `training`, as JSON.
+    fn learned(&self, training: &Training) -> Outcome<serde_json::Value>;
     fn restored(&self, stored: &serde_json::Value) -> Outcome<Box<dyn AnyObservation>>;
     fn check(&self, values: &[f64], agents: &[Option<u64>], out: &mut Findings);
 }
 
 impl<O: Observation> AnyObservation for O {
-    fn learned(&self, captured: &Captured) -> Outcome<serde_json::Value> {
+    fn learned(&self, training: &Training) -> Outcome<serde_json::Value> {
         let mut taught = self.clone();
-        taught.learn(captured)?;
+        taught.learn(training)?;
         Ok(serde_json::to_value(taught)?)
     }
 
@@ -137,104 +138,5 @@ impl<O: Observation> AnyObservation for O {
             }
         }
         out.turn_to(None, 0);
-    }
-}
-
-/// The finite values that a metric took in the training runs, in bounded memory.
-///
-/// The count, mean, standard deviation and extremes are exact. Quantiles come from a uniform
-/// sample of up to 20,000 values.
-#[derive(Clone, Debug, Default)]
-pub struct Captured {
-    moments: Moments,
-    /// Values with random priorities. The lowest priorities are a uniform sample of any union.
-    lottery: Vec<(u64, f64)>,
-    cutoff: Option<u64>,
-    ticket: u64,
-    sample: Vec<f64>,
-}
-
-impl Captured {
-    const SAMPLE: usize = 20_000;
-
-    /// How many values there were. Never 0.
-    pub fn count(&self) -> u64 {
-        self.moments.count
-    }
-
-    /// Their mean.
-    pub fn mean(&self) -> f64 {
-        self.moments.mean
-    }
-
-    /// Their standard deviation.
-    pub fn std_dev(&self) -> f64 {
-        self.moments.spread
-    }
-
-    /// The smallest.
-    pub fn min(&self) -> f64 {
-        self.moments.min
-    }
-
-    /// The largest.
-    pub fn max(&self) -> f64 {
-        self.moments.max
-    }
-
-    /// The smallest sampled value that at least this share of the sample does not exceed.
-    pub fn quantile(&self, share: f64) -> f64 {
-        let rank = (share * self.sample.len() as f64).ceil() as usize;
-        self.sample[rank.clamp(1, self.sample.len()) - 1]
-    }
-
-    /// The sample, in ascending order.
-    pub fn sample(&self) -> &[f64] {
-        &self.sample
-    }
-
-    pub(crate) fn for_run(seed: u64) -> Self {
-        Self { ticket: stable_hash(&seed.to_le_bytes()), ..Self::default() }
-    }
-
-    pub(crate) fn add(&mut self, values: &[f64]) {
-        let finite: Vec<f64> = values.iter().copied().filter(|value| value.is_finite()).collect();
-        self.moments
-            .merge(&Moments::of(&finite, &[finite.len()], &mut Vec::new()).unwrap_or_default());
-        for value in finite {
-            // Knuth's MMIX generator. Only the order of its high bits matters here.
-            self.ticket =
-                self.ticket.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-            self.enter((self.ticket, value));
-        }
-    }
-
-    pub(crate) fn merge(&mut self, other: &Self) {
-        self.moments.merge(&other.moments);
-        other.lottery.iter().for_each(|&entry| self.enter(entry));
-    }
-
-    /// Makes the sample ready to read.
-    pub(crate) fn close(&mut self) {
-        self.draw();
-        self.sample = self.lottery.iter().map(|entry| entry.1).collect();
-        self.sample.sort_by(f64::total_cmp);
-    }
-
-    fn enter(&mut self, entry: (u64, f64)) {
-        if self.cutoff.is_none_or(|cutoff| entry.0 < cutoff) {
-            self.lottery.push(entry);
-            if self.lottery.len() >= 2 * Self::SAMPLE {
-                self.draw();
-            }
-        }
-    }
-
-    fn draw(&mut self) {
-        if self.lottery.len() > Self::SAMPLE {
-            self.cutoff =
-                Some(self.lottery.select_nth_unstable_by_key(Self::SAMPLE, |entry| entry.0).1.0);
-            self.lottery.truncate(Self::SAMPLE);
-        }
     }
 }

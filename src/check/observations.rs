@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Captured, Observation};
+use super::{Observation, Training};
 use crate::sim::{Outcome, float_noise, round_within};
 
 /// A metric stays within `k` standard deviations of its mean. MASTER's rule has `k` = 2.
@@ -55,8 +55,8 @@ impl Observation for Band {
         &self.metric
     }
 
-    fn learn(&mut self, captured: &Captured) -> Outcome {
-        let (mean, std_dev) = (captured.mean(), captured.std_dev());
+    fn learn(&mut self, training: &Training) -> Outcome {
+        let (mean, std_dev) = (training.mean(), training.std_dev());
         let (low, high) = match self.rule {
             Rule::StdDevs(k) if k > 0.0 && k.is_finite() => {
                 (mean - k * std_dev, mean + k * std_dev)
@@ -64,9 +64,9 @@ impl Observation for Band {
             Rule::StdDevs(_) => {
                 return Err("the number of standard deviations must be positive".into());
             }
-            Rule::Range => (captured.min(), captured.max()),
+            Rule::Range => (training.min(), training.max()),
             Rule::Quantiles(low, high) if 0.0 <= low && low < high && high <= 1.0 => {
-                (captured.quantile(low), captured.quantile(high))
+                (training.quantile(low), training.quantile(high))
             }
             Rule::Quantiles(..) => return Err("quantiles must rise from 0 to 1".into()),
         };

@@ -42,13 +42,13 @@ pub struct Violation {
     pub observed: String,
     /// What should have been.
     pub expected: String,
-    /// The run's first state, from [`Simulation::snapshot`](crate::Simulation::snapshot).
+    /// The run's first state, from [`Tester::snapshot`](crate::Tester::snapshot).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub initial_state: Option<Arc<serde_json::Value>>,
     /// The snapshot at this step. Only a fact's first violation in a run has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub state: Option<Arc<serde_json::Value>>,
-    /// The agent at this step, from [`Agents::describe`](crate::Agents::describe). Only a fact's
+    /// The agent at this step, from [`Agents::describe`](crate::trackers::Agents::describe). Only a fact's
     /// first violation in a run has it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub agent_state: Option<String>,

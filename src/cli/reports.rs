@@ -9,7 +9,8 @@ use super::{ERROR, RED, output};
 use crate::error::require;
 use crate::record::Baseline;
 use crate::report::{Digest, Format, save};
-use crate::{Error, Judge, Report, SuiteReport, Verdict};
+use crate::report::{Report, SuiteReport};
+use crate::{Error, Judge, Verdict};
 
 /// The reports that a command asks for, and what they are made from.
 #[derive(Default)]

@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Event;
-use crate::capture::{Capture, Tracker, tracker};
+use crate::capture::{Capture, Tracker};
 use crate::check::{Fact, Findings};
 use crate::sim::{Outcome, Schedule};
+use crate::{facts, trackers};
 
 /// Visits the log's entries from a position on, and returns its length.
 type Read<S> = dyn Fn(&S, usize, &mut dyn FnMut(Event)) -> usize + Send + Sync;
@@ -15,7 +16,7 @@ type Read<S> = dyn Fn(&S, usize, &mut dyn FnMut(Event)) -> usize + Send + Sync;
 /// each reads as an [`Event`].
 ///
 /// ```
-/// use simwarden::{Event, Events};
+/// use simwarden::events::{Event, Events};
 ///
 /// struct Forum { log: Vec<(u64, &'static str)> }
 ///
@@ -64,7 +65,7 @@ impl<S: 'static> Events<S> {
     /// events go to the infolet log, if the test keeps one.
     pub fn actions(&self, name: &str) -> impl Tracker<S> + use<S> {
         let mut events = self.clone();
-        tracker(name, move |state: &S, out: &mut Capture| {
+        trackers::from_fn(name, move |state: &S, out: &mut Capture| {
             events.read_new(state, |event| {
                 out.log(&event);
                 match event.error {
@@ -78,7 +79,7 @@ impl<S: 'static> Events<S> {
     /// Counts each pair of consecutive successful actions by one actor, as `name=first > second`.
     pub fn pairs(&self, name: &str) -> impl Tracker<S> + use<S> {
         let (mut events, mut last) = (self.clone(), HashMap::new());
-        tracker(name, move |state: &S, out: &mut Capture| {
+        trackers::from_fn(name, move |state: &S, out: &mut Capture| {
             events.read_new(state, |event| {
                 if event.error.is_none()
                     && let Some(before) = last.insert(event.actor, event.action.clone())
@@ -96,7 +97,7 @@ impl<S: 'static> Events<S> {
         F: Fn(&Event) -> Option<I> + Clone + Send + Sync + 'static,
     {
         let mut events = self.clone();
-        tracker(name, move |state: &S, out: &mut Capture| {
+        trackers::from_fn(name, move |state: &S, out: &mut Capture| {
             events.read_new(state, |event| {
                 read(&event).into_iter().for_each(|infolet| out.model(infolet))
             })
@@ -122,7 +123,7 @@ impl<S: 'static> Events<S> {
         F: Fn(&S, &Event) -> bool + Clone + Send + Sync + 'static,
     {
         let (mut events, mut waiting) = (self.clone(), Vec::new());
-        crate::check::from_closure(name, move |state: &S, out: &mut Findings| {
+        facts::from_fn(name, move |state: &S, out: &mut Findings| {
             let now = out.step();
             events
                 .read_new(state, |event| waiting.extend(trigger(&event).then_some((now, event))))?;
@@ -200,7 +201,7 @@ impl<S: 'static, F: Fact<Event>> Fact<S> for ForEvents<S, F> {
         self.fact.schedule()
     }
 
-    fn demand(&self) -> crate::Demand {
+    fn demand(&self) -> crate::facts::Demand {
         self.fact.demand()
     }
 }

@@ -11,8 +11,7 @@ use crate::sim::{float_noise, round_within};
 
 /// The spread of one metric's [`Trace`] over many runs.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Band {
+pub(crate) struct Band {
     /// The metric.
     pub metric: Arc<str>,
     /// Steps to a bin. Bin `i` starts at step `i * width`.

@@ -20,13 +20,13 @@ const VERSION: u64 = 1;
 pub struct Baseline {
     /// What must stay the same for runs to be comparable: the step limit, and each tracker's and
     /// observation's schedule.
-    pub setup: BTreeMap<String, String>,
+    pub(crate) setup: BTreeMap<String, String>,
     /// Whether a seed gave the same run twice when this was recorded.
-    pub replayable: bool,
+    pub(crate) replayable: bool,
     /// What each observation learned.
     pub observations: BTreeMap<String, serde_json::Value>,
     /// Where the runs lay over time.
-    pub bands: Vec<Band>,
+    pub(crate) bands: Vec<Band>,
     /// The runs.
     pub runs: Vec<RunRecord>,
     /// Odd runs that were approved one by one. They widen what counts as normal for a single run.

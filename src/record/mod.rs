@@ -7,7 +7,7 @@ mod journal;
 mod run;
 mod shard;
 
-pub use band::Band;
+pub(crate) use band::Band;
 pub use baseline::Baseline;
 pub(crate) use file::{file_stem, read_versioned, write_atomically};
 pub(crate) use journal::Journal;

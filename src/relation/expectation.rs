@@ -21,7 +21,8 @@ pub(super) struct Rates {
 /// Something that theory, or the specification, says about the runs as a whole.
 ///
 /// ```
-/// # use simwarden::{Expectation, prelude::*};
+/// # use simwarden::Expectation;
+/// # use simwarden::prelude::*;
 /// # struct Die { stream: Stream, face: usize }
 /// # impl Simulation for Die {
 /// #     fn step(&mut self) -> Outcome { Ok(self.face = 1 + self.stream.below(6)) }

@@ -26,7 +26,8 @@ type Version<S> =
 /// and what must follow from it. Runs before and after are paired by seed.
 ///
 /// ```
-/// # use simwarden::{Relation, prelude::*};
+/// # use simwarden::Relation;
+/// # use simwarden::prelude::*;
 /// # struct Walk { stream: Stream, x: f64, drift: f64 }
 /// # impl Simulation for Walk {
 /// #     fn step(&mut self) -> Outcome { Ok(self.x += self.drift + self.stream.normal()) }

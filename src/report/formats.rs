@@ -17,7 +17,8 @@ type Replay<'a> = dyn Fn(&RunId) -> String + 'a;
 ///
 /// ```no_run
 /// use simwarden::record::Baseline;
-/// use simwarden::{Judge, Report};
+/// use simwarden::Judge;
+/// use simwarden::report::Report;
 ///
 /// let (old, new) = (Baseline::load("old.json")?, Baseline::load("new.json")?);
 /// let verdict = Judge::new().compare("flock", &old, new.runs)?;

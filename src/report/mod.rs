@@ -1,4 +1,4 @@
-//! A verdict for people and programs to read.
+//! A verdict, or a whole suite of them, as a web page, JSON, JUnit XML, Markdown or CSV.
 
 mod colour;
 mod csv;

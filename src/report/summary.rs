@@ -11,7 +11,7 @@ use crate::record::read_versioned;
 /// Every test of a `cargo test` or nextest run, read from the reports that `SIMWARDEN_REPORT` made.
 ///
 /// ```no_run
-/// let suite = simwarden::SuiteReport::read("target/simwarden/reports")?;
+/// let suite = simwarden::report::SuiteReport::read("target/simwarden/reports")?;
 /// std::fs::write("comment.md", suite.markdown())?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

@@ -55,22 +55,16 @@ impl Schedule {
         Self(When::End)
     }
 
-    /// Whether `step` is on the schedule. `is_last` says that the run ends there.
+    /// Whether `step` is on the schedule even if the run goes on.
     #[inline]
-    pub fn is_due(&self, step: u64, is_last: bool) -> bool {
+    pub(crate) fn is_due(&self, step: u64) -> bool {
         match self.0 {
             When::Stride { first, last, stride } => {
                 first <= step && step <= last && (stride == 1 || step.is_multiple_of(stride))
             }
             When::Listed(ref steps) => steps.binary_search(&step).is_ok(),
-            When::End => is_last,
+            When::End => false,
         }
-    }
-
-    /// Whether `step` is on the schedule even if the run goes on.
-    #[inline]
-    pub(crate) fn is_regularly_due(&self, step: u64) -> bool {
-        self.is_due(step, false)
     }
 
     pub(crate) fn is_end(&self) -> bool {

@@ -24,10 +24,4 @@ pub trait Simulation {
     /// Called before trackers and facts look at the model, for engines that need `&mut` to
     /// prepare a query.
     fn prepare(&mut self) {}
-
-    /// The state as JSON. It is taken at the start of each run and when a fact first breaks, and
-    /// goes with the violation.
-    fn snapshot(&self) -> Option<serde_json::Value> {
-        None
-    }
 }

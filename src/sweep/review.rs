@@ -120,8 +120,8 @@ impl<S: 'static> Review<S> {
     /// Attacks a green: searches the sweep's space, in at most `budget` runs, for parameters that
     /// crash the model or break a fact, and shrinks what it finds.
     ///
-    /// The search follows values as they near the bounds of [`within`](crate::within) and
-    /// [`conserved`](crate::conserved), and drives each tracked metric to its extremes.
+    /// The search follows values as they near the bounds of [`within`](crate::facts::within) and
+    /// [`conserved`](crate::facts::conserved), and drives each tracked metric to its extremes.
     pub fn attack(&self, budget: usize) -> Result<Verdict, Error> {
         require!(
             !self.tester.space.axes.is_empty(),

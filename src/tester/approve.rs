@@ -5,7 +5,7 @@ use super::runner::{Order, lock};
 use super::session::Session;
 use super::settings::setup_changes;
 use crate::Error;
-use crate::check::Captured;
+use crate::check::Training;
 use crate::error::require;
 use crate::judge::{Look, Pairing, Reason, Signal, Verdict, require_reached, require_sometimes};
 use crate::record::{Baseline, RunRecord};
@@ -90,7 +90,7 @@ impl Session {
         }
         let by_run = std::mem::take(&mut lock(&order.gleanings).captured);
         for (index, bound) in self.settings.bounds.iter().enumerate() {
-            let mut captured = Captured::default();
+            let mut captured = Training::default();
             by_run.values().for_each(|run| captured.merge(&run[index]));
             if captured.count() == 0 {
                 self.require_yield(&runs, &[])?;

@@ -136,8 +136,8 @@ impl<S: 'static> Tester<S> {
     }
 
     /// Picks another fixed set of seeds. The default is set 0.
-    pub fn seed(mut self, seed: u64) -> Self {
-        self.settings.seed = seed;
+    pub fn seed_set(mut self, set: u64) -> Self {
+        self.settings.seed = set;
         self
     }
 
@@ -189,15 +189,15 @@ impl<S: 'static> Tester<S> {
         self
     }
 
-    /// Says how to write down the state, in place of [`Simulation::snapshot`](crate::Simulation::snapshot).
-    /// It is taken at the start of each run and when a fact first breaks, and goes with the violation.
+    /// Says how to write down the state. It is taken at the start of each run and when a fact first
+    /// breaks, and goes with the violation.
     pub fn snapshot<T: Serialize>(
         mut self,
         take: impl Fn(&S) -> T + Send + Sync + 'static,
     ) -> Self {
         let as_json = move |state: &S| {
-            let json = serde_json::to_value(take(state));
-            Some(json.unwrap_or_else(|error| format!("not writable as JSON: {error}").into()))
+            serde_json::to_value(take(state))
+                .unwrap_or_else(|error| format!("not writable as JSON: {error}").into())
         };
         self.probes.snapshot = Some(Arc::new(as_json));
         self
@@ -298,7 +298,7 @@ impl<S: 'static> Tester<S> {
 
     /// Makes the runs and returns their records unjudged, for a [`Judge`](crate::Judge) or your own
     /// analysis. It reads no baseline, so observations are not checked, and handlers hear nothing.
-    pub fn records(&self) -> Result<Vec<RunRecord>, Error> {
+    pub fn make_runs(&self) -> Result<Vec<RunRecord>, Error> {
         let mut session = self.session()?;
         (session.order.by_window, session.order.keeps_trace) = (true, true);
         session.make_quietly(session.ids(0..session.points.len() * session.replicates(None)))

@@ -11,7 +11,7 @@ use crate::sim::{Outcome, Simulation};
 /// is what [`pushed`] and the [adapters](crate::adapter) return.
 #[diagnostic::on_unimplemented(
     message = "simwarden does not know how to run `{Self}`",
-    note = "implement `Simulation` for it, or wrap it: `stepped(model, |model| ...)`"
+    note = "implement `Simulation` for it, or wrap it: `adapter::stepped(model, |model| ...)`"
 )]
 pub trait Driver {
     /// What trackers and facts look at.
@@ -29,7 +29,6 @@ impl<S: Simulation> Driver for S {
     fn drive(mut self, mut monitor: Monitor<S>) -> Outcome {
         monitor.start(&mut self);
         let watch = monitor.watch();
-        watch.own_snapshot = S::snapshot;
         loop {
             self.prepare();
             let is_over = self.is_over();
@@ -48,6 +47,7 @@ impl<S: Simulation> Driver for S {
 /// the monitor.
 ///
 /// ```
+/// use simwarden::adapter::pushed;
 /// use simwarden::prelude::*;
 ///
 /// /// Calls back with each balance, until told to stop or ruined.

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use super::runner::{Bound, Order, lock};
 use super::session::Session;
 use crate::Error;
-use crate::check::{AnyObservation, Captured, Findings};
+use crate::check::{AnyObservation, Findings, Training};
 use crate::record::{Baseline, RunRecord};
 use crate::report::{Film, Flags, Reel, Report, Scene};
 use crate::sim::{Outcome, RunId, Schedule};
@@ -29,7 +29,7 @@ struct Camera {
 }
 
 impl AnyObservation for Camera {
-    fn learned(&self, _: &Captured) -> Outcome<serde_json::Value> {
+    fn learned(&self, _: &Training) -> Outcome<serde_json::Value> {
         Ok(serde_json::Value::Null)
     }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::runner::{Bound, Order, lock};
 use crate::capture::{Capture, Metric};
-use crate::check::{Captured, CheckKind, Demand, Findings, Tally};
+use crate::check::{CheckKind, Demand, Findings, Tally, Training};
 use crate::record::{End, RunRecord};
 use crate::sim::{Outcome, RunId, Schedule};
 
@@ -30,7 +30,7 @@ pub(super) struct Ledger {
     captures: Vec<(Arc<str>, Capture)>,
     /// The number of violations of each observation, as a metric.
     counts: Option<Capture>,
-    training: Vec<Captured>,
+    training: Vec<Training>,
 }
 
 impl Ledger {
@@ -58,7 +58,7 @@ impl Ledger {
             captures: trackers.map(capture).collect(),
             counts: (order.bounds.len() > learners)
                 .then(|| Capture::with_trace(Bound::COUNTS.into(), order.keeps_trace)),
-            training: (0..learners).map(|_| Captured::for_run(id.seed.unwrap_or(0))).collect(),
+            training: (0..learners).map(|_| Training::for_run(id.seed.unwrap_or(0))).collect(),
             order: order.clone(),
         }
     }
@@ -76,7 +76,7 @@ impl Ledger {
         let capture = &self.captures[tracker].1;
         capture.check()?;
         if capture.keeps_owners {
-            self.apply_observations(tracker, Schedule::is_regularly_due);
+            self.apply_observations(tracker, Schedule::is_due);
         }
         if self.order.log.is_some() { self.write_log(tracker) } else { Ok(()) }
     }

@@ -11,7 +11,7 @@ pub(super) type Deposit<S> = Arc<Mutex<Option<Box<Watch<S>>>>>;
 /// Shows the states of one run to a test's trackers, facts and observations.
 ///
 /// It is `Send` and borrows nothing, so an engine's callback can own it. It must be finished or
-/// dropped by the time [`Driver::drive`](crate::Driver::drive) returns.
+/// dropped by the time [`Driver::drive`](crate::adapter::Driver::drive) returns.
 pub struct Monitor<S> {
     watch: Option<Box<Watch<S>>>,
     deposit: Deposit<S>,

@@ -56,7 +56,7 @@ pub(crate) type Viewer<S> = dyn FnMut(&S, u64) + Send;
 type Until<S> = dyn Fn() -> Box<Condition<S>> + Send + Sync;
 pub(super) type Condition<S> = dyn FnMut(&S) -> bool + Send;
 pub(crate) type Change<S> = dyn Fn(&mut S) + Send + Sync;
-pub(crate) type Snapshot<S> = dyn Fn(&S) -> Option<serde_json::Value> + Send + Sync;
+pub(crate) type Snapshot<S> = dyn Fn(&S) -> serde_json::Value + Send + Sync;
 
 /// Everything that looks at the model.
 pub(crate) struct Probes<S> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::check::{AnyObservation, Captured, Handlers, JsonLines};
+use crate::check::{AnyObservation, Handlers, JsonLines, Training};
 use crate::record::RunRecord;
 use crate::sim::{RunId, Schedule};
 
@@ -63,7 +63,7 @@ impl Order {
 #[derive(Default)]
 pub(crate) struct Gleanings {
     /// Each training run's values, for each observation.
-    pub captured: BTreeMap<Option<u64>, Vec<Captured>>,
+    pub captured: BTreeMap<Option<u64>, Vec<Training>>,
     /// Why a tracker found nothing.
     pub hints: BTreeMap<Arc<str>, String>,
 }

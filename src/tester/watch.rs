@@ -19,8 +19,6 @@ pub(super) struct Watch<S> {
     facts: Vec<(Schedule, Box<dyn AnyFact<S>>)>,
     viewer: Option<Arc<Mutex<Viewer<S>>>>,
     snapshot: Option<Arc<Snapshot<S>>>,
-    /// The model's own way to take a snapshot, for a test that gives none.
-    pub own_snapshot: fn(&S) -> Option<Value>,
     /// The changes to the initial state that are still to be made.
     changes: Vec<Arc<Change<S>>>,
     until: Option<Box<Condition<S>>>,
@@ -55,7 +53,6 @@ impl<S> Watch<S> {
                 .collect(),
             viewer: probes.viewer.as_ref().filter(|_| order.is_replay).cloned(),
             snapshot: probes.snapshot.clone(),
-            own_snapshot: |_| None,
             changes: probes.changes.clone(),
             until: probes.until.as_ref().map(|fresh| fresh()),
             steps_twice: probes.steps_twice,
@@ -142,7 +139,7 @@ impl<S> Watch<S> {
     fn look(&mut self, state: &S, step: u64) -> Outcome {
         let mut index = 0;
         while let Some((schedule, tracker)) = self.trackers.get_mut(index) {
-            if schedule.is_due(step, false) {
+            if schedule.is_due(step) {
                 tracker.capture(state, self.ledger.open(index))?;
                 self.ledger.close(index)?;
             }
@@ -150,7 +147,7 @@ impl<S> Watch<S> {
         }
         index = 0;
         while let Some((schedule, _)) = self.facts.get(index) {
-            if schedule.is_due(step, false) {
+            if schedule.is_due(step) {
                 self.check(index, state)?;
             }
             index += 1;
@@ -192,7 +189,7 @@ impl<S> Watch<S> {
 
     fn take_snapshot(&mut self, state: &S) -> Option<Value> {
         self.ledger.doing = Doing::Describing;
-        self.snapshot.as_ref().map_or_else(|| (self.own_snapshot)(state), |take| take(state))
+        self.snapshot.as_ref().map(|take| take(state))
     }
 
     /// Ends the run at the state last shown, unless it has ended already.

@@ -38,7 +38,7 @@ fn a_tracked_run_equals_the_native_one() {
         .track(agents::<Energy>().each("energy", |energy| energy.0))
         .track(placed.each("placed", |rabbit| rabbit.1));
     assert_eq!(history(tester.clone(), 3, rabbits), (End::Over, native));
-    let run = tester.runs(1).records().unwrap().remove(0);
+    let run = tester.runs(1).make_runs().unwrap().remove(0);
     assert_eq!(mean(&run, "energy"), mean(&run, "placed"));
 }
 
@@ -63,7 +63,7 @@ fn an_entity_that_reuses_an_index_is_a_new_agent() {
                 .first("newborn", |_| Some(1))
                 .at(simwarden::Schedule::steps([2, 4, 6, 8, 10])),
         );
-    let run = tester.runs(1).records().unwrap().remove(0);
+    let run = tester.runs(1).make_runs().unwrap().remove(0);
     assert!(run.get("index", Statistic::Max).unwrap() < 2000.0, "indices are reused");
     assert_eq!(run.get("newborn", Statistic::Count), Some(500.0));
 }

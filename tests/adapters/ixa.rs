@@ -113,7 +113,7 @@ fn an_epidemic_ends_as_it_does_natively() {
     let (end, censuses) = history(tester.clone(), 5, census);
     assert_eq!((end, censuses.last()), (End::Completed, Some(&census(&native))));
     assert!(count(&native, Health::Dead) > 0);
-    let run = tester.runs(1).records().unwrap().remove(0);
+    let run = tester.runs(1).make_runs().unwrap().remove(0);
     assert_eq!(run.get("living", Statistic::Count), Some(100.0));
 }
 

@@ -8,8 +8,9 @@ use krabmaga::engine::agent::Agent;
 use krabmaga::engine::schedule::Schedule;
 use krabmaga::engine::state::State;
 use simwarden::adapter::krabmaga::Model;
+use simwarden::facts::{always, never_falls};
 use simwarden::record::{End, Statistic};
-use simwarden::{Signal, Stream, Tester, Tracker, always, never_falls};
+use simwarden::{Signal, Stream, Tester, Tracker};
 
 use crate::history;
 use crate::support::{fresh_name, mean};

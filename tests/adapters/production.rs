@@ -1,7 +1,10 @@
 //! A test's checks on a run of a production binary.
 
+use simwarden::adapter::{Driver, pushed};
+use simwarden::handlers::{CheckKind, Collect};
+use simwarden::observations::std_devs;
 use simwarden::prelude::*;
-use simwarden::{CheckKind, Collect, Driver, Error, Reason};
+use simwarden::{Error, Reason};
 
 use crate::support::{Home, assert_error, assert_says, fresh_name};
 

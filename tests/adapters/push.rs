@@ -1,10 +1,12 @@
 //! Closures, and engines that own their loop.
 
 use serde::{Deserialize, Serialize};
-use simwarden::adapter::try_stepped;
+use simwarden::adapter::{Driver, Monitor};
+use simwarden::adapter::{pushed, stepped, try_stepped};
+use simwarden::handlers::StopEarly;
 use simwarden::prelude::*;
 use simwarden::record::{End, RunRecord};
-use simwarden::{Driver, Monitor, Reason, Relation, StopEarly, Tolerance};
+use simwarden::{Reason, Relation, Tolerance};
 
 use crate::support::{Home, assert_says, fresh_name, mean};
 use crate::{cause, history};
@@ -59,7 +61,7 @@ fn counting(run: impl Fn(Monitor<u32>) -> Outcome + Copy + Send + Sync + 'static
 }
 
 fn first_run<S: 'static>(tester: Tester<S>) -> RunRecord {
-    tester.runs(1).records().unwrap().remove(0)
+    tester.runs(1).make_runs().unwrap().remove(0)
 }
 
 fn count_to_three(mut monitor: Monitor<u32>) -> Outcome {
@@ -77,7 +79,7 @@ fn every_way_of_driving_gives_the_same_records() {
             .fact(within("near", x, -3.0..3.0))
             .fact(within("ends near", x, -1.0..1.0).at(Schedule::end()))
             .fact(eventually("goes right", 30, |walk: &Walk| walk.x > 2.0));
-        tester.records().unwrap()
+        tester.make_runs().unwrap()
     };
     let looped = records(Tester::new("walk", |seed| Walk::new(seed, 0.0)));
     assert!([End::Over, End::Completed].iter().all(|end| looped.iter().any(|run| run.end == *end)));

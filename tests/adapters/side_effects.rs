@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use simwarden::adapter::{scratch_folder, stepped};
 use simwarden::prelude::*;
-use simwarden::scratch_folder;
 
 use crate::support::fresh_name;
 

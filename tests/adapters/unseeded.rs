@@ -4,8 +4,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use serde_json::{Value, json};
+use simwarden::Reason;
+use simwarden::adapter::stepped;
+use simwarden::handlers::Collect;
 use simwarden::prelude::*;
-use simwarden::{Collect, Reason};
 
 use crate::support::{Home, fresh_name};
 

@@ -1,7 +1,8 @@
 use serde::Serialize;
+use simwarden::Infolet;
 use simwarden::prelude::*;
 use simwarden::record::{End, Statistic, Window};
-use simwarden::{Agents, Capture, Infolet, on_event};
+use simwarden::trackers::{Agents, Capture, on_event};
 
 use crate::support::*;
 

@@ -162,7 +162,7 @@ fn a_claim_and_a_baseline_share_one_test() {
 fn draws(seed: u64, draw: fn(&mut Stream) -> f64) -> Tester<Toy<f64>> {
     toy(0.0, move |toy| toy.state = draw(&mut toy.stream))
         .steps(1)
-        .seed(seed)
+        .seed_set(seed)
         .threads(1)
         .track(value("x", |toy: &Toy<f64>| toy.state).at(Schedule::end()))
 }

@@ -1,5 +1,5 @@
+use simwarden::events::{ActionCounts, Event, Events, graph};
 use simwarden::prelude::*;
-use simwarden::{ActionCounts, Event, Events, graph};
 
 use crate::support::*;
 
@@ -27,7 +27,7 @@ fn actions_and_pairs_are_counted_once_each() {
     let runs = forum()
         .track(events().actions("did").at(Schedule::every(5)))
         .track(events().pairs("pair"))
-        .records()
+        .make_runs()
         .unwrap();
     let (actions, pairs) = (ActionCounts::of(&runs, "did"), ActionCounts::of(&runs, "pair"));
     assert_eq!(actions.actions, ["like", "post", "report failed"]);

@@ -1,5 +1,6 @@
+use simwarden::facts::{never_falls, never_rises, step_rule};
 use simwarden::prelude::*;
-use simwarden::{Reason, Violation, never_falls, never_rises, step_rule};
+use simwarden::{Reason, Violation};
 
 use crate::support::*;
 
@@ -57,7 +58,7 @@ fn eventually_has_a_deadline() {
 
 #[test]
 fn sometimes_needs_one_run_and_tells_no_handler() {
-    let collect = simwarden::Collect::new();
+    let collect = simwarden::handlers::Collect::new();
     let above = |level: f64| {
         let tester = toy(0.0, |toy| toy.state = toy.stream.uniform()).handler(collect.clone());
         tester.fact(sometimes("high", move |toy: &Counter| toy.state > level)).run().unwrap()

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use simwarden::prelude::*;
 use simwarden::record::End;
-use simwarden::{Reason, tracker};
+use simwarden::{Reason, trackers};
 
 use crate::support::*;
 
@@ -45,7 +45,7 @@ fn errors_name_whose_code_failed() {
         "building the model failed: no map",
     );
     assert_says(
-        cause(faulty().track(tracker("x", |_, _| Err("lost".into())))),
+        cause(faulty().track(trackers::from_fn("x", |_, _| Err("lost".into())))),
         "tracker `x` failed: lost",
     );
     assert_says(cause(faulty().fact(never("odd", |_| panic!("how odd")))), "check `odd` panicked");

@@ -1,7 +1,9 @@
 use std::sync::{Arc, Mutex};
 
+use simwarden::handlers::{Collect, Flow, JsonLines, StopEarly};
+use simwarden::observations::std_devs;
 use simwarden::prelude::*;
-use simwarden::{Collect, Flow, JsonLines, Reason, StopEarly, Violation, handler};
+use simwarden::{Reason, Violation, handlers};
 
 use crate::support::*;
 
@@ -40,16 +42,13 @@ impl Simulation for Clock {
     fn time(&self) -> Option<f64> {
         Some(self.0)
     }
-
-    fn snapshot(&self) -> Option<serde_json::Value> {
-        Some(self.0.into())
-    }
 }
 
 #[test]
 fn the_violation_file_holds_the_whole_story() {
     let home = Home::new();
-    let tester = Tester::new(&fresh_name(), |_| Clock(1.0)).steps(3).runs(1);
+    let tester =
+        Tester::new(&fresh_name(), |_| Clock(1.0)).steps(3).runs(1).snapshot(|clock| clock.0);
     let tester = tester.fact(within("early", |clock: &Clock| clock.0, ..2.0));
     let verdict = tester.handler(JsonLines::new(home.file("new/violations.jsonl"))).run().unwrap();
     let text = std::fs::read_to_string(home.file("new/violations.jsonl")).unwrap();
@@ -109,9 +108,10 @@ fn a_replay_shows_each_step_to_the_viewer() {
 
 #[test]
 fn a_failing_handler_is_reported_with_seed_and_step() {
-    let failing = unlucky().handler(handler(|_| Err("disk on fire".into()))).run().unwrap();
+    let failing =
+        unlucky().handler(handlers::from_fn(|_| Err("disk on fire".into()))).run().unwrap();
     assert_says(&failing.crashes[0].cause, "a handler failed: disk on fire");
-    let panicking = unlucky().handler(handler(|_| panic!("oops"))).run().unwrap();
+    let panicking = unlucky().handler(handlers::from_fn(|_| panic!("oops"))).run().unwrap();
     assert_says(&panicking.crashes[0].cause, "a handler panicked at");
     assert_eq!(
         (&panicking.crashes[0].run, panicking.crashes[0].step),
@@ -126,7 +126,7 @@ fn a_test_that_a_handler_stopped_is_not_green() {
     let tester = || home.noise(0.0, 0).observe(std_devs("x", 2.0));
     let _ = tester().record().unwrap();
     assert_eq!(
-        tester().handler(handler(|_| Ok(Flow::Stop))).run().unwrap().reason,
+        tester().handler(handlers::from_fn(|_| Ok(Flow::Stop))).run().unwrap().reason,
         Reason::Unfinished
     );
 }

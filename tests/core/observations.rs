@@ -1,6 +1,8 @@
+use simwarden::Reason;
+use simwarden::handlers::{CheckKind, Collect};
+use simwarden::observations::{observed_range, quantile_band, std_devs};
 use simwarden::prelude::*;
 use simwarden::record::Baseline;
-use simwarden::{CheckKind, Collect, Reason, observed_range, quantile_band};
 
 use crate::support::*;
 

@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
+use simwarden::observations::std_devs;
 use simwarden::prelude::*;
 use simwarden::record::Baseline;
-use simwarden::{Reason, SuiteReport, Violation};
+use simwarden::report::SuiteReport;
+use simwarden::{Reason, Violation};
 
 use crate::support::*;
 

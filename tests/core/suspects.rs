@@ -63,7 +63,7 @@ fn a_broken_relation_is_caught_though_each_metric_looks_normal() {
 fn p_values_of_healthy_runs_are_calibrated() {
     let home = Home::new();
     let skewed = |seed| {
-        home.drawing(|toy| toy.stream.normal().exp()).seed(seed).runs(250).records().unwrap()
+        home.drawing(|toy| toy.stream.normal().exp()).seed_set(seed).runs(250).make_runs().unwrap()
     };
     let listed: usize = (0..12)
         .map(|trial| {

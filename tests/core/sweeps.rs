@@ -59,7 +59,7 @@ fn bounded(tester: Tester<Model>) -> Tester<Model> {
 fn ids(sweep: Sweep<Params>, replicates: usize) -> Vec<RunId> {
     bounded(swept(sweep, |_, _| 0.0))
         .runs(replicates)
-        .records()
+        .make_runs()
         .unwrap()
         .into_iter()
         .map(|run| run.id)

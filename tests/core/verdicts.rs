@@ -176,18 +176,18 @@ fn an_amber_is_followed_up_with_more_runs() {
 #[test]
 fn unpaired_runs_are_compared_as_two_samples() {
     let home = Home::new();
-    let baseline = Baseline::new(home.noise(0.0, 0).runs(40).records().unwrap());
+    let baseline = Baseline::new(home.noise(0.0, 0).runs(40).make_runs().unwrap());
     let compare = |mean, runs| {
         Judge::new().compare(
             "x",
             &baseline,
-            home.noise(mean, 0).seed(9).runs(runs).records().unwrap(),
+            home.noise(mean, 0).seed_set(9).runs(runs).make_runs().unwrap(),
         )
     };
     assert_eq!(compare(0.0, 25).unwrap().reason, Reason::SameBehaviour);
     assert_eq!(compare(0.6, 25).unwrap().reason, Reason::Changed);
     assert_error(compare(0.6, 2), "too few");
-    let other = toy(0.0, |_| ()).track(value("y", |toy: &Toy<f64>| toy.seed)).records().unwrap();
+    let other = toy(0.0, |_| ()).track(value("y", |toy: &Toy<f64>| toy.seed)).make_runs().unwrap();
     assert_error(
         Judge::new().compare("x", &baseline, other),
         "`x` is in the baseline and not in the new runs",
@@ -206,7 +206,8 @@ fn a_replay_fails_until_the_run_agrees_with_its_twin() {
 fn the_shift_that_a_green_states_is_caught_four_times_in_five() {
     let home = Home::new();
     let caught = (1..=20).filter(|&trial| {
-        let runs = |mean, burned| home.noise(mean, burned).steps(1).seed(trial).records().unwrap();
+        let runs =
+            |mean, burned| home.noise(mean, burned).steps(1).seed_set(trial).make_runs().unwrap();
         let baseline = Baseline::new(runs(0.0, 0));
         let compare =
             |mean, burned| Judge::new().compare("x", &baseline, runs(mean, burned)).unwrap();
@@ -293,7 +294,7 @@ fn many_pairs_do_not_mistake_a_rotated_draw_for_a_change() {
     let home = Home::new();
     let rotated =
         |by: f64| home.drawing(move |toy| (toy.stream.uniform() + by) % 1.0).steps(1).runs(2000);
-    let baseline = Baseline::new(rotated(0.0).records().unwrap());
-    let verdict = Judge::new().compare("x", &baseline, rotated(0.2).records().unwrap()).unwrap();
+    let baseline = Baseline::new(rotated(0.0).make_runs().unwrap());
+    let verdict = Judge::new().compare("x", &baseline, rotated(0.2).make_runs().unwrap()).unwrap();
     assert_eq!(verdict.signal, Signal::Green, "{verdict}");
 }

@@ -2,7 +2,8 @@
 
 use simwarden::import::{Role, Rows};
 use simwarden::record::Statistic;
-use simwarden::{Capture, Judge, Reason};
+use simwarden::trackers::Capture;
+use simwarden::{Judge, Reason};
 
 use super::*;
 

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 use simwarden::record::Statistic;
-use simwarden::{Judge, Params, Report, RunId, Verdict};
+use simwarden::report::Report;
+use simwarden::{Judge, Params, RunId, Verdict};
 
 use crate::support::{Home, assert_says};
 
@@ -43,7 +44,7 @@ fn the_comment_says_what_moved_how_surely_and_what_next() {
 
 #[test]
 fn the_table_has_a_row_for_each_run_and_no_formula() {
-    let mut runs = Home::new().noise(-3.0, 0).runs(12).records().unwrap();
+    let mut runs = Home::new().noise(-3.0, 0).runs(12).make_runs().unwrap();
     let params = Params::default().with("rule", "=1+1").with("size", -2);
     runs[0].id = RunId { seed: Some(u64::MAX), params, label: Some("@run".into()) };
     let mean = runs[0].get("x", Statistic::Mean).unwrap();

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use simwarden::prelude::*;
-use simwarden::{Reason, Report, Verdict};
+use simwarden::report::Report;
+use simwarden::{Reason, Verdict};
 
 use crate::flockers::{Flock, WIDTH};
 use crate::support::{Home, Toy, assert_error, assert_says, toy};
@@ -105,7 +106,7 @@ fn frames_of_an_earlier_baseline_are_not_shown_as_approved() {
 fn a_late_failure_is_drawn_and_played_beside_a_healthy_run() {
     let home = Home::new();
     let tester = walkers(&home, 0.0).without_baseline().runs(400).positions("x", "y");
-    let seed = tester.records().unwrap()[350].id.seed.unwrap();
+    let seed = tester.make_runs().unwrap()[350].id.seed.unwrap();
     let fact = never("is the one", move |toy: &Toy<Vec<f64>>| toy.seed == seed && toy.step == 4);
     let (_, data) = shown("fact", tester.fact(fact));
     assert_eq!(data["runs"][0]["flag"], "failed at step 4");

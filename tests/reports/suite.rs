@@ -2,8 +2,8 @@
 
 use std::process::Command;
 
-use simwarden::SuiteReport;
 use simwarden::prelude::*;
+use simwarden::report::SuiteReport;
 
 use crate::support::{Home, Toy, assert_says};
 

@@ -96,7 +96,7 @@ pub fn burn<T>(toy: &mut Toy<T>, draws: usize) -> &mut Stream {
 
 /// The record of a tester's first run.
 pub fn one_run<S: Simulation + 'static>(tester: Tester<S>) -> RunRecord {
-    tester.runs(1).records().unwrap().remove(0)
+    tester.runs(1).make_runs().unwrap().remove(0)
 }
 
 pub fn mean(run: &RunRecord, metric: &str) -> f64 {

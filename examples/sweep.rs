@@ -97,7 +97,7 @@ fn main() -> Outcome {
     println!("With radius = 50, {} runs still fail.\n", review.what_if("radius", 50.0)?);
 
     let smallest = review.shrunk.as_ref().ok_or("the failure was not shrunk")?;
-    assert_eq!(smallest.run.params.get("traders"), Some(&2.into()));
+    assert_eq!(smallest.run.params.get("traders"), Some(2.into()));
     println!("The smallest case, replayed:");
     let viewed = tester(true).viewer(|market, step| {
         if step <= 3 {

@@ -71,7 +71,7 @@ impl Template {
             );
         }
         for (name, first) in points[0].iter() {
-            let varies = points.iter().any(|point| point.get(name) != Some(first));
+            let varies = points.iter().any(|point| point.get(name).as_ref() != Some(&first));
             require!(
                 !varies || names.iter().any(|own| own == name),
                 "`{name}` varies between runs, and the command has no {{{name}}}"
@@ -86,7 +86,7 @@ impl Template {
             ("out", _) => folder.join(OUT).display().to_string(),
             ("dir", _) => folder.display().to_string(),
             (_, Some(serde_json::Value::String(text))) => text.clone(),
-            (_, value) => value.map(ToString::to_string).unwrap_or_default(),
+            (_, value) => value.map(|value| value.to_string()).unwrap_or_default(),
         })
     }
 

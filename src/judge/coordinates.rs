@@ -18,11 +18,11 @@ pub(super) fn coordinates(runs: &[&RunRecord]) -> Vec<Vec<f32>> {
     let Some(first) = runs.first() else { return Vec::new() };
     let mut columns = Vec::new();
     for (name, first_value) in first.id.params.iter() {
-        let values = || runs.iter().map(|run| run.id.params.get(name).unwrap_or(&Value::Null));
+        let values = || runs.iter().map(|run| run.id.params.get(name).unwrap_or_default());
         if values().all(|value| value == first_value) {
             continue;
         }
-        match values().map(Value::as_f64).collect::<Option<Vec<f64>>>() {
+        match values().map(|value| value.as_f64()).collect::<Option<Vec<f64>>>() {
             Some(numbers) => columns.push(scaled(numbers)),
             None => {
                 let levels = levels(values()).unwrap_or_default();
@@ -39,7 +39,7 @@ pub(super) fn coordinates(runs: &[&RunRecord]) -> Vec<Vec<f32>> {
     columns
 }
 
-fn levels<'a>(values: impl Iterator<Item = &'a Value>) -> Option<Vec<&'a Value>> {
+fn levels(values: impl Iterator<Item = Value>) -> Option<Vec<Value>> {
     let mut levels = Vec::new();
     for value in values {
         if !levels.contains(&value) {
@@ -72,11 +72,11 @@ fn scaled(mut numbers: Vec<f64>) -> Vec<f32> {
 }
 
 /// The parameter values that approved runs span.
-pub(crate) struct ApprovedRange<'a>(BTreeMap<&'a str, Span<'a>>);
+pub(crate) struct ApprovedRange<'a>(BTreeMap<&'a str, Span>);
 
-enum Span<'a> {
+enum Span {
     Numbers { low: f64, high: f64, margin: f64 },
-    Levels(Vec<&'a Value>),
+    Levels(Vec<Value>),
     Any,
 }
 
@@ -84,7 +84,8 @@ impl<'a> ApprovedRange<'a> {
     pub fn of(runs: &'a [RunRecord]) -> Self {
         let span = |name| {
             let values = runs.iter().filter_map(move |run| run.id.params.get(name));
-            let Some(numbers) = values.clone().map(Value::as_f64).collect::<Option<Vec<f64>>>()
+            let Some(numbers) =
+                values.clone().map(|value| value.as_f64()).collect::<Option<Vec<f64>>>()
             else {
                 return levels(values).map_or(Span::Any, Span::Levels);
             };
@@ -106,7 +107,7 @@ impl<'a> ApprovedRange<'a> {
     }
 
     /// The first parameter that lies outside, if any does.
-    pub fn excess<'p>(&self, params: &'p Params) -> Option<(&'p str, &'p Value)> {
+    pub fn excess<'p>(&self, params: &'p Params) -> Option<(&'p str, Value)> {
         params.iter().find(|(name, value)| match self.0.get(name) {
             Some(Span::Numbers { low, high, margin }) => {
                 value.as_f64().is_none_or(|x| x < low - margin || x > high + margin)

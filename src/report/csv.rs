@@ -29,7 +29,7 @@ pub(super) fn table(runs: &[RunRecord]) -> String {
         for name in &params {
             _ = match run.id.params.get(name) {
                 None | Some(Value::Null) => write!(out, ","),
-                Some(Value::String(text)) => write!(out, ",{}", cell(text)),
+                Some(Value::String(text)) => write!(out, ",{}", cell(&text)),
                 Some(plain @ (Value::Number(_) | Value::Bool(_))) => write!(out, ",{plain}"),
                 Some(nested) => write!(out, ",{}", cell(&nested.to_string())),
             };

@@ -1,6 +1,7 @@
 //! The model under test, and what tells its runs and steps apart.
 
 mod axis;
+mod params;
 mod rounding;
 mod run_id;
 mod schedule;
@@ -9,8 +10,10 @@ mod simulation;
 mod space;
 
 pub(crate) use axis::{Axis, Values};
+pub(crate) use params::Column;
+pub use params::Params;
 pub(crate) use rounding::{float_noise, round_within};
-pub use run_id::{Params, RunId};
+pub use run_id::RunId;
 pub use schedule::Schedule;
 pub use seeds::Stream;
 pub(crate) use seeds::{replicate_seed, stable_hash};

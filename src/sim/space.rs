@@ -23,7 +23,7 @@ impl Space {
     pub fn fill(&self, params: &Params) -> Outcome<Value> {
         let mut all = self.defaults.clone();
         for (name, value) in params.iter() {
-            *field(&mut all, name)? = value.clone();
+            *field(&mut all, name)? = value;
         }
         Ok(all)
     }
@@ -38,8 +38,8 @@ impl Space {
 
     /// Each axis's position, from 0 to 1, if the point lies on these axes and no others.
     pub fn positions(&self, params: &Params) -> Option<Vec<f64>> {
-        let positions = self.axes.iter().map(|axis| axis.position(params.get(&axis.name)?));
-        (params.iter().count() == self.axes.len()).then(|| positions.collect()).flatten()
+        let positions = self.axes.iter().map(|axis| axis.position(&params.get(&axis.name)?));
+        (params.iter().len() == self.axes.len()).then(|| positions.collect()).flatten()
     }
 
     /// The point at these positions.

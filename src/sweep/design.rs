@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::Error;
 use crate::error::require;
-use crate::sim::{Axis, Outcome, Params, Space, Stream, Values};
+use crate::sim::{Axis, Column, Outcome, Params, Space, Stream, Values};
 use crate::tester::MOST_RUNS;
 
 /// The Sobol generator's limits.
@@ -60,8 +60,13 @@ impl Design {
         );
         validate(space, decode)?;
         let axes = &space.axes;
-        let mut points =
-            Points { space, seen: HashSet::new(), values: Vec::new(), row: Vec::new() };
+        let mut points = Points {
+            space,
+            seen: HashSet::new(),
+            columns: axes.iter().map(|axis| (axis.name.clone(), Column::of(axis))).collect(),
+            count: 0,
+            row: Vec::new(),
+        };
         let mut stream = Stream::new(seed, "design");
         match *self {
             Self::Random(count) | Self::Sobol(count) | Self::LatinHypercube(count)
@@ -114,9 +119,8 @@ impl Design {
                 }
             }
         }
-        require!(!points.values.is_empty(), "the sweep has no valid point");
-        points.values.shrink_to_fit();
-        Ok(Params::table(axes.iter().map(|axis| axis.name.clone()).collect(), points.values))
+        require!(points.count > 0, "the sweep has no valid point");
+        Ok(Params::table(points.columns, points.count))
     }
 }
 
@@ -146,11 +150,12 @@ fn validate(space: &Space, decode: &dyn Fn(&Params) -> Outcome) -> Result<(), Er
     Ok(())
 }
 
-/// The points so far, row after row.
+/// The points so far.
 struct Points<'a> {
     space: &'a Space,
     seen: HashSet<u64>,
-    values: Vec<Value>,
+    columns: Vec<(String, Column)>,
+    count: usize,
     row: Vec<Value>,
 }
 
@@ -165,21 +170,24 @@ impl Points<'_> {
         let is_added = self.seen.insert(Params::hash_of(named()))
             && (self.space.filter.is_none() || is_valid());
         if is_added {
-            self.values.append(&mut self.row);
+            self.columns
+                .iter_mut()
+                .zip(self.row.drain(..))
+                .for_each(|((_, column), value)| column.push(value));
+            self.count += 1;
         }
         is_added
     }
 
     /// Draws from a sequence until `count` points are added, or no new one turns up.
     fn draw(&mut self, count: usize, mut position: impl FnMut(usize, usize) -> f64) {
-        let (axes, mut added, mut misses) = (&self.space.axes, 0, 0);
-        self.values.reserve(count * axes.len());
+        let (axes, mut misses) = (&self.space.axes, 0);
         for index in 0.. {
-            if added == count || misses == MOST_MISSES {
+            if self.count == count || misses == MOST_MISSES {
                 return;
             }
             let is_added = self.add(|axis| axes[axis].at(position(index, axis)));
-            (added, misses) = if is_added { (added + 1, 0) } else { (added, misses + 1) };
+            misses = if is_added { 0 } else { misses + 1 };
         }
     }
 }

@@ -13,13 +13,13 @@ const MOST_ROUNDS: usize = 30;
 
 impl Condition {
     pub(super) fn holds(&self, params: &Params) -> bool {
-        let value = params.get(&self.parameter).unwrap_or(&Value::Null);
+        let value = params.get(&self.parameter).unwrap_or_default();
         match value.as_f64() {
             Some(number) if self.one_of.is_empty() => {
                 self.at_least.is_none_or(|low| low <= number)
                     && self.at_most.is_none_or(|high| number <= high)
             }
-            _ => self.one_of.contains(value),
+            _ => self.one_of.contains(&value),
         }
     }
 }
@@ -28,7 +28,7 @@ impl Condition {
 struct Column<'a> {
     name: &'a str,
     /// The distinct values, ascending if all are numbers.
-    levels: Vec<&'a Value>,
+    levels: Vec<Value>,
     is_numeric: bool,
     level_of_run: Vec<usize>,
     /// Which levels the rule lets in.
@@ -37,18 +37,34 @@ struct Column<'a> {
 
 impl<'a> Column<'a> {
     fn new(name: &'a str, points: &[&'a Params]) -> Self {
-        let values: Vec<&Value> =
-            points.iter().map(|params| params.get(name).unwrap_or(&Value::Null)).collect();
+        let values: Vec<Value> =
+            points.iter().map(|params| params.get(name).unwrap_or_default()).collect();
         let mut seen = std::collections::HashSet::new();
-        let mut levels: Vec<&Value> =
-            values.iter().copied().filter(|&value| seen.insert(value)).collect();
+        let mut levels: Vec<Value> =
+            values.iter().filter(|&value| seen.insert(value)).cloned().collect();
         let is_numeric = levels.iter().all(|level| level.is_number());
         if is_numeric {
             levels.sort_by(|a, b| number(a).total_cmp(&number(b)));
         }
-        let index: HashMap<&Value, usize> = levels.iter().copied().zip(0..).collect();
+        let index: HashMap<&Value, usize> = levels.iter().zip(0..).collect();
         let level_of_run = values.iter().map(|value| index[value]).collect();
         Self { name, inside: vec![true; levels.len()], levels, is_numeric, level_of_run }
+    }
+
+    fn bars(&self, run: usize) -> bool {
+        !self.inside[self.level_of_run[run]]
+    }
+
+    /// The runs and failures at each level, among the runs that the other columns let in.
+    fn tallies(&self, times_barred: &[usize], has_failed: &[bool]) -> Vec<Count> {
+        let mut tallies = vec![Count::default(); self.levels.len()];
+        for (run, &failed) in has_failed.iter().enumerate() {
+            if times_barred[run] == usize::from(self.bars(run)) {
+                let tally = &mut tallies[self.level_of_run[run]];
+                *tally = Count { hits: tally.hits + usize::from(failed), of: tally.of + 1 };
+            }
+        }
+        tallies
     }
 
     /// The ways to choose levels that gain most, where a failure gains 1 and each run costs `price`:
@@ -100,8 +116,8 @@ impl<'a> Column<'a> {
         if self.is_numeric {
             let between = |edge: usize, outer: usize| match self.levels.len() {
                 // A grid says nothing of what lies between its levels.
-                ..=20 => number(self.levels[edge]),
-                _ => roundest(number(self.levels[edge]), number(self.levels[outer])),
+                ..=20 => number(&self.levels[edge]),
+                _ => roundest(number(&self.levels[edge]), number(&self.levels[outer])),
             };
             condition.at_least =
                 seen(false).rfind(|&level| level < first).map(|outer| between(first, outer));
@@ -139,9 +155,10 @@ pub(super) fn describe(points: &[&Params], has_failed: &[bool]) -> Option<Region
     let f1 = |count: Count| 2.0 * count.hits as f64 / (count.of + failures) as f64;
     let mut precision = Count { hits: failures, of: points.len() };
     for _ in 0..MOST_ROUNDS {
+        let barred = times_barred(&columns);
         let mut best: (f64, Option<(usize, Vec<bool>, Count)>) = (1.0 + 1e-9, None);
         for (index, column) in columns.iter().enumerate() {
-            let tallies = tallies(&columns, index, has_failed);
+            let tallies = column.tallies(&barred, has_failed);
             for inside in column.choices(&tallies, f1(precision) / 2.0) {
                 let kept = tallies.iter().zip(&inside).filter(|(_, inside)| **inside);
                 let count = kept.fold(Count::default(), |sum, (tally, _)| Count {
@@ -158,8 +175,10 @@ pub(super) fn describe(points: &[&Params], has_failed: &[bool]) -> Option<Region
         let Some((index, inside, count)) = best.1 else { break };
         (columns[index].inside, precision) = (inside, count);
     }
-    let conditions: Vec<Condition> = (0..columns.len())
-        .filter_map(|index| columns[index].condition(&tallies(&columns, index, has_failed)))
+    let barred = times_barred(&columns);
+    let conditions: Vec<Condition> = columns
+        .iter()
+        .filter_map(|column| column.condition(&column.tallies(&barred, has_failed)))
         .collect();
     // Rounded bounds can let in a run that was outside on two counts.
     let inside = || {
@@ -180,18 +199,8 @@ pub(super) fn describe(points: &[&Params], has_failed: &[bool]) -> Option<Region
     })
 }
 
-/// The runs and failures at each level of one column, among the runs that the others let in.
-fn tallies(columns: &[Column], own: usize, has_failed: &[bool]) -> Vec<Count> {
-    let mut tallies = vec![Count::default(); columns[own].levels.len()];
-    for (run, &failed) in has_failed.iter().enumerate() {
-        if columns
-            .iter()
-            .enumerate()
-            .all(|(index, column)| index == own || column.inside[column.level_of_run[run]])
-        {
-            let tally = &mut tallies[columns[own].level_of_run[run]];
-            *tally = Count { hits: tally.hits + usize::from(failed), of: tally.of + 1 };
-        }
-    }
-    tallies
+/// For each run, how many columns keep it out.
+fn times_barred(columns: &[Column]) -> Vec<usize> {
+    let runs = columns.first().map_or(0, |column| column.level_of_run.len());
+    (0..runs).map(|run| columns.iter().filter(|column| column.bars(run)).count()).collect()
 }

@@ -3,6 +3,7 @@
 //! Nobody says which way failure lies, so several climbers each follow one lead: a value nearing a
 //! fact's bound, or a metric going to its highest or lowest.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::Error;
@@ -17,7 +18,7 @@ const FIRST_REACH: f64 = 0.2;
 /// A climber whose steps have shrunk below this has found its top, and starts again elsewhere.
 const LEAST_REACH: f64 = 0.01;
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Lead {
     /// A check's place among the tallies, and which of its bounds.
     Margin(usize, usize),
@@ -92,7 +93,7 @@ pub(super) fn search(
 }
 
 fn leads(runs: &[RunRecord]) -> Vec<Lead> {
-    let mut leads = Vec::new();
+    let (mut leads, mut seen) = (Vec::new(), HashSet::new());
     for run in runs {
         let margins =
             (0..run.checks.len()).flat_map(|check| [0, 1].map(|side| Lead::Margin(check, side)));
@@ -104,11 +105,7 @@ fn leads(runs: &[RunRecord]) -> Vec<Lead> {
             };
             statistics.iter().map(|&statistic| Lead::Extreme(metric.name.clone(), statistic))
         });
-        for lead in margins.chain(extremes) {
-            if !leads.contains(&lead) {
-                leads.push(lead);
-            }
-        }
+        leads.extend(margins.chain(extremes).filter(|lead| seen.insert(lead.clone())));
     }
     leads
 }

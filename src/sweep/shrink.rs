@@ -42,8 +42,8 @@ pub(super) fn shrink_clearest(session: &Session, verdict: &mut Verdict) -> Resul
     let mut shrinker = Shrinker { session, order, fact, run, step, seeds: SEEDS, spent: 0 };
     shrinker.shrink()?;
     let Shrinker { run, step, .. } = shrinker;
-    let is_off = |(name, value): &(&str, &Value)| {
-        session.space.default_of(name).is_ok_and(|default| default != **value)
+    let is_off = |(name, value): &(&str, Value)| {
+        session.space.default_of(name).is_ok_and(|default| default != *value)
     };
     let off_default = run.params.iter().filter(is_off).map(|(name, _)| name.to_owned()).collect();
     verdict.shrunk = Some(Shrunk { run, step, off_default });
@@ -104,7 +104,8 @@ impl Shrinker<'_> {
 
     /// Spends on more seeds what fewer agents have saved, for as long as the size keeps falling.
     fn shrink_further(&mut self, axis: &Axis, original: &Params) -> Result<(), Error> {
-        let size = |params: &Params| params.get(&axis.name).and_then(Value::as_f64).unwrap_or(1.0);
+        let size =
+            |params: &Params| params.get(&axis.name).and_then(|size| size.as_f64()).unwrap_or(1.0);
         let mut tried = SEEDS;
         loop {
             let saving = size(original) / size(&self.run.params).max(1.0);
@@ -130,8 +131,7 @@ impl Shrinker<'_> {
             }
             Values::Choice(_) => default,
         };
-        let current =
-            |shrinker: &Self| shrinker.run.params.get(&axis.name).cloned().unwrap_or_default();
+        let current = |shrinker: &Self| shrinker.run.params.get(&axis.name).unwrap_or_default();
         let Some(mut passing) = axis.position(&goal) else { return Ok(()) };
         if current(self) == goal || self.try_value(axis, goal)? {
             return Ok(());

@@ -123,7 +123,7 @@ fn a_failure_in_an_engine_is_shrunk() {
         })
     };
     let tester = Tester::sweep(&fresh_name(), sweep, run).fact(always("small", |n: &u32| *n < 17));
-    assert_eq!(tester.run().unwrap().shrunk.unwrap().run.params.get("size"), Some(&17.into()));
+    assert_eq!(tester.run().unwrap().shrunk.unwrap().run.params.get("size"), Some(17.into()));
 }
 
 #[test]

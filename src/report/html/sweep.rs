@@ -61,7 +61,8 @@ pub(super) fn map(
     note_cut(left_out, MOST_AXES, names.len(), "parameters are on the map");
 
     let axis = |&name: &&str| {
-        let is_numeric = points.iter().filter_map(|point| point.get(name)).all(Value::is_number);
+        let is_numeric =
+            points.iter().filter_map(|point| point.get(name)).all(|value| value.is_number());
         let (mut levels, mut known) = (Vec::new(), HashMap::new());
         let mut place = |value: &Value| match is_numeric {
             true => value.as_f64(),
@@ -74,7 +75,7 @@ pub(super) fn map(
             [] => vec![[each.at_least, each.at_most]],
             values => values.iter().map(|value| [place(value); 2]).collect(),
         });
-        let mut of = |point: &Params| place(point.get(name)?);
+        let mut of = |point: &Params| place(&point.get(name)?);
         let flagged = shown.iter().filter(|run| run.details.is_some());
         Axis {
             name: brief(name),

@@ -31,6 +31,8 @@ pub struct Events<S> {
     is_cumulative: bool,
     /// How many entries this copy has read.
     seen: usize,
+    /// The step at which it last read.
+    last_step: Option<u64>,
 }
 
 impl<S> Clone for Events<S> {
@@ -50,10 +52,11 @@ impl<S: 'static> Events<S> {
             entries.iter().skip(from).for_each(|entry| take(event(entry)));
             entries.len()
         };
-        Self { read: Arc::new(read), is_cumulative: true, seen: 0 }
+        Self { read: Arc::new(read), is_cumulative: true, seen: 0, last_step: None }
     }
 
-    /// A log that holds the last step's events alone. Whatever reads it must do so at every step.
+    /// A log that holds the last step's events alone. A schedule that skips steps would
+    /// lose events, and fails the run.
     pub fn each_step<E>(
         log: impl Fn(&S) -> &[E] + Send + Sync + 'static,
         event: impl Fn(&E) -> Event + Send + Sync + 'static,
@@ -66,7 +69,7 @@ impl<S: 'static> Events<S> {
     pub fn actions(&self, name: &str) -> impl Tracker<S> + use<S> {
         let mut events = self.clone();
         trackers::from_fn(name, move |state: &S, out: &mut Capture| {
-            events.read_new(state, |event| {
+            events.read_new(state, out.step(), |event| {
                 out.log(&event);
                 match event.error {
                     None => out.model(&*event.action),
@@ -80,7 +83,7 @@ impl<S: 'static> Events<S> {
     pub fn pairs(&self, name: &str) -> impl Tracker<S> + use<S> {
         let (mut events, mut last) = (self.clone(), HashMap::new());
         trackers::from_fn(name, move |state: &S, out: &mut Capture| {
-            events.read_new(state, |event| {
+            events.read_new(state, out.step(), |event| {
                 if event.error.is_none()
                     && let Some(before) = last.insert(event.actor, event.action.clone())
                 {
@@ -98,7 +101,7 @@ impl<S: 'static> Events<S> {
     {
         let mut events = self.clone();
         trackers::from_fn(name, move |state: &S, out: &mut Capture| {
-            events.read_new(state, |event| {
+            events.read_new(state, out.step(), |event| {
                 read(&event).into_iter().for_each(|infolet| out.model(infolet))
             })
         })
@@ -125,8 +128,9 @@ impl<S: 'static> Events<S> {
         let (mut events, mut waiting) = (self.clone(), Vec::new());
         facts::from_fn(name, move |state: &S, out: &mut Findings| {
             let now = out.step();
-            events
-                .read_new(state, |event| waiting.extend(trigger(&event).then_some((now, event))))?;
+            events.read_new(state, now, |event| {
+                waiting.extend(trigger(&event).then_some((now, event)))
+            })?;
             let count = waiting.len();
             waiting.retain(|(since, event)| {
                 let is_open = !follows(state, event);
@@ -160,7 +164,12 @@ impl<S: 'static> Events<S> {
         }
     }
 
-    fn read_new(&mut self, state: &S, mut take: impl FnMut(Event)) -> Outcome {
+    fn read_new(&mut self, state: &S, step: u64, mut take: impl FnMut(Event)) -> Outcome {
+        if let Some(last) = self.last_step.replace(step).filter(|_| !self.is_cumulative)
+            && step > last + 1
+        {
+            return Err(format!("the log holds one step's events, and was not read between steps {last} and {step}; leave out `.at(...)`, or use `Events::so_far`").into());
+        }
         let length = (self.read)(state, self.seen, &mut take);
         if length < self.seen {
             return Err("the event log shrank; for one that is cleared at each step, use `Events::each_step`".into());
@@ -187,9 +196,9 @@ impl<S: 'static, F: Fact<Event>> Fact<S> for ForEvents<S, F> {
     }
 
     fn check(&mut self, state: &S, out: &mut Findings) -> Outcome {
-        let mut members = out.members();
+        let (step, mut members) = (out.step(), out.members());
         self.events
-            .read_new(state, |event| members.check(event.actor, 0, &mut self.fact, &event))?;
+            .read_new(state, step, |event| members.check(event.actor, 0, &mut self.fact, &event))?;
         members.finish()
     }
 

@@ -88,13 +88,24 @@ impl RunRecord {
 
     /// Whether the two runs have the same length and summaries, up to rounding.
     pub fn is_same_as(&self, other: &Self) -> bool {
+        self.is_same_where(other, |_, _| true)
+    }
+
+    /// The same, for the summaries that count.
+    pub(crate) fn is_same_where(
+        &self,
+        other: &Self,
+        counts: impl Fn(Window, Statistic) -> bool,
+    ) -> bool {
         let covers = |a: &Self, b: &Self| {
             a.metrics.iter().enumerate().all(|(place, own)| {
                 let same_place = b.metrics.get(place).filter(|theirs| theirs.name == own.name);
                 same_place.or_else(|| b.metric(&own.name)).is_some_and(|theirs| {
                     own.windows().all(|window| {
                         let (own, theirs) = (own.summary(window), theirs.summary(window));
-                        Statistic::ALL.iter().all(|&each| own.shift_from(theirs, each) == 0.0)
+                        Statistic::ALL.iter().all(|&each| {
+                            own.shift_from(theirs, each) == 0.0 || !counts(window, each)
+                        })
                     })
                 })
             })

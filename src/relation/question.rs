@@ -4,7 +4,7 @@ use super::compare::pairs;
 use super::mean::{Sample, means};
 use super::trial::Finding;
 use crate::Error;
-use crate::capture::Statistic;
+use crate::capture::{Statistic, Window};
 use crate::error::require;
 use crate::judge::{Signal, Tolerance, corners};
 use crate::record::RunRecord;
@@ -29,20 +29,23 @@ pub(super) enum Question<'a> {
     Factor(&'a str, f64, Tolerance),
 }
 
-/// The differences `after - factor * before`, over the pairs that both have the metric.
+/// The differences `after - factor * before`, over the pairs that both have the metric. That of an
+/// excused pair is 0.
 fn differences(
     before: &[RunRecord],
     after: &[RunRecord],
     metric: &str,
     factor: f64,
+    is_excused: impl Fn(usize) -> bool,
 ) -> Result<Vec<f64>, Finding> {
     let both = means(before, metric).into_iter().zip(means(after, metric));
-    let difference = |(before, after): (f64, f64)| {
-        let difference = after - factor * before;
-        if difference.abs() <= 2.0 * float_noise(after.abs()) { 0.0 } else { difference }
+    let difference = |(pair, (then, now)): (usize, (f64, f64))| {
+        let difference = now - factor * then;
+        let is_nothing = difference.abs() <= 2.0 * float_noise(now.abs()) || is_excused(pair);
+        if is_nothing { 0.0 } else { difference }
     };
     let present: Vec<f64> =
-        both.map(difference).filter(|difference| difference.is_finite()).collect();
+        both.enumerate().map(difference).filter(|difference| difference.is_finite()).collect();
     if 2 * present.len() > after.len() {
         return Ok(present);
     }
@@ -56,6 +59,21 @@ fn differences(
         after.len(),
         evidence,
     ))
+}
+
+/// A relation sets the initial state itself, so a move there alone says nothing of the model.
+fn moves_at_start_alone(before: &RunRecord, after: &RunRecord, metric: &str) -> bool {
+    let (Some(then), Some(now)) = (before.metric(metric), after.metric(metric)) else {
+        return false;
+    };
+    let later = || then.windows().chain(now.windows()).filter(|&window| window > Window::START);
+    later().any(|window| now.summary(window).get(Statistic::Mean).is_some())
+        && later().all(|window| {
+            let (now, then) = (now.summary(window), then.summary(window));
+            [Statistic::Count, Statistic::Mean]
+                .iter()
+                .all(|&each| now.shift_from(then, each) == 0.0)
+        })
 }
 
 impl Question<'_> {
@@ -171,7 +189,8 @@ fn direction(
     between: &str,
     levels: Levels,
 ) -> Finding {
-    let differences = match differences(before, after, metric, 1.0) {
+    let is_excused = |pair: usize| moves_at_start_alone(&before[pair], &after[pair], metric);
+    let differences = match differences(before, after, metric, 1.0, is_excused) {
         Ok(differences) => differences,
         Err(finding) => return finding.unless(levels.is_part),
     };
@@ -180,12 +199,7 @@ fn direction(
         levels.is_exact && differences.iter().any(|&difference| side * difference < 0.0);
     let sample = Sample::new(differences);
     let (signal, state) = match () {
-        // A change that touches no run at all has been ignored by the model.
-        () if is_still
-            && must_move
-            && levels.is_last
-            && pairs(before, after).differing().after.is_empty() =>
-        {
+        () if is_still && must_move && levels.is_last && is_ignored(before, after) => {
             (Signal::Red, "the change has no effect on any run")
         }
         () if is_reversed || sample.p_beyond(0.0, -side) <= levels.alarm / 2.0 => {
@@ -204,6 +218,15 @@ fn direction(
     )
 }
 
+/// Whether the model's steps come out the same with the change as without it.
+fn is_ignored(before: &[RunRecord], after: &[RunRecord]) -> bool {
+    // The first step's change is measured from the start, so it is left out too.
+    let is_after_start = |window, statistic| {
+        window > Window::START && (window, statistic) != (Window::of(1), Statistic::Change)
+    };
+    before.iter().zip(after).all(|(before, after)| after.is_same_where(before, is_after_start))
+}
+
 fn scaled(
     before: &[RunRecord],
     after: &[RunRecord],
@@ -213,7 +236,7 @@ fn scaled(
     levels: Levels,
 ) -> Result<Finding, Error> {
     require!(factor.is_finite(), "the factor for `{metric}` must be finite");
-    let sample = match differences(before, after, metric, factor) {
+    let sample = match differences(before, after, metric, factor, |_| false) {
         Ok(differences) => Sample::new(differences),
         Err(finding) => return Ok(finding.unless(levels.is_part)),
     };

@@ -35,6 +35,22 @@ fn directions_must_be_shown() {
 }
 
 #[test]
+fn a_change_that_the_first_step_wipes_out_shows_no_direction() {
+    let forgetful = || toy(0.0, |toy| toy.state = toy.stream.normal());
+    let x = || value("x", |toy: &Toy<f64>| toy.state);
+    let raised = || Relation::start("head start", |toy: &mut Toy<f64>| toy.state = 5.0).larger("x");
+    let verdict = forgetful().track(x()).relation(raised()).run().unwrap();
+    assert_eq!(verdict.signal, Signal::Red);
+    assert_says(verdict, "the change has no effect on any run");
+
+    let at_start = forgetful()
+        .track(x().at(Schedule::start()))
+        .track(value("later", |toy: &Toy<f64>| toy.state))
+        .relation(raised());
+    assert_eq!(at_start.run().unwrap().signal, Signal::Green);
+}
+
+#[test]
 fn a_dip_along_an_axis_breaks_monotony() {
     let along = |drifts: [f64; 4]| {
         Relation::along("drift", drifts, |walk: &mut Walk, drift| walk.state.1 = drift).larger("x")

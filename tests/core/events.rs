@@ -80,6 +80,20 @@ fn a_log_that_shrinks_is_reported() {
 }
 
 #[test]
+fn a_log_of_one_step_cannot_be_read_now_and_then() {
+    let tester = |schedule| {
+        let log = Events::each_step(
+            |toy: &Toy<Vec<u64>>| &toy.state,
+            |&step| Event { actor: Some(step), ..Event::new("post") },
+        );
+        let fact = log.all(never("3 posts", |event: &Event| event.actor == Some(3)));
+        toy(vec![], |toy| toy.state = vec![toy.step]).fact(fact.at(schedule)).runs(1)
+    };
+    assert_says(tester(Schedule::every(2)).run().unwrap(), "was not read between steps 0 and 2");
+    assert_eq!(tester(Schedule::range(4..)).run().unwrap().signal, Signal::Green);
+}
+
+#[test]
 fn a_graph_is_tracked_by_its_shape() {
     let run =
         one_run(forum().track(graph("net", |_: &Forum| (5, vec![(0, 1), (1, 2), (2, 0), (2, 3)]))));

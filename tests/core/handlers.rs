@@ -45,6 +45,29 @@ impl Simulation for Clock {
 }
 
 #[test]
+fn each_state_is_prepared_before_it_is_looked_at() {
+    struct Cached {
+        step: u64,
+        cache: Option<u64>,
+    }
+
+    impl Simulation for Cached {
+        fn step(&mut self) -> Outcome {
+            self.step += 1;
+            Ok(())
+        }
+
+        fn prepare(&mut self) {
+            self.cache = Some(self.step);
+        }
+    }
+
+    Tester::new(&fresh_name(), |_| Cached { step: 0, cache: None })
+        .fact(always("up to date", |model: &Cached| model.cache == Some(model.step)))
+        .assert();
+}
+
+#[test]
 fn the_violation_file_holds_the_whole_story() {
     let home = Home::new();
     let tester =

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::{Capture, Infolet, Roster, Tracker, from_fn};
-use crate::sim::Outcome;
 
 /// Takes a stretch of agents, whose ids count up from the first argument.
 type Stretch<'a, A> = dyn FnMut(u64, &[A]) + 'a;
@@ -121,13 +120,28 @@ impl<S: 'static, A: 'static> Agents<S, A> {
     {
         let (agents, mut roster) = (self.clone(), Roster::new());
         from_fn(name, move |state: &S, out: &mut Capture| {
-            agents.follow(state, &mut roster, |id, agent, before| {
-                let now = remember(agent);
-                if let Some(before) = before {
-                    out.agent(id, compare(&before, &now));
+            let is_plain = I::IS_NUMBER && agents.id.is_none() && !out.wants_ids();
+            let size = (agents.visit)(state, &mut |first_id, stretch| {
+                if is_plain && let Some(known) = roster.meet_all(first_id, stretch.len()) {
+                    let (fresh, known, mut index) =
+                        (out.room_for(stretch.len()), &mut known[..stretch.len()], 0);
+                    while index < stretch.len() {
+                        let now = remember(&stretch[index]);
+                        fresh[index] = compare(&known[index], &now).number();
+                        known[index] = now;
+                        index += 1;
+                    }
+                    return;
                 }
-                now
-            })
+                agents.identify(first_id, stretch, &mut |id, agent| {
+                    if let (before, false) = roster.meet(id, || remember(agent)) {
+                        let now = remember(agent);
+                        out.agent(id, compare(before, &now));
+                        *before = now;
+                    }
+                });
+            });
+            roster.turn(size.filter(|_| agents.id.is_none()))
         })
     }
 
@@ -140,34 +154,28 @@ impl<S: 'static, A: 'static> Agents<S, A> {
     {
         let (agents, mut roster) = (self.clone(), Roster::new());
         from_fn(name, move |state: &S, out: &mut Capture| {
-            agents.follow(state, &mut roster, |id, agent, happened| {
-                happened == Some(true) || event(agent).map(|seen| out.agent(id, seen)).is_some()
-            })
+            let size = agents.for_each(state, |id, agent| {
+                let (has_happened, _) = roster.meet(id, || false);
+                *has_happened =
+                    *has_happened || event(agent).map(|seen| out.agent(id, seen)).is_some();
+            });
+            roster.turn(size)
         })
     }
 
     /// Calls `take` with each agent and its id. Returns the size of a population without ids.
     pub(crate) fn for_each(&self, state: &S, mut take: impl FnMut(u64, &A)) -> Option<usize> {
         let size = (self.visit)(state, &mut |first_id, stretch| {
-            for (index, agent) in stretch.iter().enumerate() {
-                let place = first_id.wrapping_add(index as u64);
-                take(self.id.as_ref().map_or(place, |id| id(agent)), agent);
-            }
+            self.identify(first_id, stretch, &mut take)
         });
         size.filter(|_| self.id.is_none())
     }
 
-    /// Calls `update` with each agent and what it returned for that agent last time.
-    pub(crate) fn follow<T>(
-        &self,
-        state: &S,
-        roster: &mut Roster<T>,
-        mut update: impl FnMut(u64, &A, Option<T>) -> T,
-    ) -> Outcome {
-        let size = self.for_each(state, |id, agent| {
-            let before = roster.take(id);
-            roster.keep(id, update(id, agent, before));
-        });
-        roster.turn(size)
+    #[inline]
+    fn identify(&self, first_id: u64, stretch: &[A], take: &mut impl FnMut(u64, &A)) {
+        for (index, agent) in stretch.iter().enumerate() {
+            let place = first_id.wrapping_add(index as u64);
+            take(self.id.as_ref().map_or(place, |id| id(agent)), agent);
+        }
     }
 }

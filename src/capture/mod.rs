@@ -1,6 +1,7 @@
 //! Taking values from a model, and reducing them to summaries as they stream.
 
 mod agents;
+mod calendar;
 mod infolet;
 mod locator;
 mod moments;

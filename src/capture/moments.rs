@@ -76,41 +76,38 @@ impl Moments {
 fn measure(values: &[f64], parts: &[usize], means: &mut Vec<f64>) -> Option<Moments> {
     // Values far from 1 are measured again, scaled exactly by a power of two, so that their squares
     // stay in range.
-    let mut unit = 1.0;
-    let Sums { min, max, squares, sizes } = loop {
-        let sums = Sums::of(values, 1.0 / unit);
-        let largest = sums.min.abs().max(sums.max.abs());
-        if unit != 1.0
-            || (1e-100..1e100).contains(&largest)
-            || !largest.is_finite()
-            || largest == 0.0
-        {
-            break sums;
-        }
-        unit = f64::from_bits(largest.to_bits() & (0x7ff << 52))
-            .clamp(f64::MIN_POSITIVE, 1.0 / f64::MIN_POSITIVE);
-    };
+    let sums = Sums::of(values, 1.0);
+    let largest = sums.min.abs().max(sums.max.abs());
+    if (1e-100..1e100).contains(&largest) || !largest.is_finite() || largest == 0.0 {
+        return finish(values, parts, means, sums, 1.0);
+    }
+    let unit = f64::from_bits(largest.to_bits() & (0x7ff << 52))
+        .clamp(f64::MIN_POSITIVE, 1.0 / f64::MIN_POSITIVE);
+    finish(values, parts, means, Sums::of(values, 1.0 / unit), unit)
+}
+
+/// `sums` are of the values in this `unit`.
+#[inline(always)]
+fn finish(
+    values: &[f64],
+    parts: &[usize],
+    means: &mut Vec<f64>,
+    sums: Sums,
+    unit: f64,
+) -> Option<Moments> {
+    let Sums { min, max, squares, sizes } = sums;
     if !squares.is_finite() {
         return None;
     }
     let (scale, pivot) = (1.0 / unit, values[0] / unit);
+    let whole = [values.len()];
+    let is_one_per_step = parts.len() == values.len();
+    let ends = if is_one_per_step { &whole } else { parts };
+    sum_parts(values, ends, scale, pivot, means);
     let (mut total, mut start) = (0.0, 0);
-    let (is_one_per_step, whole) = (parts.len() == values.len(), [values.len()]);
-    for &end in if is_one_per_step { &whole } else { parts } {
-        let (chunks, rest) = values[start..end].as_chunks::<LANES>();
-        let mut sum = 0.0;
-        if !chunks.is_empty() {
-            let mut lanes = [0.0; LANES];
-            for chunk in chunks {
-                each_lane!(lane => lanes[lane] += chunk[lane] * scale - pivot);
-            }
-            sum = across(lanes, |a, b| a + b);
-        }
-        for value in rest {
-            sum += value * scale - pivot;
-        }
-        means.push((pivot + sum / (end - start) as f64) * unit);
-        (total, start) = (total + sum, end);
+    for (mean, &end) in means.iter_mut().zip(ends) {
+        total += *mean;
+        (*mean, start) = ((pivot + *mean / (end - start) as i64 as f64) * unit, end);
     }
     if is_one_per_step {
         means.clear();
@@ -122,6 +119,34 @@ fn measure(values: &[f64], parts: &[usize], means: &mut Vec<f64>) -> Option<Mome
     let size = if min < 0.0 && max > 0.0 { sizes / count * unit } else { mean.abs() };
     let spread = (squares / count - offset * offset).max(0.0).sqrt() * unit;
     Some(Moments { count: values.len() as u64, mean, spread, min, max, size })
+}
+
+/// Appends each part's sum of `value * scale - pivot`.
+#[inline(always)]
+fn sum_parts(values: &[f64], ends: &[usize], scale: f64, pivot: f64, sums: &mut Vec<f64>) {
+    // Lanes are joined some parts later: reading them straight after they are stored stalls the CPU.
+    let (mut waiting, mut start) = ([[0.0; LANES]; 32], 0);
+    for ends in ends.chunks(waiting.len()) {
+        let done = sums.len();
+        sums.resize(done + ends.len(), 0.0);
+        let mut has_lanes = false;
+        for ((&end, kept), sum) in ends.iter().zip(&mut waiting).zip(&mut sums[done..]) {
+            let (chunks, rest) = values[start..end].as_chunks::<LANES>();
+            let mut lanes = [0.0; LANES];
+            for chunk in chunks {
+                each_lane!(lane => lanes[lane] += chunk[lane] * scale - pivot);
+            }
+            for value in rest {
+                *sum += value * scale - pivot;
+            }
+            (*kept, start, has_lanes) = (lanes, end, has_lanes || !chunks.is_empty());
+        }
+        if has_lanes {
+            for (&lanes, sum) in waiting.iter().zip(&mut sums[done..]) {
+                *sum += join(lanes, |a, b| a + b);
+            }
+        }
+    }
 }
 
 /// The extremes of some values, and sums over the scaled values.
@@ -148,14 +173,15 @@ impl Sums {
             each_lane!(lane => sizes[lane] += (chunk[lane] * scale).abs());
         }
         let add = |a, b| a + b;
+        let (lower, higher) = (|a, b| if b < a { b } else { a }, |a, b| if b > a { b } else { a });
         let mut sums = Self {
-            min: across(min, f64::min),
-            max: across(max, f64::max),
+            min: across(min, lower),
+            max: across(max, higher),
             squares: across(squares, add),
             sizes: across(sizes, add),
         };
         for &value in rest {
-            (sums.min, sums.max) = (sums.min.min(value), sums.max.max(value));
+            (sums.min, sums.max) = (lower(sums.min, value), higher(sums.max, value));
             sums.squares += (value * scale - pivot) * (value * scale - pivot);
             sums.sizes += (value * scale).abs();
         }
@@ -164,8 +190,12 @@ impl Sums {
 }
 
 #[inline(always)]
-fn across(lanes: [f64; LANES], join: impl Fn(f64, f64) -> f64) -> f64 {
+fn across(lanes: [f64; LANES], two: impl Fn(f64, f64) -> f64) -> f64 {
     // Seeing the lanes taken apart, the optimiser would keep them apart in the loop before.
-    let [a, b, c, d, e, f, g, h] = std::hint::black_box(lanes);
-    join(join(join(a, e), join(c, g)), join(join(b, f), join(d, h)))
+    join(std::hint::black_box(lanes), two)
+}
+
+#[inline(always)]
+fn join([a, b, c, d, e, f, g, h]: [f64; LANES], two: impl Fn(f64, f64) -> f64) -> f64 {
+    two(two(two(a, e), two(c, g)), two(two(b, f), two(d, h)))
 }

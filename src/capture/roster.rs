@@ -3,35 +3,67 @@
 use crate::sim::Outcome;
 
 /// Carries a value per agent across steps. An agent that is absent for a step is forgotten.
+///
+/// While agents come as they did last time, in order of id, their values stay where they are.
 #[derive(Clone)]
 pub(crate) struct Roster<T> {
-    /// The last step's agents, sorted by id.
-    before: Vec<(u64, Option<T>)>,
-    now: Vec<(u64, Option<T>)>,
-    /// Where the next agent stands in `before` if the order has not changed.
+    /// The agents met in this step, then those of the last step that are expected next.
+    ids: Vec<u64>,
+    values: Vec<T>,
+    met: usize,
+    /// The last step's remaining agents, in order of id, once one has come out of turn.
+    waiting: Vec<(u64, Option<T>)>,
+    /// Where in `waiting` the next agent most likely stands.
     cursor: usize,
+    is_in_turn: bool,
     /// The size of a population without ids, which must not change.
     size: Option<usize>,
 }
 
 impl<T> Roster<T> {
     pub fn new() -> Self {
-        Self { before: Vec::new(), now: Vec::new(), cursor: 0, size: None }
+        let (ids, values, waiting) = Default::default();
+        Self { ids, values, met: 0, waiting, cursor: 0, is_in_turn: true, size: None }
     }
 
-    /// What was kept for this agent in the last step. `None` means that it is new.
+    /// What is kept for an agent, and whether the agent is new. A new one gets `first()`.
     #[inline]
-    pub fn take(&mut self, id: u64) -> Option<T> {
-        if self.before.get(self.cursor).is_none_or(|entry| entry.0 != id) {
-            self.cursor = self.before.binary_search_by_key(&id, |entry| entry.0).ok()?;
+    pub fn meet(&mut self, id: u64, first: impl FnOnce() -> T) -> (&mut T, bool) {
+        let mut is_new = false;
+        if self.ids.get(self.met) != Some(&id) {
+            let known = self.find(id);
+            is_new = known.is_none();
+            self.ids.push(id);
+            self.values.push(known.unwrap_or_else(first));
+        }
+        self.met += 1;
+        (&mut self.values[self.met - 1], is_new)
+    }
+
+    /// What is kept for so many agents whose ids count up, if just those are expected next.
+    #[inline]
+    pub fn meet_all(&mut self, first_id: u64, count: usize) -> Option<&mut [T]> {
+        let places = self.met..self.met + count;
+        let ids = self.ids.get(places.clone())?;
+        // Ids rise, so the two ends vouch for those between.
+        if *ids.first()? != first_id || ids[count - 1] - first_id != count as u64 - 1 {
+            return None;
+        }
+        self.met += count;
+        Some(&mut self.values[places])
+    }
+
+    #[inline]
+    fn find(&mut self, id: u64) -> Option<T> {
+        if std::mem::take(&mut self.is_in_turn) {
+            let values = self.values.drain(self.met..).map(Some);
+            self.waiting.extend(self.ids.drain(self.met..).zip(values));
+        }
+        if self.waiting.get(self.cursor).is_none_or(|entry| entry.0 != id) {
+            self.cursor = self.waiting.binary_search_by_key(&id, |entry| entry.0).ok()?;
         }
         self.cursor += 1;
-        self.before[self.cursor - 1].1.take()
-    }
-
-    #[inline]
-    pub fn keep(&mut self, id: u64, value: T) {
-        self.now.push((id, Some(value)));
+        self.waiting[self.cursor - 1].1.take()
     }
 
     /// Ends a step. `size` is given for a population whose agents are known by place alone.
@@ -45,20 +77,63 @@ impl<T> Roster<T> {
             )
             .into());
         }
-        if !self.now.is_sorted_by(|a, b| a.0 < b.0) {
-            self.now.sort_unstable_by_key(|entry| entry.0);
-            if let Some(pair) = self.now.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-                return Err(format!("two agents have the id {}", pair[0].0).into());
-            }
+        self.ids.truncate(self.met);
+        self.values.truncate(self.met);
+        self.waiting.clear();
+        (self.met, self.cursor) = (0, 0);
+        if std::mem::replace(&mut self.is_in_turn, true) || self.ids.is_sorted_by(|a, b| a < b) {
+            return Ok(());
         }
-        std::mem::swap(&mut self.before, &mut self.now);
-        self.now.clear();
-        self.cursor = 0;
-        Ok(())
+        self.waiting.extend(self.ids.drain(..).zip(self.values.drain(..).map(Some)));
+        self.waiting.sort_unstable_by_key(|entry| entry.0);
+        self.is_in_turn = false;
+        match self.waiting.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            Some(pair) => Err(format!("two agents have the id {}", pair[0].0).into()),
+            None => Ok(()),
+        }
     }
 
-    /// The agents alive at the last turn.
+    /// The agents alive at the last turn, in order of id.
     pub fn survivors(&mut self) -> impl Iterator<Item = (u64, &mut T)> {
-        self.before.iter_mut().filter_map(|(id, value)| Some((*id, value.as_mut()?)))
+        let waiting =
+            self.waiting.iter_mut().filter_map(|(id, value)| Some((*id, value.as_mut()?)));
+        self.ids.iter().copied().zip(&mut self.values).chain(waiting)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use super::*;
+    use crate::sim::Stream;
+
+    #[test]
+    fn it_remembers_what_a_map_would_through_births_deaths_and_shuffles() {
+        let (mut stream, mut roster) = (Stream::new(1, "roster"), Roster::new());
+        let (mut ids, mut ages) = (Vec::from_iter(0..6), BTreeMap::new());
+        for step in 0..2000 {
+            match stream.below(8) {
+                0 => stream.shuffle(&mut ids),
+                1 => ids.retain(|_| stream.chance(0.8)),
+                2 => ids.extend((0..9).filter(|id| !ages.contains_key(id) && stream.chance(0.7))),
+                3 | 4 => ids.sort_unstable(),
+                _ => {}
+            }
+            ages = ids.iter().map(|id| (*id, ages.get(id).map_or(0, |age| age + 1))).collect();
+            for stretch in ids.chunk_by(|a, b| a + 1 == *b) {
+                if let Some(known) = roster.meet_all(stretch[0], stretch.len()) {
+                    known.iter_mut().for_each(|age| *age += 1);
+                    continue;
+                }
+                for &id in stretch {
+                    let (age, is_new) = roster.meet(id, || 0);
+                    *age += u32::from(!is_new);
+                }
+            }
+            roster.turn(None).unwrap();
+            let kept = Vec::from_iter(roster.survivors().map(|(id, age)| (id, *age)));
+            assert_eq!(kept, Vec::from_iter(ages.clone()), "step {step}");
+        }
     }
 }

@@ -5,7 +5,7 @@ use super::trend::Trend;
 use super::{Moments, Statistic, Summary, Window};
 
 // Values wait until there are this many, so that one vectorised pass serves many small steps.
-const BATCH: usize = 1024;
+const BATCH: usize = 512;
 
 /// The running totals of one window.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,8 +46,12 @@ impl Totals {
 
 #[derive(Debug, Default)]
 pub(super) struct Series {
-    /// Values not yet reduced, all from one window.
-    pub values: Vec<f64>,
+    /// The first `held` are not yet reduced, and all from one window. The rest are kept to be
+    /// written over, which saves clearing them.
+    values: Vec<f64>,
+    held: usize,
+    /// How many of them belong to closed steps.
+    closed: usize,
     /// The closed steps among `values`, and where each ends.
     steps: Vec<u64>,
     ends: Vec<usize>,
@@ -62,28 +66,54 @@ impl Series {
     /// It starts with room for a short run, which would otherwise spend its time growing these.
     pub fn new(keeps_trace: bool) -> Self {
         const ROOM: usize = 64;
+        const WINDOWS: usize = 9;
         Self {
-            values: Vec::with_capacity(ROOM),
+            values: vec![0.0; ROOM],
             steps: Vec::with_capacity(ROOM),
             ends: Vec::with_capacity(ROOM),
             means: Vec::with_capacity(ROOM),
+            totals: Vec::with_capacity(WINDOWS),
             trace: keeps_trace.then(Bins::default),
             ..Self::default()
         }
     }
 
+    /// Adds so many values to the open step. The caller must set them.
+    #[inline]
+    pub fn room_for(&mut self, count: usize) -> &mut [f64] {
+        let start = self.held;
+        self.held += count;
+        if self.held > self.values.len() {
+            self.grow();
+        }
+        &mut self.values[start..][..count]
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.values.resize(self.held + (3 * self.held).min(BATCH), 0.0);
+    }
+
+    #[inline]
+    pub fn extend(&mut self, values: impl Iterator<Item = f64>) {
+        self.values.truncate(self.held);
+        self.values.extend(values);
+        self.held = self.values.len();
+    }
+
     /// The values of the step that is still open.
     #[inline]
     pub fn open_values(&self) -> &[f64] {
-        &self.values[self.ends.last().map_or(0, |&end| end)..]
+        &self.values[self.closed..self.held]
     }
 
     #[inline]
     pub fn close_step(&mut self, step: u64) {
-        if !self.open_values().is_empty() {
+        if self.held > self.closed {
             self.steps.push(step);
-            self.ends.push(self.values.len());
-            if self.values.len() >= BATCH {
+            self.ends.push(self.held);
+            self.closed = self.held;
+            if self.held >= BATCH {
                 self.reduce();
             }
         }
@@ -93,11 +123,12 @@ impl Series {
     /// each until the batch is full. Returns how many steps have their value now.
     #[cfg(feature = "import")]
     pub fn extend_singly(&mut self, steps: &[u64], values: &[f64]) -> usize {
-        let held = self.values.len();
+        let held = self.held;
         let more = (steps.len() - 1).min(BATCH.saturating_sub(held));
         self.steps.extend_from_slice(&steps[..more]);
         self.ends.extend(held..held + more);
-        self.values.extend_from_slice(&values[1..=more]);
+        self.room_for(more).copy_from_slice(&values[1..=more]);
+        self.closed = self.ends.last().map_or(0, |&end| end);
         more + 1
     }
 
@@ -106,7 +137,7 @@ impl Series {
         let Some(&first_step) = self.steps.first() else { return };
         let mut batch = Totals::default();
         batch.finite = loop {
-            match Moments::of(&self.values, &self.ends, &mut self.means) {
+            match Moments::of(&self.values[..self.held], &self.ends, &mut self.means) {
                 Some(moments) => break moments,
                 None => batch.missing = self.drop_missing(),
             }
@@ -129,7 +160,7 @@ impl Series {
             self.totals.resize(window + 1, Totals::default());
         }
         self.totals[window].merge(&batch);
-        self.values.clear();
+        (self.held, self.closed) = (0, 0);
         self.steps.clear();
         self.ends.clear();
     }
@@ -147,7 +178,7 @@ impl Series {
             (self.steps[kept_steps], self.ends[kept_steps]) = (self.steps[index], kept);
             kept_steps += usize::from(kept > kept_before);
         }
-        self.values.truncate(kept);
+        self.held = kept;
         self.steps.truncate(kept_steps);
         self.ends.truncate(kept_steps);
         (read - kept) as u64

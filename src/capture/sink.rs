@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::calendar::{Calendar, Steps};
 use super::series::{Series, Totals};
 use super::trace::Bins;
 use super::trend::Trend;
@@ -34,11 +35,7 @@ pub struct Capture {
     step: u64,
     window: Window,
     window_end: u64,
-    /// Training steps, by window.
-    captures: Vec<u64>,
-    /// The sums of those steps and of their squares, by window.
-    step_sums: Vec<[f64; 2]>,
-    capture_bins: Option<Bins>,
+    calendar: Calendar,
     /// The tracker's own channel comes first, then one for each field met.
     channels: Vec<Channel>,
     /// The channel that numbers and categories go to.
@@ -84,9 +81,7 @@ impl Capture {
             step: 0,
             window: Window::START,
             window_end: 0,
-            captures: vec![0; Window::START.0 + 1],
-            step_sums: vec![[0.0; 2]; Window::START.0 + 1],
-            capture_bins: keeps_trace.then(Bins::default),
+            calendar: Calendar::new(keeps_trace),
             channels: Vec::with_capacity(1),
             current: 0,
             metrics: 0,
@@ -101,7 +96,19 @@ impl Capture {
     }
 
     /// Starts a step. Steps must not go back. A tester calls this before each capture.
+    #[inline]
     pub fn begin(&mut self, step: u64) {
+        match &mut self.channels[..] {
+            [only] if self.step <= step && step <= self.window_end && !self.keeps_owners => {
+                only.series.close_step(self.step);
+                self.step = step;
+                self.calendar.count(step);
+            }
+            _ => self.begin_fully(step),
+        }
+    }
+
+    fn begin_fully(&mut self, step: u64) {
         for channel in &mut self.channels {
             channel.series.close_step(self.step);
             channel.owners.clear();
@@ -111,17 +118,7 @@ impl Capture {
         } else {
             self.leave_window(step)
         }
-        self.count_step(self.step);
-    }
-
-    #[inline]
-    fn count_step(&mut self, step: u64) {
-        self.captures[self.window.0] += 1;
-        let (sums, number) = (&mut self.step_sums[self.window.0], step as f64);
-        *sums = [sums[0] + number, sums[1] + number * number];
-        if let Some(bins) = &mut self.capture_bins {
-            bins.add(step, 0.0);
-        }
+        self.calendar.count(self.step);
     }
 
     #[cold]
@@ -132,8 +129,7 @@ impl Capture {
         self.channels.iter_mut().for_each(|channel| channel.series.reduce());
         (self.step, self.window) = (step, Window::of(step));
         self.window_end = *self.window.steps().end();
-        self.captures.resize(self.window.0 + 1, 0);
-        self.step_sums.resize(self.window.0 + 1, [0.0; 2]);
+        self.calendar.settle();
     }
 
     /// The step being captured.
@@ -158,7 +154,7 @@ impl Capture {
     #[inline]
     pub fn agents<I: Infolet>(&mut self, first_id: u64, infolets: impl IntoIterator<Item = I>) {
         if I::IS_NUMBER && !self.wants_ids() {
-            self.channels[0].series.values.extend(infolets.into_iter().map(|each| each.number()));
+            self.channels[0].series.extend(infolets.into_iter().map(|each| each.number()));
         } else {
             for (index, infolet) in infolets.into_iter().enumerate() {
                 self.agent(first_id.wrapping_add(index as u64), infolet);
@@ -177,17 +173,17 @@ impl Capture {
     /// What [`agents`](Self::agents) does for numbers in a slice, in a fifth of the time when unoptimised.
     #[inline]
     pub(super) fn numbers<A, I: Infolet>(&mut self, agents: &[A], read: &impl Fn(&A) -> I) {
-        let values = &mut self.channels[0].series.values;
-        if let [only] = agents {
-            return values.push(read(only).number());
-        }
-        let (start, mut index) = (values.len(), 0);
-        values.resize(start + agents.len(), 0.0);
-        let fresh = &mut values[start..];
+        let (fresh, mut index) = (self.room_for(agents.len()), 0);
         while index < agents.len() {
             fresh[index] = read(&agents[index]).number();
             index += 1;
         }
+    }
+
+    /// Places for so many numbers, which the caller must fill.
+    #[inline]
+    pub(super) fn room_for(&mut self, count: usize) -> &mut [f64] {
+        self.channels[0].series.room_for(count)
     }
 
     /// Does what `begin` and `model` do for each number and its step, at less cost. The steps
@@ -199,7 +195,7 @@ impl Capture {
             self.model(number);
             let in_window = steps.partition_point(|&step| step <= self.window_end);
             let taken = self.channels[0].series.extend_singly(&steps[..in_window], numbers);
-            steps[1..taken].iter().for_each(|&step| self.count_step(step));
+            steps[1..taken].iter().for_each(|&step| self.calendar.count(step));
             self.step = steps[taken - 1];
             (steps, numbers) = (&steps[taken..], &numbers[taken..]);
         }
@@ -247,7 +243,7 @@ impl Capture {
     #[inline]
     pub(super) fn number(&mut self, value: f64) {
         let channel = &mut self.channels[self.current];
-        channel.series.values.push(value);
+        channel.series.room_for(1)[0] = value;
         if self.keeps_owners {
             channel.owners.push(self.owner);
         }
@@ -267,7 +263,7 @@ impl Capture {
             category.counts[self.window.0] += times;
             category.step_sums.resize(self.window.0 + 1, 0.0);
             category.step_sums[self.window.0] += times as f64 * self.step as f64;
-            if self.capture_bins.is_some() {
+            if self.calendar.bins.is_some() {
                 category.bins.add(self.step, times as f64);
             }
         }
@@ -287,7 +283,7 @@ impl Capture {
 
     fn add_channel(&mut self, name: Arc<str>) -> usize {
         if self.has_room() {
-            let series = Series::new(self.capture_bins.is_some());
+            let series = Series::new(self.calendar.bins.is_some());
             let (fields, categories) = Default::default();
             self.channels.push(Channel { name, series, owners: Vec::new(), fields, categories });
         }
@@ -310,7 +306,7 @@ impl Capture {
 
     /// Whether `step` has been begun.
     pub(crate) fn is_at(&self, step: u64) -> bool {
-        self.step == step && self.captures[self.window.0] > 0
+        self.step == step && self.calendar.has_begun()
     }
 
     /// Whether everything so far could be captured.
@@ -327,27 +323,29 @@ impl Capture {
 
     /// Appends the metrics. Without `by_window` they hold the whole run's summary alone.
     pub(crate) fn finish_into(&mut self, metrics: &mut Vec<Metric>, by_window: bool) {
-        self.captures[0] = self.captures[1..].iter().sum();
-        self.step_sums[0] =
-            [0, 1].map(|power| self.step_sums[1..].iter().map(|sums| sums[power]).sum());
-        let captures = &self.captures[..if by_window { self.captures.len() } else { 1 }];
+        let mut captures = self.calendar.finish();
+        let windows = captures.len();
+        captures.truncate(if by_window { windows } else { 1 });
         for mut channel in self.channels.drain(..) {
             channel.series.close_step(self.step);
             channel.series.reduce();
             let Series { mut totals, trace, .. } = channel.series;
-            if let Some((whole, windows)) = totals.split_first_mut() {
-                windows.iter().for_each(|window| whole.merge(window));
+            if let Some((whole, parts)) = totals.split_first_mut() {
+                parts.iter().for_each(|window| whole.merge(window));
                 let count = whole.finite.count + whole.missing;
-                totals.resize(self.captures.len(), Totals::default());
+                totals.resize(windows, Totals::default());
                 metrics.push(Metric {
                     name: channel.name.clone(),
                     count,
-                    windows: totals.iter().zip(captures).map(|(t, &n)| t.summary(n)).collect(),
+                    windows: totals
+                        .iter()
+                        .zip(&captures)
+                        .map(|(own, steps)| own.summary(steps.count))
+                        .collect(),
                     trace: trace.map(|bins| Box::new(bins.means())),
                 });
             }
-            let mut all =
-                vec![0; if channel.categories.is_empty() { 0 } else { self.captures.len() }];
+            let mut all = vec![0; if channel.categories.is_empty() { 0 } else { windows }];
             for category in channel.categories.values_mut() {
                 category.counts.resize(all.len(), 0);
                 category.counts[0] = category.counts.iter().sum();
@@ -356,14 +354,9 @@ impl Capture {
                 all.iter_mut().zip(&category.counts).for_each(|(all, count)| *all += count);
             }
             for (label, Category { counts, step_sums, bins }) in channel.categories {
-                let summary = |(window, &captured): (usize, &u64)| {
+                let summary = |(window, &Steps { count: captured, sums }): (usize, &Steps)| {
                     let count = counts[window] as f64;
-                    let trend = Trend::of_sums(
-                        captured as f64,
-                        self.step_sums[window],
-                        count,
-                        step_sums[window],
-                    );
+                    let trend = Trend::of_sums(captured as f64, sums, count, step_sums[window]);
                     Summary::new(&[
                         (Statistic::Trend, trend.rise()),
                         (Statistic::Count, count / captured.max(1) as f64),
@@ -374,7 +367,7 @@ impl Capture {
                     name: format!("{}={label}", channel.name).into(),
                     count: counts[0],
                     windows: captures.iter().enumerate().map(summary).collect(),
-                    trace: self.capture_bins.as_ref().map(|all| Box::new(bins.per_capture(all))),
+                    trace: self.calendar.bins.as_ref().map(|all| Box::new(bins.per_capture(all))),
                 });
             }
         }

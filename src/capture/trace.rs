@@ -28,6 +28,17 @@ impl Bins {
         *bin = (bin.0 + value, bin.1 + 1);
     }
 
+    /// Counts so many consecutive steps.
+    pub fn count_steps(&mut self, mut first: u64, mut count: u64) {
+        self.bin(first + (count - 1));
+        while count > 0 {
+            let width = 1 << self.shift;
+            let inside = count.min(width - first % width);
+            self.bin(first).1 += inside;
+            (first, count) = (first.wrapping_add(inside), count - inside);
+        }
+    }
+
     /// Adds a value for each of several ascending steps, a bin at a time.
     pub fn add_all(&mut self, mut steps: &[u64], mut values: &[f64]) {
         while let Some(&first) = steps.first() {
@@ -58,8 +69,12 @@ impl Bins {
     }
 
     fn widen(&mut self) {
-        let join = |pair: &[(f64, u64)]| pair.iter().fold((0.0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
-        self.bins = self.bins.chunks(2).map(join).collect();
+        let half = self.bins.len() / 2;
+        for index in 0..half {
+            let [first, second] = [self.bins[2 * index], self.bins[2 * index + 1]];
+            self.bins[index] = (first.0 + second.0, first.1 + second.1);
+        }
+        self.bins[half..].fill((0.0, 0));
         self.shift += 1;
     }
 

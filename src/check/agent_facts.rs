@@ -49,11 +49,11 @@ impl<S: 'static, A: 'static, F: Fact<A>> Fact<S> for ForAll<S, A, F> {
             }
         };
         if self.fact.remembers() {
-            self.agents.follow(state, &mut self.roster, |id, agent, known| {
-                let (born, mut fact) = known.unwrap_or_else(|| (birth, self.fact.clone()));
-                check(id, born, &mut fact, agent);
-                (born, fact)
-            })?;
+            let size = self.agents.for_each(state, |id, agent| {
+                let ((born, fact), _) = self.roster.meet(id, || (birth, self.fact.clone()));
+                check(id, *born, fact, agent);
+            });
+            self.roster.turn(size)?;
         } else {
             self.agents.for_each(state, |id, agent| check(id, 0, &mut self.fact, agent));
         }

@@ -1,6 +1,6 @@
 //! The tester's cost, beside a bare loop and a hand-written loop that keeps the same summaries.
 //!
-//! `cargo bench --bench tester -- [memory] [capture] [flockers] [fact] [judge] [growth]`.
+//! `cargo bench --bench tester -- [memory] [capture] [flockers] [fact] [judge]`.
 //! Add `--profile dev` for the times of a plain `cargo test`.
 
 #[path = "../examples/models/flockers.rs"]
@@ -16,7 +16,6 @@ use flockers::{Flock, Params};
 use serde::Serialize;
 use simwarden::Judge;
 use simwarden::handlers::Collect;
-use simwarden::observations::std_devs;
 use simwarden::prelude::*;
 use simwarden::record::{Baseline, Statistic, Window};
 use timing::{best_times, peak_megabytes};
@@ -149,16 +148,20 @@ fn capture() {
 }
 
 fn flockers() {
-    let tracked = flockers_tracked::tester("flockers", 0).runs(1).threads(1);
-    let seed = tracked.make_runs().expect("the test is well formed")[0].id.seed.unwrap_or(0);
-    let [bare, tracked] =
-        best_times(4 * ROUNDS, [&mut || bare(Flock::new(seed), 1500), &mut || make(&tracked)]);
-    println!(
-        "Flockers, one run: {:.2} ms bare, {:.2} ms with 13 attributes, {:.2}x",
-        1e3 * bare,
-        1e3 * tracked,
-        tracked / bare
-    );
+    for runs in [1, 60] {
+        let tracked = flockers_tracked::tester("flockers", 0).runs(runs).threads(1);
+        let records = tracked.make_runs().expect("the test is well formed");
+        let seeds = || records.iter().flat_map(|run| run.id.seed);
+        let times = best_times(
+            (4 * ROUNDS / runs).max(ROUNDS / 2),
+            [&mut || seeds().for_each(|seed| bare(Flock::new(seed), 1500)), &mut || make(&tracked)],
+        );
+        let [bare, tracked] = times.map(|time| 1e3 * time / runs as f64);
+        println!(
+            "| Flockers, a run in a test of {runs}: bare, then with 13 attributes | {bare:.2} ms, {tracked:.2} ms: {:.2}x |",
+            tracked / bare
+        );
+    }
 }
 
 fn fact() {
@@ -218,41 +221,6 @@ fn memory() {
     println!("Ten million violations, collected: {:.1} MB at most", peak_megabytes());
 }
 
-/// A whole test, recorded and then checked with the stream moved, at its usual size and ten times that.
-fn growth() {
-    let seconds = |[size, steps, runs, metrics]: [usize; 4]| {
-        let folder = tempfile::tempdir().expect("a temporary folder");
-        let test = |moved: u64| {
-            let tester = Tester::new("dust", move |seed| Dust::new(seed + (moved << 32), size))
-                .steps(steps as u64)
-                .runs(runs);
-            let metric = |index: usize| {
-                motes().each(&format!("x{index}"), move |mote| (mote.pos.x - index as f64).abs())
-            };
-            (0..metrics)
-                .map(metric)
-                .fold(tester, Tester::track)
-                .observe(std_devs("x0", 2.0))
-                .baseline(folder.path().join("dust.json"))
-        };
-        best_times(
-            3,
-            [&mut || _ = test(0).record().expect("it records"), &mut || {
-                _ = test(1).run().expect("it checks")
-            }],
-        )
-    };
-    println!("| Ten times the | Recording, ms | Checking, ms |\n|---|---|---|");
-    for (index, name) in
-        ["(usual size)", "agents", "steps", "runs", "metrics"].into_iter().enumerate()
-    {
-        let mut sizes = [100, 100, 60, 10];
-        index.checked_sub(1).into_iter().for_each(|index| sizes[index] *= 10);
-        let [record, check] = seconds(sizes);
-        println!("| {name} | {:.0} | {:.0} |", 1e3 * record, 1e3 * check);
-    }
-}
-
 fn main() {
     timing::run_parts(&[
         ("memory", memory),
@@ -260,6 +228,5 @@ fn main() {
         ("flockers", flockers),
         ("fact", fact),
         ("judge", judge),
-        ("growth", growth),
     ]);
 }

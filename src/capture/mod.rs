@@ -2,9 +2,11 @@
 
 mod agents;
 mod calendar;
+mod category;
 mod infolet;
 mod locator;
 mod moments;
+mod named;
 mod roster;
 mod series;
 mod sink;

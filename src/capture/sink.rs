@@ -1,13 +1,12 @@
 //! Where a tracker puts its infolets.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::calendar::{Calendar, Steps};
+use super::calendar::Calendar;
+use super::category::{self, Category};
+use super::named::Named;
 use super::series::{Series, Totals};
-use super::trace::Bins;
-use super::trend::Trend;
-use super::{Infolet, Metric, Statistic, Summary, Window};
+use super::{Infolet, Metric, Window};
 use crate::sim::Outcome;
 
 /// More fields or categories than this under one tracker means that it tracks ids or free text.
@@ -33,7 +32,6 @@ const MOST_METRICS: usize = 5000;
 #[derive(Debug)]
 pub struct Capture {
     step: u64,
-    window: Window,
     window_end: u64,
     calendar: Calendar,
     /// The tracker's own channel comes first, then one for each field met.
@@ -57,17 +55,8 @@ struct Channel {
     name: Arc<str>,
     series: Series,
     owners: Vec<Option<u64>>,
-    fields: BTreeMap<Box<str>, usize>,
-    categories: BTreeMap<Box<str>, Category>,
-}
-
-#[derive(Debug, Default)]
-struct Category {
-    /// By window.
-    counts: Vec<u64>,
-    /// The sum of the steps at which it came up, by window.
-    step_sums: Vec<f64>,
-    bins: Bins,
+    fields: Named<usize>,
+    categories: Named<Category>,
 }
 
 impl Capture {
@@ -79,7 +68,6 @@ impl Capture {
     pub(crate) fn with_trace(name: Arc<str>, keeps_trace: bool) -> Self {
         let mut capture = Self {
             step: 0,
-            window: Window::START,
             window_end: 0,
             calendar: Calendar::new(keeps_trace),
             channels: Vec::with_capacity(1),
@@ -127,8 +115,7 @@ impl Capture {
             return self.fail(format!("step {step} came after step {}", self.step));
         }
         self.channels.iter_mut().for_each(|channel| channel.series.reduce());
-        (self.step, self.window) = (step, Window::of(step));
-        self.window_end = *self.window.steps().end();
+        (self.step, self.window_end) = (step, *Window::of(step).steps().end());
         self.calendar.settle();
     }
 
@@ -240,7 +227,7 @@ impl Capture {
         self.keeps_owners || self.log.is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn number(&mut self, value: f64) {
         let channel = &mut self.channels[self.current];
         channel.series.room_for(1)[0] = value;
@@ -255,30 +242,27 @@ impl Capture {
 
     /// Counts a category several times over.
     pub(crate) fn count(&mut self, label: &str, times: u64) {
-        if !self.channels[self.current].categories.contains_key(label) && self.has_room() {
-            self.channels[self.current].categories.insert(label.into(), Category::default());
-        }
-        if let Some(category) = self.channels[self.current].categories.get_mut(label) {
-            category.counts.resize(self.window.0 + 1, 0);
-            category.counts[self.window.0] += times;
-            category.step_sums.resize(self.window.0 + 1, 0.0);
-            category.step_sums[self.window.0] += times as f64 * self.step as f64;
-            if self.calendar.bins.is_some() {
-                category.bins.add(self.step, times as f64);
-            }
+        if let Some(category) = self.channels[self.current].categories.find(label) {
+            category.add(self.step, times);
+        } else if self.has_room() {
+            let category = Category::new(self.calendar.bins.is_some());
+            self.channels[self.current].categories.add(label, category).add(self.step, times);
         }
     }
 
     /// The channel for a field of the current one.
+    #[inline]
     pub(super) fn field(&mut self, name: &str) -> usize {
-        let parent = &self.channels[self.current];
-        if let Some(&known) = parent.fields.get(name) {
-            return known;
+        match self.channels[self.current].fields.find(name) {
+            Some(&mut known) => known,
+            None => self.add_field(name),
         }
-        let full_name = format!("{}.{name}", parent.name);
-        let added = self.add_channel(full_name.into());
-        self.channels[self.current].fields.insert(name.into(), added);
-        added
+    }
+
+    #[cold]
+    fn add_field(&mut self, name: &str) -> usize {
+        let added = self.add_channel(format!("{}.{name}", self.channels[self.current].name).into());
+        *self.channels[self.current].fields.add(name, added)
     }
 
     fn add_channel(&mut self, name: Arc<str>) -> usize {
@@ -345,31 +329,12 @@ impl Capture {
                     trace: trace.map(|bins| Box::new(bins.means())),
                 });
             }
-            let mut all = vec![0; if channel.categories.is_empty() { 0 } else { windows }];
-            for category in channel.categories.values_mut() {
-                category.counts.resize(all.len(), 0);
-                category.counts[0] = category.counts.iter().sum();
-                category.step_sums.resize(all.len(), 0.0);
-                category.step_sums[0] = category.step_sums.iter().sum();
-                all.iter_mut().zip(&category.counts).for_each(|(all, count)| *all += count);
-            }
-            for (label, Category { counts, step_sums, bins }) in channel.categories {
-                let summary = |(window, &Steps { count: captured, sums }): (usize, &Steps)| {
-                    let count = counts[window] as f64;
-                    let trend = Trend::of_sums(captured as f64, sums, count, step_sums[window]);
-                    Summary::new(&[
-                        (Statistic::Trend, trend.rise()),
-                        (Statistic::Count, count / captured.max(1) as f64),
-                        (Statistic::Mean, count / all[window] as f64),
-                    ])
-                };
-                metrics.push(Metric {
-                    name: format!("{}={label}", channel.name).into(),
-                    count: counts[0],
-                    windows: captures.iter().enumerate().map(summary).collect(),
-                    trace: self.calendar.bins.as_ref().map(|all| Box::new(bins.per_capture(all))),
-                });
-            }
+            metrics.extend(category::metrics(
+                &channel.name,
+                channel.categories,
+                &captures,
+                self.calendar.bins.as_ref(),
+            ));
         }
     }
 }

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::ser::{self, Serialize};
 
 use super::Capture;
+use super::named::is_same;
 
 /// Deeper values are refused: they are nearly always a cycle.
 const MOST_DEPTH: u32 = 64;
@@ -340,16 +341,6 @@ impl Parts<'_, '_> {
         self.walk.advance(value, rest);
         self.walk.out.owner = outer;
     }
-}
-
-/// Unlike `==`, this calls no library routine, so it unrolls against a field's constant name.
-#[inline(always)]
-fn is_same(name: &str, key: &str) -> bool {
-    let (name, key, mut same) = (name.as_bytes(), key.as_bytes(), 0);
-    while name.len() == key.len() && same < key.len() && name[same] == key[same] {
-        same += 1;
-    }
-    same == key.len() && same == name.len()
 }
 
 macro_rules! parts {

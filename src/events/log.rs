@@ -81,13 +81,15 @@ impl<S: 'static> Events<S> {
 
     /// Counts each pair of consecutive successful actions by one actor, as `name=first > second`.
     pub fn pairs(&self, name: &str) -> impl Tracker<S> + use<S> {
-        let (mut events, mut last) = (self.clone(), HashMap::new());
+        let (mut events, mut last, mut pair) = (self.clone(), HashMap::new(), String::new());
         trackers::from_fn(name, move |state: &S, out: &mut Capture| {
             events.read_new(state, out.step(), |event| {
                 if event.error.is_none()
                     && let Some(before) = last.insert(event.actor, event.action.clone())
                 {
-                    out.model(format!("{before} > {}", event.action));
+                    pair.clear();
+                    pair.extend([&before, " > ", &event.action]);
+                    out.model(&pair);
                 }
             })
         })

@@ -53,6 +53,11 @@ impl RunRecord {
         self.metrics.iter().find(|metric| &*metric.name == name)
     }
 
+    /// The same, looking first at the `place` where another run has it.
+    pub(crate) fn metric_near(&self, name: &str, place: usize) -> Option<&Metric> {
+        self.metrics.get(place).filter(|metric| &*metric.name == name).or_else(|| self.metric(name))
+    }
+
     /// One statistic of a metric over the whole run.
     pub fn get(&self, metric: &str, statistic: Statistic) -> Option<f64> {
         self.metric(metric).map_or(&Summary::EMPTY, |own| own.summary(Window::WHOLE)).get(statistic)
@@ -99,8 +104,7 @@ impl RunRecord {
     ) -> bool {
         let covers = |a: &Self, b: &Self| {
             a.metrics.iter().enumerate().all(|(place, own)| {
-                let same_place = b.metrics.get(place).filter(|theirs| theirs.name == own.name);
-                same_place.or_else(|| b.metric(&own.name)).is_some_and(|theirs| {
+                b.metric_near(&own.name, place).is_some_and(|theirs| {
                     own.windows().all(|window| {
                         let (own, theirs) = (own.summary(window), theirs.summary(window));
                         Statistic::ALL.iter().all(|&each| {

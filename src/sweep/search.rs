@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::Error;
-use crate::capture::Statistic;
+use crate::capture::{Statistic, Window};
 use crate::record::RunRecord;
 use crate::sim::{Params, Stream};
 use crate::tester::{SPARE_REPLICATES, Session};
@@ -18,11 +18,12 @@ const FIRST_REACH: f64 = 0.2;
 /// A climber whose steps have shrunk below this has found its top, and starts again elsewhere.
 const LEAST_REACH: f64 = 0.01;
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone)]
 enum Lead {
     /// A check's place among the tallies, and which of its bounds.
     Margin(usize, usize),
-    Extreme(Arc<str>, Statistic),
+    /// A metric, its usual place among a run's, and which of its statistics.
+    Extreme(Arc<str>, usize, Statistic),
 }
 
 impl Lead {
@@ -32,10 +33,10 @@ impl Lead {
             Self::Margin(check, side) => {
                 run.checks.get(*check).map(|tally| -f64::from(tally.margins[*side]))
             }
-            Self::Extreme(metric, Statistic::Min) => {
-                run.get(metric, Statistic::Min).map(|min| -min)
-            }
-            Self::Extreme(metric, statistic) => run.get(metric, *statistic),
+            Self::Extreme(metric, place, statistic) => run
+                .metric_near(metric, *place)
+                .and_then(|metric| metric.summary(Window::WHOLE).get(*statistic))
+                .map(|value| if *statistic == Statistic::Min { -value } else { value }),
         };
         height.unwrap_or(f64::NEG_INFINITY)
     }
@@ -93,21 +94,22 @@ pub(super) fn search(
 }
 
 fn leads(runs: &[RunRecord]) -> Vec<Lead> {
-    let (mut leads, mut seen) = (Vec::new(), HashSet::new());
-    for run in runs {
-        let margins =
-            (0..run.checks.len()).flat_map(|check| [0, 1].map(|side| Lead::Margin(check, side)));
-        let extremes = run.metrics.iter().flat_map(|metric| {
+    let checks = runs.iter().map(|run| run.checks.len()).max().unwrap_or(0);
+    let margins = (0..checks).flat_map(|check| [0, 1].map(|side| Lead::Margin(check, side)));
+    let mut seen = HashSet::new();
+    let metrics = runs.iter().flat_map(|run| run.metrics.iter().enumerate());
+    let extremes =
+        metrics.filter(|(_, metric)| seen.insert(&metric.name)).flat_map(|(place, metric)| {
             let statistics = if metric.is_category() {
                 &[Statistic::Mean][..]
             } else {
                 &[Statistic::Max, Statistic::Min]
             };
-            statistics.iter().map(|&statistic| Lead::Extreme(metric.name.clone(), statistic))
+            statistics
+                .iter()
+                .map(move |&statistic| Lead::Extreme(metric.name.clone(), place, statistic))
         });
-        leads.extend(margins.chain(extremes).filter(|lead| seen.insert(lead.clone())));
-    }
-    leads
+    margins.chain(extremes).collect()
 }
 
 struct Search<'a> {

@@ -48,16 +48,17 @@ pub fn mann_whitney(x: &[f64], y: &[f64], alternative: Alternative) -> Result<Te
     }
     let heavily_tied = is_heavily_tied(largest_tie, count);
     let small = x.len().min(y.len()) <= SMALL_SAMPLE;
-    if (heavily_tied || small)
-        && let Some(tails) = rank_sum_tails(&pooled.tie_sizes(), x.len(), twice_u)
-    {
+    let is_coarse = heavily_tied || small;
+    if is_coarse && let Some(tails) = rank_sum_tails(&pooled.tie_sizes(), x.len(), twice_u) {
         return Ok(result(tails, Method::Exact));
     }
     let variance = n * m / 12.0 * (total + 1.0 - tie_cubes / (total * (total - 1.0)));
     let third_moment = score_cubes * n * m * (m - n) / (total * (total - 1.0) * (total - 2.0));
     let skewness = if heavily_tied { third_moment / variance.powf(1.5) } else { 0.0 };
     let offset = u - n * m / 2.0;
-    let (mut lower, mut upper) = approximate_tails(offset, variance, skewness);
+    // A value that leaves a tie moves U by at least half the size of that tie.
+    let step = if is_coarse { (largest_tie as f64 / 2.0).max(1.0) } else { 1.0 };
+    let (mut lower, mut upper) = approximate_tails(offset, step, variance, skewness);
     if small && lower.min(upper) < 0.1 {
         // A few values are never many deviations out, however far they lie beyond all the others.
         let tail = if offset < 0.0 { &mut lower } else { &mut upper };
@@ -98,7 +99,7 @@ pub fn wilcoxon(x: &[f64], y: &[f64], alternative: Alternative) -> Result<TestRe
     let method = exact.map_or(Method::Asymptotic, |_| Method::Exact);
     let (lower, upper) = exact.unwrap_or_else(|| {
         let variance = ranks.iter().map(|rank| rank * rank).sum::<f64>() / 4.0;
-        approximate_tails(positive - middle, variance, 0.0)
+        approximate_tails(positive - middle, 1.0, variance, 0.0)
     });
     Ok(TestResult::new(
         positive,
@@ -108,11 +109,11 @@ pub fn wilcoxon(x: &[f64], y: &[f64], alternative: Alternative) -> Result<TestRe
     ))
 }
 
-/// The lower and upper tail at `offset` from the mean, corrected for continuity.
-fn approximate_tails(offset: f64, variance: f64, skewness: f64) -> (f64, f64) {
+/// The lower and upper tail at `offset` from the mean, of a statistic that moves by `step`.
+fn approximate_tails(offset: f64, step: f64, variance: f64, skewness: f64) -> (f64, f64) {
     let spread = variance.sqrt();
     (
-        skewed_above((-offset - 0.5) / spread, -skewness),
-        skewed_above((offset - 0.5) / spread, skewness),
+        skewed_above((-offset - step / 2.0) / spread, -skewness),
+        skewed_above((offset - step / 2.0) / spread, skewness),
     )
 }

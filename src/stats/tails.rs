@@ -15,6 +15,15 @@ pub(crate) fn student_above(t: f64, freedom: f64) -> f64 {
 
 /// `P(F > f)` for Fisher's F.
 pub(crate) fn fisher_above(f: f64, numerator: f64, denominator: f64) -> f64 {
+    // statrs cuts its continued fraction short near the centre of so narrow a distribution.
+    // Paulson's cube root is as good as normal there.
+    if numerator.min(denominator) > 1e5 {
+        let (a, b, root) = (2.0 / (9.0 * numerator), 2.0 / (9.0 * denominator), f.cbrt());
+        let z = ((1.0 - b) * root - (1.0 - a)) / (a + b * root * root).sqrt();
+        if z.abs() < 2.0 {
+            return normal_above(z);
+        }
+    }
     beta_reg(denominator / 2.0, numerator / 2.0, denominator / (denominator + numerator * f))
 }
 
@@ -53,4 +62,23 @@ pub(super) fn boundary(inside: f64, outside: f64, holds: &dyn Fn(f64) -> bool) -
         }
     }
     f64::from_bits(outside)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The expected values come from scipy's `f.sf`.
+    #[test]
+    fn the_f_distribution_holds_for_huge_samples() {
+        for (f, numerator, denominator, expected, relative) in [
+            (1.0001, 1e8, 1e8, 0.30854634030436584, 1e-8),
+            (0.99995, 1e8, 3e8, 0.6202606348401383, 1e-8),
+            (1.001, 2e5, 6e5, 0.3919056723574616, 3e-7),
+            (1.01, 2e5, 6e5, 0.0031871959851933686, 1e-8),
+        ] {
+            let found = fisher_above(f, numerator, denominator);
+            assert!((found / expected - 1.0).abs() < relative, "{found}, not {expected}");
+        }
+    }
 }

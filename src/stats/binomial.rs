@@ -20,7 +20,8 @@ pub fn binomial(
 ) -> Result<TestResult, Error> {
     check_trials(successes, trials)?;
     check_probability("share", share)?;
-    let law = Binomial { trials, share };
+    // The search for the far tail needs a mean without a sign bit, which -0 has.
+    let law = Binomial { trials, share: share.abs() };
     let p_value = match alternative {
         Alternative::Less => law.at_most(successes),
         Alternative::Greater => law.at_least(successes),

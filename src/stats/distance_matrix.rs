@@ -3,7 +3,7 @@
 use super::Error;
 use super::describe::median;
 use super::distance::{jensen_shannon_of_shares, normalised};
-use super::error::{check_count, check_length};
+use super::error::{check_count, check_rows};
 use super::points::{check_row_count, transposed};
 use fearless_simd::{Level, dispatch};
 use serde::Serialize;
@@ -12,7 +12,8 @@ use std::f64::consts::FRAC_1_SQRT_2;
 const LANES: usize = 32;
 /// Added to shares so that none is 0.
 const NEGLIGIBLE: f64 = 1e-100;
-/// Below this distance, a difference of entropies has too few digits left.
+/// Below this distance, a difference of entropies has too few digits left. Its rounding error grows
+/// with the number of categories, so the limit is per hundred of them.
 const CLOSE: f64 = 1e-4;
 
 /// The distances between all pairs of runs.
@@ -77,16 +78,15 @@ pub fn jensen_shannon_matrix(runs: &[impl AsRef<[f64]>]) -> Result<DistanceMatri
 fn matrix(level: Level, runs: &[&[f64]]) -> Result<DistanceMatrix, Error> {
     check_count("runs", runs.len(), 2)?;
     check_row_count(runs.len())?;
-    let shares_of = |run: &&[f64]| {
-        check_length("each run", run.len(), runs[0].len())?;
-        normalised("each run", run)
-    };
+    check_rows("runs", runs, runs[0].len())?;
+    let shares_of = |run: &&[f64]| normalised("each run", run);
     let shares = runs.iter().map(shares_of).collect::<Result<Vec<_>, _>>()?;
     let mut own: Vec<f64> =
         shares.iter().map(|run| run.iter().map(|&share| times_log2(2.0 * share)).sum()).collect();
     let blocks: Vec<_> = shares.chunks(LANES).map(transposed::<LANES>).collect();
     let mut lower_triangle = Vec::with_capacity(runs.len() * (runs.len() - 1) / 2);
     own.resize(blocks.len() * LANES, 0.0);
+    let close = CLOSE * (runs[0].len() as f64 / 100.0).max(1.0);
     for run in 1..runs.len() {
         let start = lower_triangle.len();
         for (block, columns) in blocks[..run.div_ceil(LANES)].iter().enumerate() {
@@ -95,7 +95,7 @@ fn matrix(level: Level, runs: &[&[f64]]) -> Result<DistanceMatrix, Error> {
             lower_triangle.extend_from_slice(&found[..LANES.min(run - block * LANES)]);
         }
         for (distance, other) in lower_triangle[start..].iter_mut().zip(&shares) {
-            if *distance < CLOSE {
+            if *distance < close {
                 let same = shares[run] == *other;
                 *distance = if same { 0.0 } else { jensen_shannon_of_shares(&shares[run], other) };
             }
@@ -173,5 +173,16 @@ mod tests {
             (0..70).map(|run| (1..20).map(|k| f64::from(run * k % 23 + k % 2)).collect()).collect();
         let runs: Vec<&[f64]> = runs.iter().map(Vec::as_slice).collect();
         assert_eq!(matrix(Level::new(), &runs).unwrap(), matrix(Level::baseline(), &runs).unwrap());
+    }
+
+    /// The matrix redoes every small distance, which would hide a kernel that gave only those.
+    #[test]
+    fn the_kernel_alone_gives_the_distance() {
+        let runs = [vec![0.5, 0.0, 0.5], vec![0.1, 0.7, 0.2], vec![0.0, 1.0, 0.0]];
+        let own = |run: &Vec<f64>| run.iter().map(|share| times_log2(2.0 * share)).sum();
+        let others = std::array::from_fn(|lane| runs.get(lane).map_or(0.0, own));
+        let found = distances(&runs[0], others[0], &transposed(&runs), &others);
+        assert!((found[1] - jensen_shannon_of_shares(&runs[0], &runs[1])).abs() < 1e-12);
+        assert!((found[2] - 1.0).abs() < 1e-12);
     }
 }

@@ -59,12 +59,32 @@ pub(crate) fn check_count(name: &'static str, found: usize, needed: usize) -> Re
 /// Requires at least `needed` values, all finite.
 pub(crate) fn check_sample(name: &'static str, values: &[f64], needed: usize) -> Result<(), Error> {
     check_count(name, values.len(), needed)?;
+    first_gap(values)
+        .map_or(Ok(()), |index| Err(Error::NotFinite { name, index, value: values[index] }))
+}
+
+/// Requires rows of `width` finite values, and at least one.
+pub(super) fn check_rows(
+    name: &'static str,
+    rows: &[impl AsRef<[f64]>],
+    width: usize,
+) -> Result<(), Error> {
+    for (index, row) in rows.iter().map(AsRef::as_ref).enumerate() {
+        check_count("each row", row.len(), 1)?;
+        check_length("each row", row.len(), width)?;
+        if let Some(gap) = first_gap(row) {
+            return Err(Error::NotFinite { name, index, value: row[gap] });
+        }
+    }
+    Ok(())
+}
+
+fn first_gap(values: &[f64]) -> Option<usize> {
     // A pass without an early exit vectorises.
     if values.iter().fold(true, |all, value| all & value.is_finite()) {
-        return Ok(());
+        return None;
     }
-    let index = values.iter().take_while(|value| value.is_finite()).count();
-    Err(Error::NotFinite { name, index, value: values[index] })
+    values.iter().position(|value| !value.is_finite())
 }
 
 /// Requires at least `needed` finite values in each of `x` and `y`.

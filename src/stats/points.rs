@@ -2,7 +2,7 @@
 
 use super::Error;
 use super::describe::unit_scale;
-use super::error::{check_count, check_length, check_range};
+use super::error::{check_count, check_range, check_rows};
 use fearless_simd::{Level, dispatch};
 use rand::{Rng, RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use serde::Serialize;
@@ -55,13 +55,7 @@ impl Points {
         let (x, y) = rows.split_at(x_count);
         for (name, sample) in [("x", x), ("y", y)] {
             check_count(name, sample.len(), 2)?;
-            for (index, row) in sample.iter().enumerate() {
-                check_count("each row", row.len(), 1)?;
-                check_length("each row", row.len(), x[0].len())?;
-                if let Some(&value) = row.iter().find(|value| !value.is_finite()) {
-                    return Err(Error::NotFinite { name, index, value });
-                }
-            }
+            check_rows(name, sample, x[0].len())?;
         }
         let smaller = x_count.min(y.len());
         if smaller < x_count {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Error;
 use super::describe::unit_scale;
-use super::error::{check_count, check_length, check_sample};
+use super::error::{check_count, check_rows};
 use kernel::{Block, LANES, Score};
 use relabel::Relabeller;
 
@@ -37,6 +37,8 @@ pub struct MaxT {
 pub fn max_t<R: AsRef<[f64]>>(x: &[R], y: &[R], resamples: usize) -> Result<MaxT, Error> {
     check_count("x", x.len(), 1)?;
     check_count("y", y.len(), 1)?;
+    check_rows("x", x, x[0].as_ref().len())?;
+    check_rows("y", y, x[0].as_ref().len())?;
     let rows: Vec<&[f64]> = x.iter().chain(y).map(R::as_ref).collect();
     test_rows(Columns::unpaired(x.len(), y.len()), &rows, resamples)
 }
@@ -46,16 +48,13 @@ pub fn max_t<R: AsRef<[f64]>>(x: &[R], y: &[R], resamples: usize) -> Result<MaxT
 /// It is exact when swapping a pair changes nothing but the sign of its row.
 pub fn paired_max_t<R: AsRef<[f64]>>(differences: &[R], resamples: usize) -> Result<MaxT, Error> {
     check_count("differences", differences.len(), 1)?;
+    check_rows("differences", differences, differences[0].as_ref().len())?;
     let rows: Vec<&[f64]> = differences.iter().map(R::as_ref).collect();
     test_rows(Columns::paired(rows.len()), &rows, resamples)
 }
 
 fn test_rows(mut columns: Columns, rows: &[&[f64]], resamples: usize) -> Result<MaxT, Error> {
     check_count("resamples", resamples, 1)?;
-    for row in rows {
-        check_sample("a row", row, 1)?;
-        check_length("a row", row.len(), rows[0].len())?;
-    }
     let mut column = Vec::new();
     for feature in 0..rows[0].len() {
         column.clear();
@@ -169,5 +168,49 @@ impl Columns {
             adjusted: correlations.clone().map(adjust).collect(),
             statistics: correlations.map(|r| f64::from(r) * (self.units as f64).sqrt()).collect(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_clearest_change_gets_the_least_p_value() {
+        // 2 of 2^6 sign patterns, 2 of C(8, 4) splits, and 1 of C(9, 3), C(9, 6) and C(6, 2).
+        for (mut columns, one_in) in [
+            (Columns::paired(6), 32.0),
+            (Columns::unpaired(4, 4), 35.0),
+            (Columns::unpaired(3, 6), 84.0),
+            (Columns::unpaired(6, 3), 84.0),
+            (Columns::unpaired(2, 4), 15.0),
+        ] {
+            let raised = columns.first_sample.unwrap_or(columns.units);
+            columns.push(
+                &Vec::from_iter((0..columns.units).map(|unit| f64::from(unit < raised))),
+                true,
+            );
+            assert_eq!(columns.least_p_value(), 1.0 / one_in);
+            assert_eq!(columns.test(1000, 1).p_value, 1.0 / one_in);
+        }
+        assert_eq!(Columns::unpaired(0, 0).least_p_value(), 1.0);
+    }
+
+    /// Besag and Clifford's p-value is the hits over the draws that it took to get them.
+    #[test]
+    fn stopping_early_keeps_the_p_value() {
+        let (mut total, trials) = (0.0, 50);
+        for trial in 0..trials {
+            let mut columns = Columns::paired(40);
+            let size = |pair| 1.0 + f64::from(pair * trial % 17) * 1e-3;
+            let signed = |pair| if pair < 24 { size(pair) } else { -size(pair) };
+            columns.push(&Vec::from_iter((0..40).map(signed)), true);
+            let p_value = columns.test(10_000, 31).p_value;
+            let draws = 31.0 / p_value;
+            assert!((draws - draws.round()).abs() < 1e-9, "{p_value}");
+            total += p_value;
+        }
+        // By the sign test, 0.154 of all patterns are more lopsided and 0.268 at least as much.
+        assert!((0.154..0.268).contains(&(total / f64::from(trials))), "{total}");
     }
 }

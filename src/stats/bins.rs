@@ -61,3 +61,21 @@ impl Bins {
 pub(super) fn nearest_whole(value: f64) -> i32 {
     (value + (3u64 << 51) as f64).to_bits() as i32
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bins_span_the_values_wherever_the_ends_lie() {
+        for offset in [-500.0, 500.0] {
+            let mut values: Vec<f64> = (0..=10).map(|step| offset + f64::from(step)).collect();
+            for _ in 0..values.len() {
+                values.rotate_left(1);
+                let bins = Bins::spanning(&values, 40).unwrap();
+                let found = [-1.0, 0.0, 3.0, 10.0, 11.0].map(|step| bins.of(offset + step));
+                assert_eq!(found, [0, 0, 12, 40, 40]);
+            }
+        }
+    }
+}

@@ -76,3 +76,16 @@ pub(crate) fn midranks(values: &[f64]) -> Vec<f64> {
     }
     ranks
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn summaries_survive_extreme_magnitudes() {
+        for unit in [2f64.powi(1021), 2f64.powi(-1021)] {
+            let values = [3.0, 5.0, 7.0].map(|value| value * unit);
+            assert_eq!((mean(&values), standard_deviation(&values)), (5.0 * unit, 2.0 * unit));
+        }
+    }
+}

@@ -306,4 +306,34 @@ mod tests {
         };
         assert_eq!(both(Level::new()), both(Level::baseline()));
     }
+
+    #[test]
+    fn the_gaussian_kernel_is_good_to_the_last_digits() {
+        for argument in [0.0, 1e-20, 0.3, 1.0, 5.0, 8.0, 20.0, 1e9] {
+            let mut value = [argument];
+            gaussian_dissimilarity(&mut value, 1.0);
+            let expected = -f64::exp_m1(-argument);
+            assert!((value[0] - expected).abs() <= 4e-15 * expected, "{value:?} at {argument}");
+        }
+    }
+
+    #[test]
+    fn the_tables_sum_exactly_the_pairs_within_a_subset() {
+        let (count, size) = (170, 80);
+        let pair = |a: usize, b: usize| ((a * 7919 + b) * 104_729 % 50_000_017) as i32 - 25_000_000;
+        let line = |(point, start, lanes): (usize, usize, std::ops::Range<usize>)| {
+            std::array::from_fn(
+                |lane| if lanes.contains(&lane) { pair(point, start + lane) } else { 0 },
+            )
+        };
+        let lines: Vec<[i32; BLOCK]> = layout(count).map(line).collect();
+        let mut rng = Resampling::default().start().unwrap();
+        let mut subsets = vec![Subset::of(0..size, count); 3];
+        subsets.iter_mut().for_each(|subset| subset.redraw(&mut rng));
+        let found = dispatch!(Level::new(), simd => sums_within(simd, &lines, count, &subsets));
+        for (subset, found) in subsets.iter().zip(found) {
+            let with_later = |a| subset.members().filter(move |&b| a < b).map(move |b| pair(a, b));
+            assert_eq!(found, subset.members().flat_map(with_later).map(i64::from).sum::<i64>());
+        }
+    }
 }

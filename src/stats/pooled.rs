@@ -167,4 +167,15 @@ mod tests {
             }
         }
     }
+
+    /// Otherwise the test above could compare the fallback with itself.
+    #[test]
+    fn the_fast_routes_take_ordinary_values() {
+        let values: Vec<f64> = (0..1000).map(f64::from).collect();
+        let (level, places) = (Level::new(), &mut Vec::new());
+        assert!(sorting_network::order(level, &values[..50], &values[50..100], places).is_some());
+        assert!(
+            order_by_bins(level, &values[..500], &values[500..], MOST_SPLITS, places).is_some()
+        );
+    }
 }

@@ -34,7 +34,8 @@ pub enum Method {
     Exact,
     /// From a distribution that the statistic approaches in large or normal samples.
     Asymptotic,
-    /// From seeded resamples. Valid at any size, but never below `1 / (resamples + 1)`.
+    /// From seeded resamples. Valid at any size, but never below `1 / (resamples + 1)`, except that
+    /// a gross misfit of counts gets a smaller p-value from a bound.
     MonteCarlo,
 }
 

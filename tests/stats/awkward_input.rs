@@ -36,6 +36,19 @@ fn gaps_are_errors_that_name_the_place() {
 }
 
 #[test]
+fn a_gap_in_a_table_names_its_row() {
+    let (sound, holed) = ([[1.0, 2.0]; 3], [[1.0, 2.0], [1.0, 2.0], [f64::INFINITY, 2.0]]);
+    for (error, name) in [
+        (stats::max_t(&holed, &sound, 9).err(), "x"),
+        (stats::max_t(&sound, &holed, 9).err(), "y"),
+        (stats::paired_max_t(&holed, 9).err(), "differences"),
+        (stats::jensen_shannon_matrix(&holed).err(), "runs"),
+    ] {
+        assert_eq!(error, Some(Error::NotFinite { name, index: 2, value: f64::INFINITY }));
+    }
+}
+
+#[test]
 fn one_constant_is_no_difference() {
     for test in TESTS {
         assert_eq!(test(&[0.1; 30], &[0.1; 30]).unwrap().p_value, 1.0);
@@ -45,6 +58,9 @@ fn one_constant_is_no_difference() {
     assert_eq!(stats::welch_t(&[0.1; 7], &[0.2; 30], TwoSided), Err(Error::NoSpread));
     assert_eq!(stats::equivalence(&[0.1; 7], &[0.2; 9], -0.2..=0.2).unwrap().p_value, 0.0);
     assert_eq!(stats::paired_equivalence(&[0.1; 7], &[0.4; 7], -0.2..=0.2).unwrap().p_value, 1.0);
+    assert_eq!(stats::equivalence(&[1.0; 7], &[0.5; 9], -0.5..=0.5).unwrap().p_value, 0.0);
+    assert_eq!(stats::f_test(&[0.1; 7], &[1.0, 2.0], TwoSided), Err(Error::NoSpread));
+    assert_eq!(stats::f_test(&[1.0, 2.0], &[0.1; 7], TwoSided), Err(Error::NoSpread));
 }
 
 #[test]
@@ -114,7 +130,8 @@ fn less_always_means_that_x_is_smaller() {
 
 #[test]
 fn certain_and_impossible_counts() {
-    for (successes, share, expected) in [(0, 0.0, 1.0), (1, 0.0, 0.0), (9, 1.0, 1.0), (8, 1.0, 0.0)]
+    for (successes, share, expected) in
+        [(0, 0.0, 1.0), (1, 0.0, 0.0), (1, -0.0, 0.0), (9, 1.0, 1.0), (8, 1.0, 0.0)]
     {
         assert_eq!(stats::binomial(successes, 9, share, TwoSided).unwrap().p_value, expected);
     }
@@ -136,6 +153,10 @@ fn bad_arguments_are_named() {
         (stats::binomial(0, 0, 0.5, Less).err(), "`trials`"),
         (stats::binomial(1, 2, f64::NAN, Less).err(), "`share`"),
         (stats::binomial_interval(1, 2, 95.0).err(), "`confidence`"),
+        (stats::binomial_interval(1, 2, 0.0).err(), "`confidence`"),
+        (stats::binomial_interval(1, 2, 1.0).err(), "`confidence`"),
+        (stats::equivalence(&pair, &pair, 3.0..=1.0).err(), "positive width, not -2"),
+        (stats::max_t(&ragged[..1], &ragged[1..], 9).err(), "length 2 where 1"),
         (stats::wilcoxon(&pair, &[1.0], Less).err(), "`y` has length 1"),
         (stats::equivalence(&pair, &pair, 1.0..=1.0).err(), "`margin`"),
         (stats::holm(&[0.1, 1.5]).err(), "not 1.5"),

@@ -1,7 +1,7 @@
 //! Exact and resampled p-values against a count of every possible outcome.
 
 use crate::{Draws, SIDES, assert_close};
-use simwarden::stats::{self, Alternative, Method, Resampling};
+use simwarden::stats::{self, Alternative, Resampling};
 
 /// The statistic for every way to deal `values` into `size` and the rest, the given split first.
 fn all_splits<T: Clone>(
@@ -54,20 +54,6 @@ fn rank_tests_are_exact_with_ties() {
 }
 
 #[test]
-fn approximations_continue_the_exact_methods() {
-    let ramp = |count: u32, shift: f64| -> Vec<f64> {
-        (0..count).map(|i| f64::from(i) / f64::from(count) + shift).collect()
-    };
-    for side in [Alternative::TwoSided, Alternative::Less] {
-        let [exact, limit] = [5000, 5001].map(|count| {
-            stats::kolmogorov_smirnov(&ramp(5000, 0.0), &ramp(count, 0.030_05), side).unwrap()
-        });
-        assert_eq!((exact.method, limit.method), (Method::Exact, Method::Asymptotic));
-        assert_close(limit.p_value, exact.p_value, 0.1);
-    }
-}
-
-#[test]
 fn resampled_p_values_approach_the_exact_ones() {
     let mut draws = Draws::new();
     let once = Resampling { resamples: 1, seed: 0 };
@@ -104,6 +90,28 @@ fn energy_of_zeros_and_ones_is_fishers_test_across_blocks() {
         2.0 * (30.0 * 49.0 + 60.0 * 41.0) / 8100.0 - 2.0 * (1800.0 + 41.0 * 49.0) / 8010.0,
         1e-9,
     );
+}
+
+#[test]
+fn no_more_resamples_are_counted_than_asked_for() {
+    let (x, y) = ([[0.0], [0.0]], [[1.0], [1.0]]);
+    for resamples in [129, 257] {
+        let found = stats::energy(&x, &y, Resampling { resamples, seed: 0 }).unwrap();
+        assert_sampled(found.p_value, 2.0 / 6.0, resamples as f64);
+    }
+}
+
+#[test]
+fn signed_ranks_by_hand() {
+    // The ranks are 1 to 4, and 5 of the 16 subsets of them sum to 7 or more.
+    let found = stats::wilcoxon(&[1.0, 2.0, -3.0, 4.0], &[0.0; 4], Alternative::Greater).unwrap();
+    assert_eq!((found.statistic, found.p_value), (7.0, 5.0 / 16.0));
+    assert_close(found.effect, (7.0 - 3.0) / 10.0, 1e-12);
+    // The same ranks, from differences beyond the largest number and next to the smallest.
+    let huge = [0.6, 0.7, -0.8, 0.9].map(|share| share * f64::MAX);
+    assert_eq!(stats::wilcoxon(&huge, &huge.map(|value| -value), Alternative::Greater), Ok(found));
+    let tiny = [5e-324, 1e-323, -1.5e-323, 2e-323];
+    assert_eq!(stats::wilcoxon(&tiny, &[0.0; 4], Alternative::Greater), Ok(found));
 }
 
 #[test]

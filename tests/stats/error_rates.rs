@@ -60,38 +60,6 @@ fn ranks_with_and_without_ties() {
 }
 
 #[test]
-fn rare_events_in_samples_too_large_to_enumerate() {
-    // Only the skewness correction keeps the far tail near the truth here.
-    let rare =
-        |count: u32, events: u32, offset: f64| -> Vec<f64> {
-            (0..count)
-                .map(|i| {
-                    if i < events { 1.0 + (f64::from(i) + offset) / f64::from(events) } else { 0.0 }
-                })
-                .collect()
-        };
-    let found =
-        stats::mann_whitney(&rare(200, 12, 0.5), &rare(20_000, 400, 0.25), Greater).unwrap();
-    assert_eq!(found.method, stats::Method::Asymptotic);
-    let by_count =
-        |events| stats::binomial(events, 412, 200.0 / 20_200.0, Greater).unwrap().p_value;
-    assert!((by_count(13)..by_count(11)).contains(&found.p_value), "{found:?}");
-}
-
-#[test]
-fn a_few_values_beyond_very_many_can_fail_at_a_small_rate() {
-    let many: Vec<f64> = (0..20_000).map(f64::from).collect();
-    // Three shares that fall short of 1 by 0.03 in all: the chance is near 0.03^3 / 6.
-    let (few, exact) = ([19_700.5, 19_800.5, 19_900.5], 4.5e-6);
-    for found in [
-        stats::mann_whitney(&few, &many, Greater),
-        stats::mann_whitney(&many, &few, stats::Alternative::Less),
-    ] {
-        assert!((exact..10.0 * exact).contains(&found.clone().unwrap().p_value), "{found:?}");
-    }
-}
-
-#[test]
 fn counts_with_small_expectations() {
     let shares = [0.9, 0.09, 0.009, 0.001];
     for test in [stats::chi_square_fit, stats::g_test_fit] {
@@ -110,12 +78,6 @@ fn counts_with_small_expectations() {
         stats::chi_square(&[d.counts(400, &[0.3, 0.3, 0.4]), d.counts(400, &[0.3, 0.3, 0.4])])
     });
     assert_calibrated(2000, |d| stats::binomial(d.counts(100, &[0.1, 0.9])[0], 100, 0.1, TwoSided));
-}
-
-#[test]
-fn a_gross_misfit_reaches_below_the_draws() {
-    let found = stats::chi_square_fit(&[0, 50, 50, 1], &[33.0, 33.0, 33.0, 1.0]).unwrap();
-    assert!(found.p_value < 1e-9, "{found:?}");
 }
 
 #[test]
@@ -156,4 +118,9 @@ fn a_sequential_share_keeps_both_rates() {
     let decisions = [true, false, true].map(|success| always.observe(success));
     assert_eq!(decisions, [ShareDecision::Undecided, ShareDecision::Bad, ShareDecision::Bad]);
     assert_eq!((always.successes(), always.trials()), (1, 2));
+    let mut mixed = SequentialShare::new(0.6, 0.4, 0.001, 0.001).unwrap();
+    for success in [true, false, true, true, false] {
+        mixed.observe(success);
+    }
+    assert_eq!((mixed.successes(), mixed.trials()), (3, 5));
 }

@@ -1,8 +1,11 @@
 //! The `stats` module against outside references, awkward input and simulation.
 
 mod awkward_input;
+mod classifier;
+mod counts;
 mod enumeration;
 mod error_rates;
+mod large_samples;
 mod max_t;
 mod oracle;
 mod runs_and_graphs;
@@ -24,6 +27,16 @@ fn assert_close(found: f64, expected: f64, relative: f64) {
             || (found - expected).abs() <= relative * expected.abs() && expected.is_finite(),
         "found {found:e}, expected {expected:e}"
     );
+}
+
+/// `count` values in equal steps from `shift` to below `shift + 1`.
+fn ramp(count: u32, shift: f64) -> Vec<f64> {
+    (0..count).map(|i| f64::from(i) / f64::from(count) + shift).collect()
+}
+
+/// The logarithm of the number of ways to choose `some` of `all`.
+fn ln_choose(all: u64, some: u64) -> f64 {
+    (0..some).map(|i| (all.saturating_sub(i) as f64 / (i + 1) as f64).ln()).sum()
 }
 
 struct Draws(ChaCha8Rng);

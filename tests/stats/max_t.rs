@@ -1,5 +1,6 @@
 //! The max-T test, against scipy and by simulation.
 
+use crate::{Draws, assert_close};
 use simwarden::Stream;
 use simwarden::stats::{max_t, paired_max_t};
 
@@ -29,6 +30,42 @@ fn adjusted_p_values_match_scipy() {
     for (found, expected) in paired.iter().chain(&unpaired).zip(expected.as_flattened()) {
         assert!((found - expected).abs() < 1e-12, "{found}, not {expected}");
     }
+}
+
+/// The references are scipy's `pearsonr` with the labels times the root of the number of runs, and
+/// for pairs the sum over the root of the sum of squares.
+#[test]
+fn the_statistics_are_standardised_at_any_magnitude_and_offset() {
+    let unpaired = [1.0428350131735904, -0.5295351856541789, 1.1574166038096263];
+    let paired = [2.10133271, 1.31348275, -1.75934525];
+    for factor in [1.0, 1e300, 1e-300] {
+        let scaled = ROWS.map(|row| row.map(|value| value * factor));
+        let moved = ROWS.map(|row| row.map(|value| (value + 1e7) * factor));
+        let results = [max_t(&moved[..4], &moved[4..], 1), paired_max_t(&scaled, 1)];
+        for (result, expected) in results.into_iter().zip([unpaired, paired]) {
+            let found = result.unwrap().statistics;
+            (0..3).for_each(|feature| assert_close(found[feature], expected[feature], 1e-4));
+        }
+    }
+}
+
+#[test]
+fn the_soft_maximum_follows_one_clear_feature_and_adds_up_many_faint_ones() {
+    let mut draws = Draws::new();
+    // The p-value and the least adjusted one, when so many features have a mean of just `shift`.
+    let mut p_values = |shifted: usize, shift: f64| {
+        let mut rows = draws.rows(32, 200);
+        for feature in 0..shifted {
+            let mean = rows.iter().map(|row| row[feature]).sum::<f64>() / 32.0;
+            rows.iter_mut().for_each(|row| row[feature] += shift - mean);
+        }
+        let result = paired_max_t(&rows, 999).unwrap();
+        (result.p_value, result.adjusted.into_iter().fold(1.0, f64::min))
+    };
+    let (soft, hard) = p_values(1, 0.95);
+    assert!(hard < 0.02 && soft < 0.02, "{soft} and {hard}");
+    let (soft, hard) = p_values(150, 0.35);
+    assert!(hard > 0.1 && soft < hard / 10.0, "{soft} and {hard}");
 }
 
 /// Skewed, heavy-tailed, tied and constant features, two of them correlated.

@@ -20,10 +20,11 @@ fn smoothing_adds_to_every_count() {
 #[test]
 fn ablation_is_the_distance_to_a_copy_without_the_action() {
     let weights = [533.0, 23.0, 0.0, 1.0];
-    for (action, found) in stats::ablation(&weights).unwrap().into_iter().enumerate() {
+    let found = stats::ablation(&weights).unwrap();
+    for action in 0..weights.len() {
         let mut without = weights;
         without[action] = 0.0;
-        assert_close(found, stats::jensen_shannon(&weights, &without).unwrap(), 1e-12);
+        assert_close(found[action], stats::jensen_shannon(&weights, &without).unwrap(), 1e-12);
     }
 }
 
@@ -46,6 +47,19 @@ fn the_matrix_holds_every_distance_and_finds_the_broken_run() {
     let odd = matrix.odd_run().unwrap();
     assert!(odd.index == 4 && odd.distance > 5.0 * odd.typical_distance, "{odd:?}");
     assert_eq!(stats::jensen_shannon_matrix(&[[1.0, 2.0]; 5]).unwrap().odd_run(), None);
+    assert_eq!(stats::jensen_shannon_matrix(&runs[3..5]).unwrap().odd_run(), None);
+}
+
+#[test]
+fn the_matrix_keeps_its_digits_with_very_many_categories() {
+    let even = vec![1.0; 10_000];
+    for wobble in [2.6e-4, 3e-4, 4e-4, 1e-3, 3e-2] {
+        let uneven = [1.0 + wobble, 1.0 - wobble].repeat(5000);
+        let found = stats::jensen_shannon_matrix(&[&even, &uneven]).unwrap().distance(0, 1);
+        // Categories in equal proportions act as one.
+        let expected = stats::jensen_shannon(&even[..2], &uneven[..2]).unwrap();
+        assert!((found - expected).abs() < 1e-9, "{found}, not {expected}");
+    }
 }
 
 #[test]
@@ -59,6 +73,14 @@ fn a_separation_is_learned_from_pairs() {
         .map(|distance| learned.failure_probability(distance).unwrap());
     assert_eq!(chances, [0.0, 0.0, 0.25, 0.5, 1.0, 1.0]);
     assert!(learned.failure_probability(f64::NAN).is_err());
+    let wide = Separation::learn(&[1.0], &[5.0]).unwrap();
+    assert_eq!(wide.failure_probability(2.0), Ok(0.25));
+}
+
+#[test]
+fn of_equally_good_thresholds_the_highest_is_taken() {
+    // Each gains a third, but 1 - 2/3 rounds to more than 1/3 does.
+    assert_eq!(Separation::learn(&[1.0, 3.0, 5.0], &[2.0, 4.0, 6.0]).unwrap().threshold, 5.5);
 }
 
 /// The expected values come from networkx 3.6.1.

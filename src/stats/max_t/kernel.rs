@@ -143,3 +143,19 @@ fn score_with<S: Simd>(simd: S, blocks: &[Block], units: usize, masks: &[u8]) ->
     };
     totals.iter().map(across).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_lone_mask_scores_as_it_does_in_a_batch() {
+        let mut blocks = [Block::new(11)];
+        blocks[0].set(0, &[3, -1, 4, 1, -5, 9, 2, -6, 5, 3, 5], None, true);
+        let masks = [0b1011_0110, 0b101, 0b0100_1011, 0b010];
+        for (mask, in_batch) in masks.chunks(2).zip(score(&blocks, 11, &masks)) {
+            let alone = score(&blocks, 11, mask)[0];
+            assert_eq!((alone.pooled, alone.max), (in_batch.pooled, in_batch.max));
+        }
+    }
+}

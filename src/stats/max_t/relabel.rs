@@ -121,12 +121,14 @@ mod tests {
             (8, Some(4), 0x0f, 34),
             (8, Some(3), 0x07, 55),
             (8, Some(5), 0x1f, 55),
+            (10, Some(4), 0x0f, 209),
         ] {
             let mut relabeller = Relabeller::new(units, first_sample, others, 1);
             assert!(!relabeller.is_exhaustive());
-            let all = u8::MAX >> (8 - units);
-            let masks = relabeller.next_batch(100).into_iter().chain([own]);
-            let distinct: HashSet<u8> = masks.map(|mask| (mask & all).min(!mask & all)).collect();
+            let (all, bytes) = (u16::MAX >> (16 - units), relabeller.next_batch(1000));
+            let number = |mask: &[u8]| u16::from_le_bytes([mask[0], *mask.get(1).unwrap_or(&0)]);
+            let masks = bytes.chunks(units.div_ceil(8)).map(number).chain([own]);
+            let distinct: HashSet<u16> = masks.map(|mask| (mask & all).min(!mask & all)).collect();
             assert_eq!(distinct.len(), others + 1);
         }
     }

@@ -194,6 +194,20 @@ mod tests {
             assert_eq!(columns.test(1000, 1).p_value, 1.0 / one_in);
         }
         assert_eq!(Columns::unpaired(0, 0).least_p_value(), 1.0);
+        assert_eq!(Columns::unpaired(1999, 1).least_p_value(), 1.0 / 2000.0);
+    }
+
+    /// A seed that followed the labels would void the p-value, and a fixed one repeat its error.
+    #[test]
+    fn the_seed_depends_on_the_data_but_not_on_the_labels() {
+        let seed = |last: [f64; 3]| {
+            let mut columns = Columns::paired(3);
+            (0..100).for_each(|value| columns.push(&[1.0, 2.0, f64::from(value)], true));
+            columns.push(&last, true);
+            columns.fingerprint
+        };
+        assert_eq!(seed([1.0, 5.0, 2.0]), seed([-1.0, 5.0, -2.0]));
+        assert_ne!(seed([1.0, 5.0, 2.0]), seed([1.0, 5.0, 3.0]));
     }
 
     /// Besag and Clifford's p-value is the hits over the draws that it took to get them.

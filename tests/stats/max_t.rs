@@ -32,6 +32,25 @@ fn adjusted_p_values_match_scipy() {
     }
 }
 
+#[test]
+fn whole_numbers_get_the_p_value_that_counting_every_flip_gives() {
+    let mut stream = Stream::new(2, "ties");
+    for _ in 0..30 {
+        let rows = [(); 9].map(|()| [stream.below(12) as f64 - 4.0]);
+        let size = |flips: u32| {
+            let signed =
+                |pair: usize| if flips >> pair & 1 == 1 { -rows[pair][0] } else { rows[pair][0] };
+            (0..9).map(signed).sum::<f64>().abs()
+        };
+        let as_large = (0..512).filter(|&flips| size(flips) >= size(0)).count();
+        assert_eq!(
+            paired_max_t(&rows, 999).unwrap().adjusted,
+            [as_large as f64 / 512.0],
+            "{rows:?}"
+        );
+    }
+}
+
 /// The references are scipy's `pearsonr` with the labels times the root of the number of runs, and
 /// for pairs the sum over the root of the sum of squares.
 #[test]

@@ -127,8 +127,12 @@ impl Columns {
         }
         let total: f64 = units.iter().map(|unit| unit.abs()).sum();
         // Sums stay below 2^23, where an f32 holds them exactly.
-        let stretch = 8e6 / total;
-        stretch.is_finite().then(|| units.iter().map(|unit| (unit * stretch) as i32).collect())
+        let most = Some(8e6 / total).filter(|most| most.is_finite())?;
+        // A power of two keeps counts and ranks exact, so that equal sums stay equal.
+        let exact = 1.0 / unit_scale(&[most]);
+        let is_whole = |unit: &f64| f64::from((unit * exact) as i32) == unit * exact;
+        let stretch = if units.iter().all(is_whole) { exact } else { most };
+        Some(units.iter().map(|unit| (unit * stretch) as i32).collect())
     }
 
     /// Relabels up to `most` times, and stops once `enough` relabellings score as high as the

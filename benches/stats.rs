@@ -12,6 +12,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 const ROUNDS: usize = 5;
+const PEERS: [&str; 3] = ["numpy f32", "numpy f64", "scipy"];
 
 /// The best time of as many calls as fit in a fifth of a second, in milliseconds.
 fn best_time(work: &dyn Fn()) -> f64 {
@@ -51,21 +52,33 @@ fn main() -> std::io::Result<()> {
             black_box(Result::unwrap(test(&pair[0], &pair[1], TwoSided)));
         }
     };
-    let works: &[(&str, &dyn Fn())] = &[
-        ("max-t", &|| _ = black_box(stats::max_t(&before, &after, 9999).unwrap())),
-        ("energy", &|| _ = black_box(stats::energy(&x, &y, resampling).unwrap())),
-        ("mmd", &|| _ = black_box(stats::mmd(&x, &y, None, resampling).unwrap())),
-        ("js-matrix", &|| _ = black_box(stats::jensen_shannon_matrix(&weights).unwrap())),
-        ("ks-batch", &|| each_pair(&batch, stats::kolmogorov_smirnov)),
-        ("ks-large", &|| each_pair(&large, stats::kolmogorov_smirnov)),
-        ("mw-batch", &|| each_pair(&batch, stats::mann_whitney)),
-        ("mw-large", &|| each_pair(&large, stats::mann_whitney)),
+    let works: &[(&str, &str, &dyn Fn())] = &[
+        ("max-t", "max-T, 50+50 runs, 1,000 features, 9,999 resamples", &|| {
+            _ = black_box(stats::max_t(&before, &after, 9999).unwrap())
+        }),
+        ("energy", "Energy, 200+200 runs, 50 features, 999 resamples", &|| {
+            _ = black_box(stats::energy(&x, &y, resampling).unwrap())
+        }),
+        ("mmd", "MMD, the same", &|| _ = black_box(stats::mmd(&x, &y, None, resampling).unwrap())),
+        ("js-matrix", "Jensen-Shannon matrix, 1,000 runs, 60 categories", &|| {
+            _ = black_box(stats::jensen_shannon_matrix(&weights).unwrap())
+        }),
+        ("ks-batch", "Kolmogorov-Smirnov, 1,000 tests of 100+100", &|| {
+            each_pair(&batch, stats::kolmogorov_smirnov)
+        }),
+        ("ks-large", "Kolmogorov-Smirnov, 1e6+1e6", &|| {
+            each_pair(&large, stats::kolmogorov_smirnov)
+        }),
+        ("mw-batch", "Mann-Whitney, 1,000 tests of 100+100", &|| {
+            each_pair(&batch, stats::mann_whitney)
+        }),
+        ("mw-large", "Mann-Whitney, 1e6+1e6", &|| each_pair(&large, stats::mann_whitney)),
     ];
 
-    println!("{:<10} {:>9}   each peer: ms (its time over ours)", "work", "ms");
-    for (name, work) in works
+    println!("| Work | simwarden | {} |\n|---|--:|--:|--:|--:|", PEERS.join(" | "));
+    for (name, title, work) in works
         .iter()
-        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|wanted| wanted == name))
+        .filter(|(name, ..)| chosen.is_empty() || chosen.iter().any(|wanted| wanted == name))
     {
         let (mut ours, mut theirs) = (f64::MAX, std::collections::BTreeMap::new());
         for _ in 0..ROUNDS {
@@ -79,11 +92,9 @@ fn main() -> std::io::Result<()> {
                 *best = time.min(*best);
             }
         }
-        print!("{name:<10} {ours:>9.2}");
-        for (peer, time) in theirs {
-            print!("   {peer} {time:.2} ({:.1}x)", time / ours);
-        }
-        println!();
+        let cell = |time: &f64| format!("{time:.2} ({:.1}x)", time / ours);
+        let cells = PEERS.map(|peer| theirs.get(peer).map(cell).unwrap_or_default());
+        println!("| {title} | {ours:.2} | {} |", cells.join(" | "));
     }
     peer.map_or(Ok(()), |mut peer| peer.wait().map(drop))
 }

@@ -74,7 +74,7 @@ fn at_a_million(design: &str, tester: Tester<Level>) {
     run();
     let megabytes = peak_megabytes();
     let [time] = best_times(2, [&mut run]);
-    println!("{design}: {time:.2} µs a run on one thread, {megabytes:.0} MB at most");
+    println!("| {design} | {time:.1} µs a run, {megabytes:.0} MB |");
 }
 
 fn million() {
@@ -94,7 +94,11 @@ fn threads() {
     let tester = shaped(2000, 0).steps(20_000).without_baseline();
     let run = |threads| _ = black_box(tester.clone().threads(threads).run());
     let [one, two] = best_times(7, [&mut || run(1), &mut || run(2)]);
-    println!("2,000 runs of {:.2} ms: two threads are {:.2}x as fast as one", one / 2.0, one / two);
+    println!(
+        "| 2,000 runs of {:.1} ms | two threads are {:.2}x as fast as one |",
+        one / 2.0,
+        one / two
+    );
 }
 
 fn healthy() {
@@ -162,7 +166,7 @@ fn search() {
             / TRIALS as f64
     });
     println!(
-        "Runs to find 0.1% of the space, mean of {TRIALS} places: {random:.0} at random, {guided:.0} by a 60-run sweep and an attack"
+        "| Finding a ball that fills 0.1% of 5 dimensions, beside a decoy, at {TRIALS} random places | {guided:.0} runs on average by a 60-run sweep and an attack; {random:.0} at random |"
     );
 }
 

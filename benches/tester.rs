@@ -1,6 +1,7 @@
 //! The tester's cost, beside a bare loop and a hand-written loop that keeps the same summaries.
 //!
-//! `cargo bench --bench tester -- [memory] [capture] [flockers] [fact] [judge]`.
+//! `cargo bench --bench tester -- [capture] [memory] [flockers] [fact] [judge]`. For the memory, run
+//! that part alone.
 //! Add `--profile dev` for the times of a plain `cargo test`.
 
 #[path = "../examples/models/flockers.rs"]
@@ -20,6 +21,7 @@ use simwarden::prelude::*;
 use simwarden::record::{Baseline, Statistic, Window};
 use timing::{best_times, peak_megabytes};
 
+const PROFILE: &str = if cfg!(debug_assertions) { "Debug" } else { "Release" };
 const ROUNDS: usize = if cfg!(debug_assertions) { 3 } else { 25 };
 
 #[derive(Clone, Copy, Serialize)]
@@ -121,7 +123,7 @@ fn bare<S: Simulation>(mut model: S, steps: u64) {
 
 fn capture() {
     println!(
-        "| Agents | Bare loop, ns a value | By hand | Closure | Closure / by hand | Closure, extra | Path, extra |\n|---|---|---|---|---|---|---|"
+        "| Agents | {PROFILE}: bare loop | by hand | `each` | `locate` |\n|--:|--:|--:|--:|--:|"
     );
     for size in [10, 1000, 100_000] {
         let steps = if cfg!(debug_assertions) { 1_000_000 } else { 5_000_000 } / size as u64;
@@ -138,13 +140,9 @@ fn capture() {
         );
         let [bare, hand, closure, path] =
             times.map(|time| 1e9 * time / (size as f64 * (steps + 1) as f64));
-        println!(
-            "| {size} | {bare:.2} | {hand:.2} | {closure:.2} | {:.2}x | {:.2} | {:.2} |",
-            closure / hand,
-            closure - bare,
-            path - bare
-        );
+        println!("| {size} | {bare:.2} | {hand:.2} | {closure:.2} | {path:.1} |");
     }
+    println!("\n| Work | {PROFILE} |\n|---|--:|");
 }
 
 fn flockers() {
@@ -153,7 +151,7 @@ fn flockers() {
         let records = tracked.make_runs().expect("the test is well formed");
         let seeds = || records.iter().flat_map(|run| run.id.seed);
         let times = best_times(
-            (4 * ROUNDS / runs).max(ROUNDS / 2),
+            4 * ROUNDS / runs.min(4),
             [&mut || seeds().for_each(|seed| bare(Flock::new(seed), 1500)), &mut || make(&tracked)],
         );
         let [bare, tracked] = times.map(|time| 1e3 * time / runs as f64);
@@ -173,11 +171,8 @@ fn fact() {
         [&mut || bare(Dust::new(0, 1), STEPS), &mut || make(&checked), &mut || make(&tracked)],
     );
     let [bare, checked, tracked] = times.map(|time| 1e9 * time / STEPS as f64);
-    println!(
-        "A tiny model: {bare:.1} ns a step; a fact adds {:.1} ns, a tracker {:.1} ns",
-        checked - bare,
-        tracked - bare
-    );
+    println!("| A fact on every step of a tiny model | {:.1} ns a step extra |", checked - bare);
+    println!("| A tracker on every step of it | {:.1} ns a step extra |", tracked - bare);
 }
 
 fn judge() {
@@ -193,38 +188,41 @@ fn judge() {
     baseline.save(&path).expect("the baseline can be written");
     let [load] = best_times(ROUNDS, [&mut || _ = black_box(Baseline::load(&path))]);
     println!(
-        "The Flockers baseline: {} KB, read in {:.1} ms",
+        "| Reading the Flockers baseline, {} KB | {:.1} ms |",
         path.metadata().map_or(0, |file| file.len() / 1000),
         1e3 * load
     );
     for (case, runs) in [
         ("identical", records(1.0, 0)),
-        ("stream moved", records(1.0, 1)),
+        ("the stream moved", records(1.0, 1)),
         ("changed", records(1.1, 0)),
     ] {
         let [time] = best_times(
             ROUNDS,
             [&mut || _ = black_box(Judge::new().compare("flockers", &baseline, runs.clone()))],
         );
-        println!("Judging 60 runs of 13 metrics, {case}: {:.1} ms", 1e3 * time);
+        println!("| Judging its 60 runs of 13 metrics: {case} | {:.1} ms |", 1e3 * time);
     }
 }
 
 fn memory() {
-    for steps in [100, 1000, 10_000] {
+    for steps in [1000, 10_000] {
         make(&dust(10_000, steps).track(motes().each("x", |mote| mote.pos.x)));
-        println!("10,000 agents for {steps} steps: {:.1} MB at most", peak_megabytes());
+        println!(
+            "| Memory, tracking 10,000 agents for {steps} steps | {:.1} MB |",
+            peak_megabytes()
+        );
     }
     let faulty =
         dust(10_000, 1000).fact(motes().all(never("exists", |_| true))).handler(Collect::new());
     black_box(faulty.run().expect("the test is well formed").signal);
-    println!("Ten million violations, collected: {:.1} MB at most", peak_megabytes());
+    println!("| Memory, collecting ten million violations | {:.1} MB |", peak_megabytes());
 }
 
 fn main() {
     timing::run_parts(&[
-        ("memory", memory),
         ("capture", capture),
+        ("memory", memory),
         ("flockers", flockers),
         ("fact", fact),
         ("judge", judge),

@@ -129,7 +129,7 @@ def mw_numpy(x: Array, y: Array) -> Array:
 def rank_peers(library: Any, by_hand: Callable[[Array, Array], Array], size: int) -> Peers:
     x, y = RNG.normal(size=(2, 1000 if size == 100 else 1, size))
     assert np.allclose(by_hand(x, y), library(x, y, axis=1).pvalue, atol=0.01)
-    return {"scipy": partial(library, x, y, axis=1), "numpy": partial(by_hand, x, y)}
+    return {"scipy": partial(library, x, y, axis=1), "numpy f64": partial(by_hand, x, y)}
 
 
 WORKS: dict[str, Callable[[], Peers]] = {

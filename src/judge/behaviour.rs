@@ -145,7 +145,7 @@ impl Judge {
             p if p <= self.amber_level() => {
                 effects::explain(Reason::Suggestive, &rows, &pairing, &keys, &result)
             }
-            _ if is_rare_change(all, &pairing, &rows) => {
+            _ if is_rare_change(self, all, &pairing, &rows) => {
                 let exact = effects::exact(self, &rows, &pairing);
                 let is_changed = exact.reason == Reason::Changed;
                 Comparison {

@@ -7,6 +7,7 @@ use super::table::{RUN_LENGTH, Row, mean_of_present, rows, typical_size};
 use super::{Change, Judge, Pairing, Reason, Sensitivity};
 use crate::capture::{Statistic, Summary, Window};
 use crate::stats::describe::standard_deviation;
+use crate::stats::max_t::Columns;
 use crate::stats::{Interval, MaxT};
 
 /// A column is listed if its p-value, corrected for all the others, is at most this.
@@ -50,19 +51,26 @@ impl Sides {
     fn error(&self) -> (f64, f64) {
         let of = |values: &mut dyn Iterator<Item = f64>| {
             let present: Vec<f64> = values.filter(|value| value.is_finite()).collect();
-            let count = present.len() as f64;
-            if count < 2.0 {
-                (0.0, 1.0)
-            } else {
-                (standard_deviation(&present) / count.sqrt(), count - 1.0)
-            }
+            (standard_deviation(&present), present.len().max(1) as f64)
         };
         if self.is_paired {
-            return of(&mut self.shifts());
+            let (spread, count) = of(&mut self.shifts());
+            return (spread / count.sqrt(), (count - 1.0).max(1.0));
         }
-        let (before, after) =
-            (of(&mut self.before.iter().copied()), of(&mut self.after.iter().copied()));
-        (before.0.hypot(after.0), before.1.min(after.1))
+        let mut sides = [&self.before, &self.after].map(|side| of(&mut side.iter().copied()));
+        sides.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let [(few_spread, few), (spread, many)] = sides;
+        // A lone run shows no spread, so it takes the other side's.
+        let (few_spread, count) = if few == 1.0 { (spread, many) } else { (few_spread, few) };
+        ((few_spread / few.sqrt()).hypot(spread / many.sqrt()), (count - 1.0).max(1.0))
+    }
+
+    /// The least p-value that the runs which have the statistic could give.
+    fn least_p_value(&self) -> f64 {
+        let [before, after] = [&self.before, &self.after]
+            .map(|side| side.iter().filter(|value| !value.is_nan()).count());
+        if self.is_paired { Columns::paired(after) } else { Columns::unpaired(after, before) }
+            .least_p_value()
     }
 
     fn change(&self, row: &Row, key: Key, p_value: f64) -> Change {
@@ -194,30 +202,30 @@ fn describe(reason: Reason, rows: &[Row], pairing: &Pairing, moved: &[(Key, f64)
 /// The shift in each metric's whole-run mean that a test at `column_level` finds four times in five.
 ///
 /// It counts on that one column alone, so a shift that shows in several is caught more often.
+/// A metric that too few runs have to ever turn red is left out.
 pub(super) fn sensitivity(judge: &Judge, pairing: &Pairing, column_level: f64) -> Vec<Sensitivity> {
     let runs = [&pairing.before[..], &pairing.after[..]].concat();
     let key = Key { row: 0, window: Window::WHOLE, statistic: Statistic::Mean, is_scatter: false };
     let mut known_factor = (0.0, 0.0);
     let of_row = |row: &Row| {
         let sides = Sides::new(row, pairing, key);
+        if sides.least_p_value() > judge.level() {
+            return None;
+        }
         let (error, freedom) = sides.error();
         if known_factor.0 != freedom {
             known_factor = (freedom, t_above(column_level / 2.0, freedom) + t_above(0.2, freedom));
         }
         let slack = judge.slack(&row.name, Statistic::Mean, || sides.size);
-        Sensitivity {
+        Some(Sensitivity {
             metric: row.name.clone(),
             shift: known_factor.1 * error + slack,
             size: sides.size,
-        }
-    };
-    let has_mean = |row: &&Row| {
-        row.summaries(Window::WHOLE).iter().any(|summary| summary.get(Statistic::Mean).is_some())
+        })
     };
     rows(&runs, &judge.ignored)
         .iter()
         .filter(|row| &*row.name != RUN_LENGTH)
-        .filter(has_mean)
-        .map(of_row)
+        .filter_map(of_row)
         .collect()
 }

@@ -80,3 +80,90 @@ fn gap(distances: &[f64], candidates: usize) -> f64 {
     }
     f64::INFINITY
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::judge::normal::Law;
+    use crate::judge::tests::{feature, shares, stream};
+
+    /// How many runs stand apart, where the candidates and the rest have these Rényi spacings.
+    fn apart(candidates: &[f64], rest: &[f64]) -> usize {
+        let mut distances = vec![1.0];
+        for (index, spacing) in [candidates, rest].concat().iter().enumerate() {
+            distances.push(distances[index] / (spacing / (index + 1) as f64).exp());
+        }
+        let least = gap(&distances, candidates.len());
+        distances.iter().filter(|&&distance| distance >= least).count()
+    }
+
+    // scipy's f.isf(0.003, ...) is 6.389 for (2, 62), 3.349 for (8, 62) and 17.80 for (2, 6).
+
+    #[test]
+    fn one_spacing_is_a_gap_past_the_f_tests_critical_value() {
+        // Only the nearest thirty spacings say what is usual.
+        let rest = [[1.0; 30], [40.0; 30]].concat();
+        assert_eq!(apart(&[1.0, 6.40, 0.1, 0.1], &rest), 2);
+        assert_eq!(apart(&[1.0, 6.38, 0.1, 0.1], &rest), 0);
+        assert_eq!([17.9, 17.7].map(|spacing| apart(&[spacing], &[1.0, 1.0])), [1, 0]);
+        // Thirty spacings of 3 and the one that is added have a mean of 91 / 31.
+        assert_eq!([18.8, 18.7].map(|spacing| apart(&[spacing], &[3.0; 30])), [1, 0]);
+    }
+
+    #[test]
+    fn several_stretched_spacings_are_a_gap_together() {
+        assert_eq!(apart(&[1.0, 3.36, 3.36, 3.36, 3.36], &[1.0; 30]), 2);
+        assert_eq!(apart(&[1.0, 3.34, 3.34, 3.34, 3.34], &[1.0; 30]), 0);
+    }
+
+    #[test]
+    fn a_pareto_tail_seldom_has_a_gap() {
+        let mut stream = stream(1);
+        let has_gap = |_: &u32| {
+            let mut distances = Vec::from_iter((0..40).map(|_| stream.uniform().powf(-0.7)));
+            distances.sort_unstable_by(|a, b| b.total_cmp(a));
+            gap(&distances, 3).is_finite()
+        };
+        // Five tests, each at 0.3%.
+        assert!((3..=30).contains(&(0..2000).filter(has_gap).count()));
+    }
+
+    /// Which of the `odd` values stand apart, when they follow `approved` and `healthy` runs that
+    /// have a Pareto tail on each side of 100.
+    fn stand_apart(approved: usize, healthy: usize, odd: &[f64]) -> Vec<bool> {
+        let tails = |count: usize| {
+            shares(count / 2).flat_map(|share| [-1.0, 1.0].map(|side| 100.0 + side / share.sqrt()))
+        };
+        let features = [feature(tails(approved).chain(tails(healthy)).chain(odd.iter().copied()))];
+        let law = Law::fit(tails(60), 0.0, 0.0).unwrap();
+        let term = Term { feature: 0, relation: None, law };
+        let total = features[0].values.len();
+        let mut gaps = Gaps::new(&features, approved, total);
+        (total - odd.len()..total).map(|run| gaps.sets_apart(0, &term, run)).collect()
+    }
+
+    #[test]
+    fn each_side_has_its_own_gap() {
+        // The healthy runs reach 20 from the centre.
+        for side in [-1.0, 1.0] {
+            let odd = [2000.0, 25.0, -25.0, 2100.0].map(|offset| 100.0 + side * offset);
+            assert_eq!(stand_apart(60, 400, &odd), [true, false, false, true]);
+            assert_eq!(stand_apart(0, 400, &odd), [true, false, false, true]);
+            let odd = [2000.0, -1e6, -3000.0].map(|offset| 100.0 + side * offset);
+            assert_eq!(stand_apart(60, 400, &odd), [true; 3]);
+        }
+    }
+
+    #[test]
+    fn it_takes_a_hundred_new_runs_to_clear_one() {
+        assert_eq!(stand_apart(60, 98, &[112.0]), [true]);
+        assert_eq!(stand_apart(60, 98, &[112.0, 88.0]), [false; 2]);
+    }
+
+    #[test]
+    fn with_no_approved_runs_a_large_group_is_not_a_fault() {
+        let group = |count: usize| Vec::from_iter(shares(count).map(|share| 1e4 / share.sqrt()));
+        assert_eq!(stand_apart(0, 200, &group(60)), [false; 60]);
+        assert_eq!(stand_apart(60, 200, &group(60)), [true; 60]);
+    }
+}

@@ -15,6 +15,8 @@ mod relations;
 mod settings;
 mod suspects;
 mod table;
+#[cfg(test)]
+mod tests;
 mod twins;
 mod verdict;
 

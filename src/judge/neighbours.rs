@@ -193,3 +193,131 @@ fn order_statistic(values: impl Iterator<Item = f64>, share: f64, scratch: &mut 
     let rank = (share * scratch.len() as f64) as usize;
     if scratch.is_empty() { 0.0 } else { *scratch.select_nth_unstable_by(rank, f64::total_cmp).1 }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::judge::tests::{assert_near, at, feature, normals, point, record, shares};
+
+    /// The residuals of runs at these places on one axis, of which the first 12 are the reference.
+    fn residuals(mut values: [f64; 14]) -> ([f64; 14], f64) {
+        let axis = [-1.0, -0.8, -0.7, -0.4, -0.3, -0.1, 0.0, 0.2, 0.3, 0.5, 0.9, 1.0, 0.1, 1.5];
+        let cell = Cell { runs: (0..14).collect(), reference: 12 };
+        let scale =
+            Regression::new(&[axis.to_vec()], &cell).replace_by_residuals(&cell, &mut values);
+        (values, scale)
+    }
+
+    const VALUES: [f64; 14] =
+        [0.3, -0.5, 0.4, -0.2, 0.6, -0.4, 0.1, -0.6, 0.5, -0.3, 0.2, -0.1, 2.0, -1.0];
+
+    #[test]
+    fn residuals_are_those_of_least_squares_scaled_for_their_leverage() {
+        // numpy: a quadratic's residuals, over sqrt(1 - h) for fitted runs and sqrt(1 + h) for others.
+        let expected = [
+            0.2355, -0.67451, 0.38197, -0.21109, 0.67115, -0.39197, 0.16464, -0.59443, 0.60906,
+            -0.27183, 0.26062, -0.1626, 1.89855, -0.59623,
+        ];
+        for unit in [1e-3, 1.0, 1e3] {
+            let (found, scale) = residuals(VALUES.map(|value| unit * (value + 40.0)));
+            (0..14).for_each(|run| assert_near(found[run] / unit, expected[run], 1e-4));
+            assert_near(scale / unit, 0.33965, 1e-4);
+        }
+    }
+
+    #[test]
+    fn an_odd_run_does_not_pull_the_fit_towards_itself_in_any_units() {
+        let mut values = VALUES;
+        values[6] = 1e3;
+        let (found, _) = residuals(values);
+        assert!(found[6] > 990.0 && found[5].abs() < 2.0, "{found:?}");
+        let (small, _) = residuals(values.map(|value| value / 1e6));
+        (0..14).for_each(|run| assert_near(small[run] * 1e6, found[run], 1e-6));
+    }
+
+    /// The cells of runs at these places, each of which is there once as a reference and once as new.
+    fn cells(axes: &[Vec<f32>]) -> Vec<Vec<u32>> {
+        let (count, mut cells) = (axes[0].len() as u32, Vec::new());
+        let doubled = Vec::from_iter(axes.iter().map(|axis| axis.repeat(2)));
+        split(&doubled, (0..count).collect(), (count..2 * count).collect(), &mut cells);
+        let reference = |cell: Cell| {
+            let (reference, others) = cell.runs.split_at(cell.reference);
+            assert!(reference.iter().map(|run| run + count).eq(others.iter().copied()));
+            reference.to_vec()
+        };
+        cells.into_iter().map(reference).collect()
+    }
+
+    fn sizes(axes: &[Vec<f32>]) -> Vec<usize> {
+        cells(axes).iter().map(Vec::len).collect()
+    }
+
+    fn line(count: usize) -> Vec<f32> {
+        shares(count).map(|share| share as f32).collect()
+    }
+
+    #[test]
+    fn runs_are_halved_while_each_half_keeps_eight_to_a_term() {
+        assert_eq!(sizes(&[line(79)]), [79]);
+        assert_eq!(sizes(&[line(80)]), [40, 40]);
+        // Four axes give nine terms.
+        assert_eq!(sizes(&vec![line(143); 4]), [143]);
+        assert_eq!(sizes(&vec![line(144); 4]), [72, 72]);
+    }
+
+    #[test]
+    fn the_widest_axis_is_cut_first() {
+        let narrow = line(80).iter().map(|place| place / 2.0 + 0.01).collect();
+        let wide = [-1.0, 1.0].repeat(40);
+        assert_eq!(cells(&[narrow, wide])[0], Vec::from_iter((0..80).step_by(2)));
+    }
+
+    #[test]
+    fn a_cut_goes_between_levels_and_leaves_no_sliver() {
+        let levels = |low: usize, high: usize| [[vec![-1.0; low], vec![1.0; high]].concat()];
+        assert_eq!(sizes(&levels(70, 30)), [70, 30]);
+        assert_eq!(sizes(&levels(30, 70)), [30, 70]);
+        assert_eq!(sizes(&levels(71, 29)), [100]);
+        assert_eq!(sizes(&levels(960, 40)), [1000]);
+    }
+
+    /// A feature over four levels of a parameter, each of which has its own centre and spread.
+    fn conditioned(spreads: [f64; 4], slack: f64) -> Feature {
+        let place = |run: usize| at(point(&[("level", run / 200)]), record(run, Vec::new()));
+        let runs: Vec<RunRecord> = (0..800).map(place).collect();
+        let value = |(run, noise): (usize, f64)| {
+            [5.0, 900.0, -70.0, 30.0][run / 200] + spreads[run / 200] * noise
+        };
+        let values = normals(1, 800).into_iter().enumerate().map(value);
+        let mut features = [Feature { slack, tolerated: 6.0, ..feature(values) }];
+        condition(&mut features, &Vec::from_iter(&runs), 800);
+        features.into_iter().next().unwrap()
+    }
+
+    /// The mean distance of a standard normal value from its centre.
+    const DEVIATION: f64 = 0.79788;
+
+    fn scales(feature: &Feature) -> [f64; 4] {
+        [0, 200, 400, 600].map(|run| feature.scales.as_ref().unwrap().of(run))
+    }
+
+    #[test]
+    fn each_cell_is_put_on_its_own_scale_and_so_are_slack_and_tolerance() {
+        let spreads = [2.0, 5.0, 13.0, 20.0];
+        let feature = conditioned(spreads, 0.01);
+        for (level, values) in feature.values.chunks(200).enumerate() {
+            assert_near(scales(&feature)[level] / spreads[level], DEVIATION, 0.12);
+            assert_near(values.iter().map(|value| value.abs()).sum::<f64>() / 200.0, 1.0, 0.03);
+        }
+        assert_near(feature.tolerated * 10.0 * DEVIATION, 6.0, 0.6);
+        assert_near(feature.slack * 10.0 * DEVIATION, 0.01, 0.001);
+    }
+
+    #[test]
+    fn a_cell_that_hardly_varies_borrows_its_scale_from_the_others() {
+        let [still, quiet, ..] = scales(&conditioned([0.0, 1e-3, 20.0, 20.0], 0.0));
+        assert_near(still / 10.0, DEVIATION, 0.1);
+        assert_near(quiet / still, 0.02, 1e-9);
+        assert_eq!(scales(&conditioned([0.0; 4], 0.0)), [1.0; 4]);
+    }
+}

@@ -160,3 +160,35 @@ impl Normal {
         )
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::judge::tests::{assert_near, shares};
+
+    #[track_caller]
+    fn assert_fit(tail: Tail, [share, scale, shape]: [f64; 3]) {
+        assert_near((-tail.rarity).exp(), share, 1e-9);
+        assert_near(tail.scale, scale, 1e-5);
+        assert_near(tail.shape, shape, 1e-5);
+    }
+
+    #[test]
+    fn the_fit_is_hosking_and_wallis_estimate_made_heavier_by_one_over_the_count() {
+        // Their estimator in numpy, with plotting positions (j - 0.35) / n.
+        let distances = [0.2, 0.5, 0.9, 1.4, 2.3, 4.1, 9.7, 25.0];
+        assert_fit(Tail::fit(&distances, 19, 99.0), [0.45, 2.479979, 0.550117 + 0.125]);
+        assert_fit(Tail::fit(&distances[3..], 19, 99.0), [0.3, 6.311398, 0.257483 + 0.2]);
+    }
+
+    #[test]
+    fn a_light_tail_is_taken_to_be_exponential() {
+        assert_fit(Tail::fit(&Vec::from_iter(shares(100)), 100, 0.0), [1.0, 0.5, 0.01]);
+    }
+
+    #[test]
+    fn a_few_distances_are_averaged_with_the_fallback() {
+        assert_fit(Tail::fit(&[1.0, 2.0, 6.0], 39, 11.0), [0.1, 5.0, 0.2]);
+        assert_fit(Tail::fit(&[], 39, 11.0), [0.025, 11.0, 0.5]);
+    }
+}

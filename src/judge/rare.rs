@@ -1,8 +1,9 @@
 //! A change that touches too few runs for the permutation test to see.
 
-use super::Pairing;
 use super::table::Row;
+use super::{Judge, Pairing};
 use crate::capture::{Statistic, Summary};
+use crate::stats::max_t::Columns;
 
 /// With so many differing pairs, the test has power of its own.
 const ENOUGH_PAIRS: usize = 16;
@@ -12,9 +13,14 @@ const SUBSTANTIAL: f64 = 0.02;
 
 /// Whether a few twins differ substantially while the rest are identical. That is a change in the
 /// code, unless runs are often alike by chance. `rows` hold the `differing` pairs.
-pub(super) fn is_rare_change(all: &Pairing, differing: &Pairing, rows: &[Row]) -> bool {
+pub(super) fn is_rare_change(
+    judge: &Judge,
+    all: &Pairing,
+    differing: &Pairing,
+    rows: &[Row],
+) -> bool {
     let (count, pairs) = (differing.after.len(), all.after.len());
-    if !all.is_paired || count >= ENOUGH_PAIRS || 2 * count >= pairs {
+    if !all.is_paired || count >= ENOUGH_PAIRS || count == pairs {
         return false;
     }
     let has_moved = |&pair: &usize| {
@@ -25,7 +31,12 @@ pub(super) fn is_rare_change(all: &Pairing, differing: &Pairing, rows: &[Row]) -
         })
     };
     let alike = all.before.windows(2).filter(|two| two[0].is_same_as(two[1])).count();
-    4 * alike < pairs && 2 * (0..count).filter(has_moved).count() > count
+    let is_few = match 2 * count < pairs {
+        true => 4 * alike < pairs,
+        // In a small test, even half of the pairs may be too few to ever turn it amber.
+        false => alike == 0 && Columns::paired(count).least_p_value() > judge.amber_level(),
+    };
+    is_few && 2 * (0..count).filter(has_moved).count() > count
 }
 
 fn is_substantial(before: &Summary, after: &Summary) -> bool {

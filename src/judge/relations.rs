@@ -106,3 +106,85 @@ fn select(matrix: &[Vec<f64>], target: usize, runs: usize) -> Option<Vec<(usize,
     }
     (1.0 - variance[target] >= LEAST_EXPLAINED).then_some(weights)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::judge::tests::{assert_near, feature, normals};
+
+    /// The relation found for the first of these metrics.
+    fn relation(features: &[Feature]) -> Option<Relation> {
+        let runs = Vec::from_iter(0..features[0].values.len());
+        let first = find_relations(features, &runs).into_iter().find(|(index, _)| *index == 0);
+        first.map(|(_, relation)| relation)
+    }
+
+    /// A weighted sum of metrics plus `noise`, and then those metrics. Each has a centre of its
+    /// own, and a correlation of 0.5 with the others.
+    fn planted(weights: &[f64], noise: f64, runs: usize, seed: u64) -> Vec<Feature> {
+        let draws = normals(seed, runs * (weights.len() + 2));
+        let draws = || draws.chunks(weights.len() + 2);
+        let part = |run: &[f64], index: usize| 10.0 * index as f64 + run[0] + run[index + 2];
+        let sum = |run: &[f64]| {
+            let parts = weights.iter().enumerate().map(|(index, weight)| weight * part(run, index));
+            parts.sum::<f64>() + noise * run[1]
+        };
+        let parts = (0..weights.len()).map(|index| feature(draws().map(|run| part(run, index))));
+        [feature(draws().map(sum))].into_iter().chain(parts).collect()
+    }
+
+    #[test]
+    fn an_exact_relation_is_found_among_decoys() {
+        let weights = [0.0, 3.0, 0.0, -2.0, 1.5, 0.0];
+        let features = planted(&weights, 0.0, 200, 1);
+        let relation = relation(&features).unwrap();
+        assert_eq!(relation.predictors.len(), 3);
+        for &(index, _, weight) in &relation.predictors {
+            assert_near(weight, weights[index - 1], 1e-9);
+        }
+        let centre = mean(&features[0].values);
+        for run in 0..200 {
+            assert_near(centre + relation.predict(&features, run), features[0].values[run], 1e-9);
+        }
+    }
+
+    #[test]
+    fn a_relation_has_to_explain_three_quarters_of_the_variance() {
+        // The predictor gives a variance of 2, so these leave it 80% and 70%.
+        assert!(relation(&planted(&[1.0], 0.707, 2000, 1)).is_some());
+        assert!(relation(&planted(&[1.0], 0.926, 2000, 1)).is_none());
+    }
+
+    #[test]
+    fn useless_predictors_are_seldom_taken_and_a_weak_real_one_mostly_is() {
+        let taken = |second: f64| {
+            let weights = [&[3.0, second][..], &[0.0; 10]].concat();
+            let count =
+                |seed| relation(&planted(&weights, 1.0, 60, seed)).unwrap().predictors.len();
+            (0..40).filter(|&seed| count(seed) > 1).count()
+        };
+        assert!(taken(0.0) <= 4, "{}", taken(0.0));
+        // It explains 27% of what the first leaves.
+        assert!(taken(0.5) >= 30, "{}", taken(0.5));
+    }
+
+    #[test]
+    fn there_are_six_runs_or_more_to_each_predictor() {
+        let weights = [1e3, 1e2, 1e1, 1.0];
+        let count = |runs| relation(&planted(&weights, 0.0, runs, 1)).unwrap().predictors.len();
+        assert_eq!([17, 18, 24].map(count), [2, 3, 4]);
+    }
+
+    #[test]
+    fn the_next_predictor_is_the_one_that_explains_most_of_what_is_left() {
+        // For independent u, v and w, the target is 0.8u + 0.6v, and the others are u,
+        // 0.96u - 0.28v and 0.8v + 0.6w. Given u, the second settles v, and the third does not.
+        let loadings = [[0.8, 0.6, 0.0], [1.0, 0.0, 0.0], [0.96, -0.28, 0.0], [0.0, 0.8, 0.6]];
+        let correlation = |a: &[f64; 3], b: &[f64; 3]| a.iter().zip(b).map(|(a, b)| a * b).sum();
+        let matrix = loadings.map(|a| Vec::from_iter(loadings.iter().map(|b| correlation(&a, b))));
+        let weights = select(&matrix, 0, 1000).unwrap();
+        assert_eq!(Vec::from_iter(weights.iter().map(|&(index, _)| index)), [2, 1]);
+        assert_near(weights[0].1, -15.0 / 7.0, 1e-9);
+        assert_near(weights[1].1, 20.0 / 7.0, 1e-9);
+    }
+}

@@ -289,3 +289,62 @@ fn narrow(
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::judge::tests::{assert_near, shares, stream};
+
+    fn calibration(scores: impl IntoIterator<Item = f64>) -> Calibration {
+        let scores = crate::stats::describe::sorted(&Vec::from_iter(scores));
+        Calibration { ordinary: scores.clone(), scores }
+    }
+
+    #[test]
+    fn a_p_value_counts_the_run_itself_and_those_that_tie_with_it() {
+        let calibration = calibration([1.0, 2.0, 2.0, 3.0]);
+        let p_values = [0.5, 2.0, 2.5, 3.0, 9.0].map(|score| calibration.p_value(score));
+        assert_eq!(p_values, [1.0, 0.8, 0.4, 0.4, 0.2]);
+    }
+
+    #[test]
+    fn a_healthy_run_passes_the_far_score_with_about_the_stated_chance() {
+        // Scores are exponential with a mean of 3, so the chance of passing any score is known.
+        let mut stream = stream(1);
+        let chance = |_| {
+            let scores = (0..20).map(|_| 10.0 - 3.0 * stream.uniform().ln());
+            ((10.0 - calibration(scores).far_score(0.02, false)) / 3.0).exp()
+        };
+        assert_near((0..3000).map(chance).sum::<f64>() / 3000.0, 0.02, 0.004);
+    }
+
+    #[test]
+    fn faults_among_the_runs_do_not_lift_the_far_score_of_a_ranking() {
+        let healthy = shares(4000).map(|share| 10.0 - 3.0 * share.ln());
+        let faulty = healthy.clone().map(|score| if score > 26.0 { 400.0 } else { score });
+        let truth = 10.0 - 3.0 * 1e-5f64.ln();
+        assert_near(calibration(healthy).far_score(1e-5, false), truth, 0.5);
+        assert_near(calibration(faulty).far_score(1e-5, true), truth, 0.5);
+    }
+
+    #[test]
+    fn the_far_score_rests_on_the_top_quarter_of_few_runs_and_the_top_tenth_of_many() {
+        // Where the chance is that share, nothing is extrapolated.
+        for (count, top) in [(20, 5), (400, 100), (800, 100), (3000, 300)] {
+            let far_score =
+                calibration((1..=count).map(f64::from)).far_score(top as f64 / count as f64, false);
+            assert_near(far_score, f64::from(count - top), 1e-9);
+        }
+    }
+
+    #[test]
+    fn folds_are_even_and_cut_across_a_grid_of_as_many_levels() {
+        for level in 0..FOLDS {
+            let mut across = Vec::from_iter((0..FOLDS).map(|row| fold_of(row * FOLDS + level)));
+            let mut along = Vec::from_iter((0..FOLDS).map(|place| fold_of(level * FOLDS + place)));
+            across.sort_unstable();
+            along.sort_unstable();
+            assert_eq!([across, along], [[0, 1, 2, 3, 4]; 2]);
+        }
+    }
+}

@@ -22,12 +22,15 @@ pub(super) fn forgiven(shift: f64, slack: f64) -> (f64, bool) {
 
 impl Twins {
     /// Takes the tolerated part of the mean shift off every pair, and says whether any is left.
+    /// Pairs that lack a value are left out, since their zeros would water the shift down.
     pub fn forgive(pairs: &mut [Self], slack: f64) -> bool {
         if slack == 0.0 {
             return true;
         }
-        let (part, is_left) = forgiven(mean_of_present(pairs.iter().map(|pair| pair.shift)), slack);
-        for pair in pairs {
+        let is_whole = |pair: &&mut Self| !pair.values.iter().any(|value| value.is_nan());
+        let whole: Vec<&mut Self> = pairs.iter_mut().filter(is_whole).collect();
+        let (part, is_left) = forgiven(mean_of_present(whole.iter().map(|pair| pair.shift)), slack);
+        for pair in whole {
             (pair.values[1], pair.shift) = (pair.values[1] - part, pair.shift - part);
         }
         is_left
@@ -53,5 +56,43 @@ impl Twins {
         let signed =
             pairs.iter().zip(ranks).map(|(pair, rank)| (rank - zeros).copysign(pair.shift));
         pairs.iter().zip(signed).map(unless_still).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn twins(values: impl IntoIterator<Item = [f64; 2]>) -> Vec<Twins> {
+        let shift =
+            |[before, after]: [f64; 2]| Some(after - before).filter(|shift| !shift.is_nan());
+        values
+            .into_iter()
+            .map(|values| Twins { values, shift: shift(values).unwrap_or(0.0) })
+            .collect()
+    }
+
+    #[test]
+    fn signed_ranks_leave_out_zeros_and_share_ties() {
+        let pairs = twins([0.0, 5.0, -2.0, f64::NAN, 2.0, -9.0, 1.0].map(|after| [0.0, after]));
+        assert_eq!(Twins::ranked(&pairs), [0.0, 4.0, -2.5, 0.0, 2.5, -5.0, 1.0]);
+    }
+
+    #[test]
+    fn over_a_hundred_pairs_are_ranked_among_all_runs() {
+        // The two sides hold the same values, though all pairs but one rise.
+        let total = |count: u32| {
+            let rotated = (0..count).map(|pair| [pair, (pair + 1) % count].map(f64::from));
+            Twins::ranked(&twins(rotated)).iter().sum::<f64>()
+        };
+        assert_eq!([total(100), total(101)], [99.0 * 50.0 - 100.0, 0.0]);
+    }
+
+    #[test]
+    fn the_tolerated_part_comes_off_each_pair_that_has_both_values() {
+        let mut pairs = twins([[10.0, 14.0], [20.0, 26.0], [f64::NAN, 7.0]]);
+        assert!(Twins::forgive(&mut pairs, 4.0));
+        let left = Vec::from_iter(pairs.iter().map(|pair| (pair.values[1], pair.shift)));
+        assert_eq!(left, [(10.0, 0.0), (22.0, 2.0), (7.0, 0.0)]);
     }
 }

@@ -151,7 +151,7 @@ impl Verdict {
     }
 }
 
-/// How one metric moved.
+/// How one metric moved. Twins that are identical, or lack the statistic, are left out of its numbers.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Change {

@@ -1,0 +1,86 @@
+//! What a tolerance forgives, and what it does not.
+
+use super::*;
+use crate::judge::{Look, Pairing, Reason, Tolerance};
+
+fn reason(tolerance: Tolerance, before: &[RunRecord], after: &[RunRecord]) -> Reason {
+    let judge = Judge::new().rate(0.01).tolerance("x", tolerance);
+    judge.look(&Pairing::new(before, after), Look::last(1.0)).reason
+}
+
+#[test]
+fn only_the_part_of_a_shift_beyond_the_tolerance_counts() {
+    // Few pairs, many pairs, and two samples of different sizes. The noise has a spread of 1.
+    for (first_seed, approved, new) in [(0, 40, 40), (0, 120, 120), (1000, 50, 30)] {
+        let centred = |seed, count, centre: f64| {
+            let noise = normals(seed, count);
+            let mean = noise.iter().sum::<f64>() / count as f64;
+            noise.into_iter().map(move |noise| centre + noise - mean)
+        };
+        let before = runs(0, centred(1, approved, 100.0));
+        for (shift, expected) in
+            [(4.0, Reason::SameBehaviour), (5.1, Reason::SameBehaviour), (7.0, Reason::Changed)]
+        {
+            for (tolerance, sign) in
+                [(Tolerance::Absolute(5.0), 1.0), (Tolerance::Relative(0.052), -1.0)]
+            {
+                let after = runs(first_seed, centred(2, new, 100.0 + sign * shift));
+                let found = reason(tolerance, &before, &after);
+                assert_eq!(found, expected, "{new} runs moved by {shift} under {tolerance:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn runs_that_lack_a_metric_do_not_widen_its_tolerance() {
+    let side = |seed: u64, shift: f64| {
+        let run = |(index, noise): (usize, f64)| {
+            let values = [("always", noise), ("x", noise / 10.0 + shift)];
+            run(index, &values[..1 + usize::from(index.is_multiple_of(3))])
+        };
+        Vec::from_iter(normals(seed, 60).into_iter().enumerate().map(run))
+    };
+    let reason = |shift| reason(Tolerance::Absolute(1.0), &side(1, 0.0), &side(2, shift));
+    assert_eq!(reason(0.9), Reason::SameBehaviour);
+    assert_eq!(reason(2.0), Reason::Changed);
+}
+
+/// Twelve runs whose agents have these values.
+fn populations<I: Infolet + Clone>(groups: &[(I, usize)]) -> Vec<RunRecord> {
+    let agents = || groups.iter().flat_map(|(value, count)| vec![value.clone(); *count]);
+    (0..12).map(|seed| record(seed, tracked("x", [agents()]))).collect()
+}
+
+#[test]
+fn only_a_relative_tolerance_covers_the_number_of_values() {
+    let (before, after) = (populations(&[(1.0, 20)]), populations(&[(1.0, 21)]));
+    assert_eq!(reason(Tolerance::Absolute(5.0), &before, &after), Reason::Changed);
+    assert_eq!(reason(Tolerance::Relative(0.1), &before, &after), Reason::SameBehaviour);
+    assert_eq!(reason(Tolerance::Relative(0.01), &before, &after), Reason::Changed);
+}
+
+#[test]
+fn no_tolerance_covers_more_nans() {
+    let before = populations(&[(1.0, 10), (f64::NAN, 10)]);
+    let after = populations(&[(1.0, 9), (f64::NAN, 11)]);
+    for tolerance in [Tolerance::Absolute(5.0), Tolerance::Relative(0.5)] {
+        assert_eq!(reason(tolerance, &before, &after), Reason::Changed);
+    }
+}
+
+#[test]
+fn a_tolerance_on_categories_is_about_their_shares() {
+    let before = populations(&[("ill", 10), ("well", 10)]);
+    let after = populations(&[("ill", 11), ("well", 9)]);
+    assert_eq!(reason(Tolerance::Absolute(0.06), &before, &after), Reason::SameBehaviour);
+    assert_eq!(reason(Tolerance::Absolute(0.04), &before, &after), Reason::Changed);
+}
+
+#[test]
+fn a_shift_of_just_the_tolerance_is_forgiven_however_the_runs_vary() {
+    // Most pairs rise by more than the mean, which ranks would see.
+    let before = runs(0, (1..=16).map(|run| f64::from(100 * run)));
+    let after = runs(0, (1..=16).map(|run| f64::from(100 * run + if run < 16 { 2 } else { -14 })));
+    assert_eq!(reason(Tolerance::Absolute(1.0), &before, &after), Reason::SameBehaviour);
+}

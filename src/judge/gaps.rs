@@ -128,42 +128,53 @@ mod tests {
         assert!((3..=30).contains(&(0..2000).filter(has_gap).count()));
     }
 
-    /// Which of the `odd` values stand apart, when they follow `approved` and `healthy` runs that
-    /// have a Pareto tail on each side of 100.
-    fn stand_apart(approved: usize, healthy: usize, odd: &[f64]) -> Vec<bool> {
-        let tails = |count: usize| {
-            shares(count / 2).flat_map(|share| [-1.0, 1.0].map(|side| 100.0 + side / share.sqrt()))
-        };
-        let features = [feature(tails(approved).chain(tails(healthy)).chain(odd.iter().copied()))];
-        let law = Law::fit(tails(60), 0.0, 0.0).unwrap();
+    /// So many offsets from the centre, with a Pareto tail on each side. Those of 400 reach 20.
+    fn tails(count: usize) -> Vec<f64> {
+        shares(count / 2).flat_map(|share| [-1.0, 1.0].map(|side| side / share.sqrt())).collect()
+    }
+
+    /// Which of the `odd` offsets stand apart, beside the approved ones and so many healthy runs.
+    fn stand_apart(approved: &[f64], healthy: usize, odd: &[f64]) -> Vec<bool> {
+        let values = |offsets: Vec<f64>| offsets.into_iter().map(|offset| 1e7 + offset);
+        let features = [feature(values([approved, &tails(healthy), odd].concat()))];
+        let law = Law::fit(values(tails(60)), 0.0, 0.0).unwrap();
         let term = Term { feature: 0, relation: None, law };
         let total = features[0].values.len();
-        let mut gaps = Gaps::new(&features, approved, total);
+        let mut gaps = Gaps::new(&features, approved.len(), total);
         (total - odd.len()..total).map(|run| gaps.sets_apart(0, &term, run)).collect()
     }
 
     #[test]
     fn each_side_has_its_own_gap() {
-        // The healthy runs reach 20 from the centre.
         for side in [-1.0, 1.0] {
-            let odd = [2000.0, 25.0, -25.0, 2100.0].map(|offset| 100.0 + side * offset);
-            assert_eq!(stand_apart(60, 400, &odd), [true, false, false, true]);
-            assert_eq!(stand_apart(0, 400, &odd), [true, false, false, true]);
-            let odd = [2000.0, -1e6, -3000.0].map(|offset| 100.0 + side * offset);
-            assert_eq!(stand_apart(60, 400, &odd), [true; 3]);
+            let odd = [3000.0, 25.0, -25.0, -2000.0, 3100.0].map(|offset| side * offset);
+            for approved in [tails(60), Vec::new()] {
+                assert_eq!(stand_apart(&approved, 400, &odd), [true, false, false, true, true]);
+            }
+        }
+    }
+
+    #[test]
+    fn a_gap_that_an_approved_run_lies_beyond_does_not_count() {
+        for side in [-1.0, 1.0] {
+            let approved = [tails(60), vec![side * 2000.0]].concat();
+            assert_eq!(
+                stand_apart(&approved, 400, &[side * 2100.0, side * -2100.0]),
+                [false, true]
+            );
         }
     }
 
     #[test]
     fn it_takes_a_hundred_new_runs_to_clear_one() {
-        assert_eq!(stand_apart(60, 98, &[112.0]), [true]);
-        assert_eq!(stand_apart(60, 98, &[112.0, 88.0]), [false; 2]);
+        assert_eq!(stand_apart(&tails(60), 98, &[12.0]), [true]);
+        assert_eq!(stand_apart(&tails(60), 98, &[12.0, -12.0]), [false; 2]);
     }
 
     #[test]
     fn with_no_approved_runs_a_large_group_is_not_a_fault() {
         let group = |count: usize| Vec::from_iter(shares(count).map(|share| 1e4 / share.sqrt()));
-        assert_eq!(stand_apart(0, 200, &group(60)), [false; 60]);
-        assert_eq!(stand_apart(60, 200, &group(60)), [true; 60]);
+        assert_eq!(stand_apart(&[], 200, &group(60)), [false; 60]);
+        assert_eq!(stand_apart(&tails(60), 200, &group(60)), [true; 60]);
     }
 }

@@ -13,12 +13,18 @@ use crate::record::RunRecord;
 #[derive(Clone)]
 pub(super) struct Scales {
     cell_of_run: Arc<[u32]>,
+    stretch_of_run: Arc<[f64]>,
     by_cell: Vec<f64>,
 }
 
 impl Scales {
-    pub fn of(&self, run: usize) -> f64 {
+    fn of(&self, run: usize) -> f64 {
         self.by_cell[self.cell_of_run[run] as usize]
+    }
+
+    /// A run's scaled and stretched residual, in the feature's own units.
+    pub fn in_units(&self, run: usize, residual: f64) -> f64 {
+        residual * self.of(run) / self.stretch_of_run[run]
     }
 }
 
@@ -35,16 +41,19 @@ pub(super) fn condition(features: &mut [Feature], runs: &[&RunRecord], reference
         (reference as u32..runs.len() as u32).collect(),
         &mut cells,
     );
-    let mut cell_of_run = vec![0; runs.len()];
+    let (mut cell_of_run, mut stretch_of_run) = (vec![0; runs.len()], vec![1.0; runs.len()]);
     let mut scales = vec![Vec::with_capacity(cells.len()); features.len()];
     for (index, cell) in cells.iter().enumerate() {
-        cell.runs.iter().for_each(|&run| cell_of_run[run as usize] = index as u32);
         let regression = Regression::new(&axes, cell);
+        for (&run, &stretch) in cell.runs.iter().zip(&regression.stretch) {
+            (cell_of_run[run as usize], stretch_of_run[run as usize]) = (index as u32, stretch);
+        }
         for (feature, scales) in features.iter_mut().zip(&mut scales) {
             scales.push(regression.replace_by_residuals(cell, &mut feature.values));
         }
     }
     let cell_of_run: Arc<[u32]> = cell_of_run.into();
+    let stretch_of_run: Arc<[f64]> = stretch_of_run.into();
     for (feature, mut by_cell) in features.iter_mut().zip(scales) {
         // A cell in which nothing happened to vary must not make every difference enormous.
         let typical = by_cell.iter().map(|scale| scale / by_cell.len() as f64).sum::<f64>();
@@ -57,7 +66,11 @@ pub(super) fn condition(features: &mut [Feature], runs: &[&RunRecord], reference
         } else {
             by_cell.fill(1.0);
         }
-        let scales = Scales { cell_of_run: cell_of_run.clone(), by_cell };
+        let scales = Scales {
+            cell_of_run: cell_of_run.clone(),
+            stretch_of_run: stretch_of_run.clone(),
+            by_cell,
+        };
         feature.values.iter_mut().enumerate().for_each(|(run, value)| *value /= scales.of(run));
         feature.scales = Some(scales);
     }

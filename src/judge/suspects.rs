@@ -241,7 +241,7 @@ fn explain(
         let predicted = term.law.centre
             + term.relation.as_ref().map_or(0.0, |relation| relation.predict(features, run));
         let expected = match &feature.scales {
-            Some(scales) => observed - scales.of(run) * (feature.values[run] - predicted),
+            Some(scales) => observed - scales.in_units(run, feature.values[run] - predicted),
             None => predicted,
         };
         let mut oddity = Oddity {
@@ -335,6 +335,13 @@ mod tests {
                 calibration((1..=count).map(f64::from)).far_score(top as f64 / count as f64, false);
             assert_near(far_score, f64::from(count - top), 1e-9);
         }
+    }
+
+    #[test]
+    fn the_highest_ordinary_scores_are_not_taken_for_novelty() {
+        let highest = Law::fit(shares(2000), 0.0, 0.0).unwrap().score(1e300);
+        assert!(!calibration([highest, highest, NOVEL]).is_novelty_common());
+        assert!(calibration([highest, NOVEL, NOVEL]).is_novelty_common());
     }
 
     #[test]

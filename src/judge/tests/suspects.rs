@@ -132,25 +132,30 @@ fn up_to_three_metrics_that_stand_out_are_named_once_each() {
     assert_eq!(named([1e2, 2e2, 3e2, 4e2, 5e2]), ["e", "d", "c"]);
     // In a mildly odd run, a metric has to be at least half as odd as the oddest.
     assert_eq!(named([0.0, 0.0, 3.5, 0.3, -5.0]), ["e", "c"]);
+    assert_eq!(named([0.0, 0.0, 2.2, 0.3, -9.0]), ["e"]);
 }
 
 #[test]
 fn a_broken_relation_is_told_once_with_the_value_that_it_predicts() {
-    let run = |seed: usize, prey: f64, off: f64| {
-        run(seed, &[("prey", prey), ("wolves", 100.0 + 2.0 * prey + off)])
-    };
-    let (prey, noise) = (normals(1, 60), normals(2, 60));
-    let approved =
-        Vec::from_iter((0..60).map(|seed| run(seed, 20.0 + prey[seed], noise[seed] / 100.0)));
-    let scored = score(&approved, &[run(100, 21.0, -3.0)]);
-    let [oddity] = &scored[0].oddities[..] else { panic!("{scored:?}") };
-    let (given, observed, expected) = match &*oddity.metric {
-        "prey" => ("wolves", 21.0, 19.5),
-        _ => ("prey", 139.0, 142.0),
-    };
-    assert!(scored[0].is_far);
-    assert_eq!((&oddity.given[..], oddity.observed), (&[given.into()][..], observed));
-    assert_near(oddity.expected, expected, 0.02);
+    // At one point, and in a sweep whose parameter moves both metrics.
+    for levels in [1, 3] {
+        let run = |seed: usize, prey: f64, off: f64| {
+            let prey = prey + 10.0 * (seed % levels) as f64;
+            let run = run(seed, &[("prey", prey), ("wolves", 100.0 + 2.0 * prey + off)]);
+            at(point(&[("level", seed % levels)]), run)
+        };
+        let (prey, noise) = (normals(1, 60), normals(2, 60));
+        let approved = (0..60).map(|seed| run(seed, 20.0 + prey[seed], noise[seed] / 100.0));
+        let scored = score(&Vec::from_iter(approved), &[run(300, 21.0, -3.0)]);
+        let [oddity] = &scored[0].oddities[..] else { panic!("{scored:?}") };
+        let (given, observed, expected) = match &*oddity.metric {
+            "prey" => ("wolves", 21.0, 19.5),
+            _ => ("prey", 139.0, 142.0),
+        };
+        assert!(scored[0].is_far);
+        assert_eq!((&oddity.given[..], oddity.observed), (&[given.into()][..], observed));
+        assert_near(oddity.expected, expected, 0.02);
+    }
 }
 
 #[test]
@@ -176,17 +181,15 @@ fn an_odd_statistic_is_placed_in_a_window_only_if_that_explains_it() {
 #[test]
 fn in_a_sweep_a_run_is_set_against_what_is_expected_at_its_own_point() {
     let run = |seed: usize, size: f64, off: f64| {
-        let values = [0.0, 2.0 * (100.0 + 50.0 * size * size + off)];
-        at(point(&[("size", size)]), record(seed, series("x", values)))
+        at(point(&[("size", size)]), run(seed, &[("x", 100.0 + 50.0 * size * size + off)]))
     };
-    // The noise is skewed, with a median of 0 and a mean of 0.15.
-    let mut stream = stream(1);
-    let noise = std::iter::repeat_with(|| -(2.0 * stream.uniform()).ln() / 2.0);
-    let approved = shares(300).zip(noise).enumerate();
-    let approved = Vec::from_iter(approved.map(|(seed, (size, off))| run(seed, size - 0.5, off)));
-    // This value would be ordinary at either end of the sweep.
-    let scored = score(&approved, &[run(1000, 0.1, -10.0), run(1001, 0.5, 0.0)]);
-    assert_eq!(far(&scored), [1000]);
-    let oddity = &scored[0].oddities[0];
-    assert_near(oddity.observed / oddity.expected, 90.5 / 100.5, 0.01);
+    let approved = shares(300).zip(normals(1, 300)).enumerate();
+    let approved = approved.map(|(seed, (size, noise))| run(seed, size - 0.5, noise / 10.0));
+    // The second value would be ordinary in the middle of the sweep.
+    let new = [run(1000, 0.4, 1e9), run(1001, 0.4, -6.0), run(1002, 0.4, 0.0)];
+    let scored = score(&Vec::from_iter(approved), &new);
+    assert_eq!(far(&scored), [1000, 1001]);
+    for suspect in &scored[..2] {
+        assert_near(suspect.oddities[0].expected, 108.0, 0.1);
+    }
 }

@@ -134,9 +134,10 @@ mod tests {
     }
 
     #[test]
-    fn an_exact_relation_is_found_among_decoys() {
+    fn an_exact_relation_is_found_among_decoys_and_constants() {
         let weights = [0.0, 3.0, 0.0, -2.0, 1.5, 0.0];
-        let features = planted(&weights, 0.0, 200, 1);
+        let mut features = planted(&weights, 0.0, 200, 1);
+        features.push(feature([0.0; 200]));
         let relation = relation(&features).unwrap();
         assert_eq!(relation.predictors.len(), 3);
         for &(index, _, weight) in &relation.predictors {

@@ -2,9 +2,8 @@
 
 use serde::Serialize;
 
-use crate::capture::{Capture, Infolet, Tracker};
+use crate::capture::{Capture, Infolet, Tracker, from_fn};
 use crate::stats::graph_summary;
-use crate::trackers;
 
 #[derive(Serialize)]
 struct Shape {
@@ -24,7 +23,7 @@ pub fn graph<S, F>(name: &str, read: F) -> impl Tracker<S> + use<S, F>
 where
     F: Fn(&S) -> (usize, Vec<(usize, usize)>) + Clone + Send + Sync + 'static,
 {
-    trackers::from_fn(name, move |state: &S, out: &mut Capture| {
+    from_fn(name, move |state: &S, out: &mut Capture| {
         let (nodes, edges) = read(state);
         if nodes > 0 {
             let summary = graph_summary(nodes, &edges)?;

@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Event;
-use crate::capture::{Capture, Tracker};
-use crate::check::{Fact, Findings};
+use crate::capture::{Capture, Tracker, from_fn};
+use crate::check::{Demand, Fact, Findings, facts};
 use crate::sim::{Outcome, Schedule};
-use crate::{facts, trackers};
 
 /// Visits the log's entries from a position on, and returns its length.
 type Read<S> = dyn Fn(&S, usize, &mut dyn FnMut(Event)) -> usize + Send + Sync;
@@ -68,7 +67,7 @@ impl<S: 'static> Events<S> {
     /// events go to the infolet log, if the test keeps one.
     pub fn actions(&self, name: &str) -> impl Tracker<S> + use<S> {
         let mut events = self.clone();
-        trackers::from_fn(name, move |state: &S, out: &mut Capture| {
+        from_fn(name, move |state: &S, out: &mut Capture| {
             events.read_new(state, out.step(), |event| {
                 out.log(&event);
                 match event.error {
@@ -82,7 +81,7 @@ impl<S: 'static> Events<S> {
     /// Counts each pair of consecutive successful actions by one actor, as `name=first > second`.
     pub fn pairs(&self, name: &str) -> impl Tracker<S> + use<S> {
         let (mut events, mut last, mut pair) = (self.clone(), HashMap::new(), String::new());
-        trackers::from_fn(name, move |state: &S, out: &mut Capture| {
+        from_fn(name, move |state: &S, out: &mut Capture| {
             events.read_new(state, out.step(), |event| {
                 if event.error.is_none()
                     && let Some(before) = last.insert(event.actor, event.action.clone())
@@ -102,7 +101,7 @@ impl<S: 'static> Events<S> {
         F: Fn(&Event) -> Option<I> + Clone + Send + Sync + 'static,
     {
         let mut events = self.clone();
-        trackers::from_fn(name, move |state: &S, out: &mut Capture| {
+        from_fn(name, move |state: &S, out: &mut Capture| {
             events.read_new(state, out.step(), |event| {
                 read(&event).into_iter().for_each(|infolet| out.model(infolet))
             })
@@ -212,7 +211,7 @@ impl<S: 'static, F: Fact<Event>> Fact<S> for ForEvents<S, F> {
         self.fact.schedule()
     }
 
-    fn demand(&self) -> crate::facts::Demand {
+    fn demand(&self) -> Demand {
         self.fact.demand()
     }
 }

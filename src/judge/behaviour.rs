@@ -4,7 +4,7 @@ use super::corners::corners;
 use super::rare::is_rare_change;
 use super::table::{Row, mean_of_present, rows, typical_size};
 use super::twins::{Twins, forgiven};
-use super::{Change, Judge, Pairing, Reason, Sensitivity, Verdict, effects};
+use super::{Change, Count, Judge, Pairing, Reason, Sensitivity, Verdict, effects};
 use crate::Error;
 use crate::capture::{Statistic, Summary, Window};
 use crate::error::require;
@@ -42,6 +42,8 @@ pub(crate) struct Comparison {
     pub sensitivity: Vec<Sensitivity>,
     /// Whether the leading change rests on twins that still move together.
     pub is_coupled: bool,
+    /// The new runs that are not identical to their twins, out of those compared.
+    pub differing: Count,
 }
 
 impl Comparison {
@@ -56,12 +58,21 @@ impl Comparison {
             clearest_run,
             sensitivity,
             is_coupled: false,
+            differing: Count::default(),
         }
     }
 
     pub fn enter(self, verdict: &mut Verdict) {
         verdict.escalate(self.reason);
         verdict.p_value = self.p_value;
+        let Count { hits, of } = self.differing;
+        if 0 < hits && hits < of && (!self.changes.is_empty() || 2 * hits <= of) {
+            let scope =
+                if self.changes.is_empty() { "" } else { "; the numbers are of those that differ" };
+            verdict.notes.push(format!(
+                "{hits} of {of} runs differ from their twins, and the rest are identical{scope}"
+            ));
+        }
         verdict.changes = self.changes;
         verdict.first_seen = self.first_seen;
         verdict.sensitivity = self.sensitivity;
@@ -126,6 +137,12 @@ impl Judge {
 
     pub(crate) fn look(&self, all: &Pairing, look: Look) -> Comparison {
         let pairing = all.differing();
+        let differing = Count { hits: pairing.after.len(), of: all.after.len() };
+        Comparison { differing, ..self.test(all, pairing, look) }
+    }
+
+    /// `pairing` holds those of `all` that differ.
+    fn test(&self, all: &Pairing, pairing: Pairing, look: Look) -> Comparison {
         if pairing.after.is_empty() {
             return Comparison::plain(Reason::Identical);
         }
@@ -146,7 +163,9 @@ impl Judge {
                 effects::explain(Reason::Suggestive, &rows, &pairing, &keys, &result)
             }
             _ if is_rare_change(self, all, &pairing, &rows) => {
-                let exact = effects::exact(self, &rows, &pairing);
+                let mut exact = effects::exact(self, &rows, &pairing);
+                // No one column stands out, so none is surer than the test as a whole.
+                exact.changes.iter_mut().for_each(|change| change.p_value = result.p_value);
                 let is_changed = exact.reason == Reason::Changed;
                 Comparison {
                     reason: if is_changed { Reason::FewDiffer } else { exact.reason },

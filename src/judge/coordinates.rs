@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::record::RunRecord;
 use crate::sim::Params;
-use crate::stats::describe::{quantile, sorted};
+use crate::stats::describe::{quantile, sorted, stride};
 
 /// A parameter with more different values than this, and not all numbers, is a label.
 const MOST_LEVELS: usize = 12;
@@ -58,7 +58,7 @@ fn scaled(mut numbers: Vec<f64>) -> Vec<f32> {
         numbers.iter().fold((f64::MAX, f64::MIN), |(low, high), &x| (low.min(x), high.max(x)))
     };
     let (low, high) = ends(&numbers);
-    let sample: Vec<f64> = numbers.iter().step_by((numbers.len() / 1000) | 1).copied().collect();
+    let sample: Vec<f64> = numbers.iter().step_by(stride(numbers.len(), 1000)).copied().collect();
     let middle = quantile(&sorted(&sample), 0.5);
     if low > 0.0
         && ((middle / low).ln() / (high / low).ln() - 0.5).abs() + 0.05

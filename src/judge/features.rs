@@ -4,6 +4,7 @@ use super::Judge;
 use super::neighbours::Scales;
 use super::table::{Row, mean_of_present, typical_size};
 use crate::capture::{Statistic, Summary, Window};
+use crate::stats::describe::stride;
 
 /// One statistic of one metric in one window, over the reference runs and then the runs to score.
 pub(super) struct Feature {
@@ -38,7 +39,7 @@ pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> V
                 variation = range(&columns, reference_count);
             }
             let sample: Vec<Summary> = (0..reference_count)
-                .step_by((reference_count / 100) | 1)
+                .step_by(stride(reference_count, 100))
                 .map(|run| row.summary(run, window))
                 .collect();
             for (&statistic, values) in statistics.iter().zip(columns) {

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::coordinates::coordinates;
 use super::features::Feature;
 use crate::record::RunRecord;
+use crate::stats::describe::stride;
 
 /// The scale that turns a feature's residuals back into its own units, cell by cell.
 #[derive(Clone)]
@@ -87,7 +88,7 @@ fn split(axes: &[Vec<f32>], reference: Vec<u32>, others: Vec<u32>, cells: &mut V
     let least = 8 * (2 * axes.len() + 1).max(5);
     let sample = |axis: &Vec<f32>| {
         let mut values = Vec::from_iter(
-            reference.iter().step_by((reference.len() / 64) | 1).map(|&run| axis[run as usize]),
+            reference.iter().step_by(stride(reference.len(), 64)).map(|&run| axis[run as usize]),
         );
         values.sort_unstable_by(f32::total_cmp);
         values

@@ -77,8 +77,14 @@ impl<'a> Pairing<'a> {
         before.retain(|_| is_taken.next() == Some(false));
     }
 
+    /// The new runs that differ from their twins, if most do not. They are then where a fault lies.
+    pub fn few_that_differ(&self) -> Vec<&'a RunRecord> {
+        let differing = self.differing().after;
+        if 2 * differing.len() < self.after.len() { differing } else { Vec::new() }
+    }
+
     /// The same without the pairs whose runs are alike, which carry no evidence.
-    pub fn differing(&self) -> Self {
+    pub(super) fn differing(&self) -> Self {
         if !self.is_paired {
             return self.clone();
         }

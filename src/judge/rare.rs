@@ -33,8 +33,8 @@ pub(super) fn is_rare_change(
     let alike = all.before.windows(2).filter(|two| two[0].is_same_as(two[1])).count();
     let is_few = match 2 * count < pairs {
         true => 4 * alike < pairs,
-        // In a small test, even half of the pairs may be too few to ever turn it amber.
-        false => alike == 0 && Columns::paired(count).least_p_value() > judge.amber_level(),
+        // In a small test, even half of the pairs may be too few to ever turn it red.
+        false => alike == 0 && Columns::paired(count).least_p_value() > judge.level(),
     };
     is_few && 2 * (0..count).filter(has_moved).count() > count
 }

@@ -32,6 +32,12 @@ pub(crate) fn standard_deviation(values: &[f64]) -> f64 {
     (squares / (values.len() - 1) as f64).sqrt() / scale
 }
 
+/// The step that thins `count` items to about `kept`. It is odd, so as not to keep to one side of a
+/// design that alternates.
+pub(crate) fn stride(count: usize, kept: usize) -> usize {
+    (count / kept) | 1
+}
+
 /// A copy in rising order.
 pub(crate) fn sorted(values: &[f64]) -> Vec<f64> {
     let mut copy = values.to_vec();

@@ -7,6 +7,7 @@ use crate::Error;
 use crate::judge::{Count, Pairing, Reason, Region, Verdict};
 use crate::record::{Baseline, RunRecord};
 use crate::sim::{Params, RunId, Stream};
+use crate::stats::describe::stride;
 use crate::stats::{Alternative, binomial};
 use crate::tester::{SPARE_REPLICATES, Session, Study, stand_in};
 
@@ -46,7 +47,7 @@ impl Study for Explain {
             failures(session, baseline.or(own_baseline.as_ref()), baseline.is_some(), verdict)
         {
             let fitted: Vec<&RunRecord> =
-                verdict.runs.iter().step_by((verdict.runs.len() / MOST_FITTED) | 1).collect();
+                verdict.runs.iter().step_by(stride(verdict.runs.len(), MOST_FITTED)).collect();
             let has_failed: Vec<bool> =
                 fitted.iter().map(|run| failures.contains(&run.id)).collect();
             let points: Vec<&Params> = fitted.iter().map(|run| &run.id.params).collect();
@@ -80,9 +81,8 @@ fn failures<'a>(
     }
     let normal = normal?;
     if has_twins {
-        let pairs = Pairing::new(&normal.runs, &verdict.runs);
-        let differing = pairs.differing().after;
-        if !differing.is_empty() && 2 * differing.len() < pairs.after.len() {
+        let differing = Pairing::with(normal, &verdict.runs).few_that_differ();
+        if !differing.is_empty() {
             return Some((Symptom::Differs, differing.iter().map(|run| run.id.clone()).collect()));
         }
     }

@@ -173,10 +173,9 @@ impl Session {
             judge.require_enough(&pairing, judge.level() * last_share)?;
         }
 
-        let (twins, without_twin) = (pairing.after.len(), runs.len() - pairing.after.len());
-        let differing = pairing.differing().after.len();
+        let without_twin = runs.len() - pairing.after.len();
         // Where most twins are identical the stream has not moved, so chance did not bring a far run.
-        let has_moved = 2 * differing > twins;
+        let has_moved = 2 * comparison.differing.hits > comparison.differing.of;
         let mut suspects = self.suspects(Some(baseline), &runs)?;
         let has_far_runs = suspects.iter().any(|suspect| suspect.is_far);
         if (has_far_runs || comparison.reason == Reason::Suggestive)
@@ -192,11 +191,6 @@ impl Session {
         comparison.enter(&mut verdict);
         verdict.enter_suspects(suspects);
         verdict.note_unapproved(baseline);
-        if differing > 0 && !has_moved && verdict.signal != Signal::Red {
-            verdict.notes.push(format!(
-                "{differing} of {twins} runs differ from their twins, and the rest are identical"
-            ));
-        }
         if without_twin > 0 && verdict.signal == Signal::Green {
             verdict.notes.push(format!(
                 "{without_twin} of the runs have no approved twin, and were only scored one by one"

@@ -5,6 +5,7 @@ use super::session::Session;
 use crate::Error;
 use crate::judge::{Count, Suspect};
 use crate::record::{Baseline, RunRecord};
+use crate::stats::describe::stride;
 
 const MOST_POINTS: usize = 8;
 const FRESH_SEEDS: usize = 8;
@@ -56,6 +57,6 @@ impl Session {
 pub(crate) fn stand_in(runs: &[RunRecord], suspects: &[Suspect]) -> Baseline {
     let far: std::collections::HashSet<_> =
         suspects.iter().filter(|suspect| suspect.is_far).map(|suspect| &suspect.run).collect();
-    let thinned = runs.iter().step_by((runs.len() / MOST_NEIGHBOURS) | 1);
+    let thinned = runs.iter().step_by(stride(runs.len(), MOST_NEIGHBOURS));
     Baseline::new(thinned.filter(|run| run.is_whole() && !far.contains(&run.id)).cloned().collect())
 }

@@ -92,10 +92,7 @@ impl Session {
             Reason::OutsideRange => {
                 verdict.advise("to approve them", self.invocation.update_command())
             }
-            Reason::Changed => {
-                verdict.advise("if this change is intended", self.invocation.update_command())
-            }
-            Reason::FewDiffer => {
+            Reason::Changed | Reason::FewDiffer => {
                 verdict.advise("if this change is intended", self.invocation.update_command())
             }
             Reason::Suggestive => verdict.notes.push(

@@ -11,6 +11,7 @@ use super::session::Session;
 use crate::Error;
 use crate::record::{Journal, RunRecord};
 use crate::sim::stable_hash;
+use crate::stats::describe::stride;
 
 /// A quicker run is not journalled, since making it again costs about as much as reading it back.
 const WORTH_KEEPING: Duration = Duration::from_micros(20);
@@ -101,7 +102,7 @@ impl Session {
         let sample: Vec<&RunRecord> = runs
             .iter()
             .filter(|run| run.is_whole())
-            .step_by((runs.len() / SPOT_CHECKS) | 1)
+            .step_by(stride(runs.len(), SPOT_CHECKS))
             .collect();
         let make = || self.make_quietly(sample.iter().map(|run| run.id.clone()).collect());
         let again = make()?;

@@ -66,6 +66,19 @@ fn a_few_changed_runs_among_identical_ones_are_amber() {
 }
 
 #[test]
+fn numbers_that_leave_out_identical_twins_say_so() {
+    let verdict = |moved| {
+        let [before, after] = rising(moved, 60);
+        compare(&Judge::new(), &before, &after)
+    };
+    let note = "40 of 60 runs differ from their twins, and the rest are identical; the numbers are of those that differ";
+    assert_eq!((verdict(40).reason, verdict(40).notes), (Reason::Changed, vec![note.to_owned()]));
+    assert!(verdict(60).notes.is_empty());
+    // Two signs are as likely as not to agree.
+    assert!(verdict(2).changes.iter().map(|change| change.p_value).eq([0.5]));
+}
+
+#[test]
 fn many_runs_that_differ_both_ways_are_left_to_the_test() {
     let swapped = |moved: usize, pairs: usize| {
         let other = |pair: usize| if pair < moved { pair ^ 1 } else { pair } as f64;
@@ -74,8 +87,9 @@ fn many_runs_that_differ_both_ways_are_left_to_the_test() {
     for (moved, pairs, expected) in [
         (14, 60, Reason::FewDiffer),
         (16, 60, Reason::SameBehaviour),
-        (10, 21, Reason::FewDiffer),
-        (10, 20, Reason::SameBehaviour),
+        (12, 25, Reason::FewDiffer),
+        (12, 24, Reason::SameBehaviour),
+        (10, 20, Reason::FewDiffer),
     ] {
         assert_eq!(reason(&Judge::new(), &swapped(moved, pairs)), expected, "{moved} of {pairs}");
     }

@@ -38,11 +38,11 @@ impl Flags {
         };
         let mut failed = Vec::from_iter(runs.iter().filter(|run| run.has_failed()));
         failed.sort_by_key(|run| (!matches!(run.end, End::Failed(_)), first_fault(run)));
-        let pairs =
-            report.baseline.filter(|_| verdict.reason >= Reason::Suggestive && failed.is_empty());
-        if let Some(pairs) = pairs.map(|baseline| Pairing::new(&baseline.runs, runs)) {
-            let differing = pairs.differing().after;
-            failed.extend(differing.iter().filter(|_| 2 * differing.len() < pairs.after.len()));
+        if let Some(baseline) = report.baseline
+            && verdict.reason >= Reason::Suggestive
+            && failed.is_empty()
+        {
+            failed = Pairing::with(baseline, runs).few_that_differ();
         }
         let odd = verdict.suspects.iter().chain(&suspects).map(|suspect| &suspect.run);
         let mut failures: HashSet<&RunId> = failed.iter().map(|run| &run.id).collect();

@@ -108,7 +108,9 @@ fn the_readme_test_records_passes_fails_and_replays() {
     project.shell("INSTA_UPDATE=no SIMWARDEN_UPDATE=1 cargo test").expect(false, "RED");
     project.shell("SIMWARDEN_UPDATE=maybe cargo test").expect(false, "must be 1 or 0");
     project.write("tests/readme.rs", test);
-    project.shell(replay).expect(true, "agrees with its approved twin");
+    project
+        .shell(&format!("SIMWARDEN_STRICT=1 {replay}"))
+        .expect(true, "agrees with its approved twin");
 }
 
 #[test]
@@ -128,6 +130,27 @@ fn two_tests_cannot_claim_one_baseline() {
     project.shell("cargo test").expect(true, "1 passed");
     project.write("tests/second.rs", test);
     project.shell("cargo test").expect(false, "two tests claim the baseline");
+}
+
+#[test]
+fn one_update_does_not_approve_two_behaviours_into_a_shared_baseline() {
+    let test = readme_block("rust").replace(".assert()", ".baseline(\"shared.json\").assert()");
+    let (model, test) = test.split_at(test.find("#[test]").unwrap());
+    let project = Project::new("sharing", &format!("{model}{test}"));
+    project.write("tests/twin.rs", &format!("{model}{test}"));
+    project.shell("SIMWARDEN_UPDATE=1 cargo test").expect(true, "has just recorded it");
+    project.write("tests/twin.rs", &format!("{}{test}", model.replace("0.10", "0.11")));
+    project.shell("SIMWARDEN_UPDATE=1 cargo test").expect(false, "this tester disagrees with it");
+    project.shell("cargo test --test sharing -- --nocapture").expect(true, "identical");
+    project.shell("SIMWARDEN_UPDATE=1 cargo test --test twin").expect(true, "wrote");
+
+    let twice =
+        test.replace("let people", "for sick in [20, 40] { let people").replace("< 20)", "< sick)");
+    project
+        .write("tests/twin.rs", &format!("{model}{} }}", twice.replace("|seed|", "move |seed|")));
+    project
+        .shell("SIMWARDEN_UPDATE=1 cargo test --test twin")
+        .expect(false, "this tester disagrees with it");
 }
 
 const SWEEP: &str = include_str!("fixtures/sweep_test.rs");

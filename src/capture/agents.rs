@@ -124,7 +124,7 @@ impl<S: 'static, A: 'static> Agents<S, A> {
             let size = (agents.visit)(state, &mut |first_id, stretch| {
                 if is_plain && let Some(known) = roster.meet_all(first_id, stretch.len()) {
                     let (fresh, known, mut index) =
-                        (out.room_for(stretch.len()), &mut known[..stretch.len()], 0);
+                        (out.room_for::<I>(stretch.len()), &mut known[..stretch.len()], 0);
                     while index < stretch.len() {
                         let now = remember(&stretch[index]);
                         fresh[index] = compare(&known[index], &now).number();

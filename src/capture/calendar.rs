@@ -3,24 +3,30 @@
 use super::Window;
 use super::trace::Bins;
 
-/// Some steps: their number, and the sums of them and of their squares.
+/// The captured steps of one window.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Steps {
     pub count: u64,
+    pub first: u64,
+    /// Of their distances from the first, and of the squares of those. Large steps would cancel.
     pub sums: [f64; 2],
 }
 
-impl Steps {
-    fn add(&mut self, other: Self) {
-        self.count += other.count;
-        self.sums = [self.sums[0] + other.sums[0], self.sums[1] + other.sums[1]];
-    }
+/// One capture.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Moment {
+    /// 1 for the run's first.
+    pub ordinal: u64,
+    pub step: u64,
+    /// The distance from the first captured step of its window.
+    pub offset: u64,
 }
 
 /// Counts captured steps, by window and by bin of the trace.
 #[derive(Debug)]
 pub(super) struct Calendar {
-    by_window: Vec<Steps>,
+    /// The whole run's entry has a count alone.
+    pub by_window: Vec<Steps>,
     pub bins: Option<Bins>,
     /// The first and the number of some consecutive steps that wait to be counted. Most trackers
     /// capture at every step, which then costs one addition.
@@ -44,9 +50,23 @@ impl Calendar {
         self.streak += 1;
     }
 
-    /// Whether the last call counted a step.
+    /// Whether a step has been counted since the last settling.
     pub fn has_begun(&self) -> bool {
         self.streak > 0
+    }
+
+    /// How many steps have been counted.
+    #[inline]
+    pub fn ordinal(&self) -> u64 {
+        self.by_window[0].count + self.streak
+    }
+
+    /// The step last counted.
+    pub fn moment(&self) -> Moment {
+        let step = self.first + self.streak.saturating_sub(1);
+        let known = self.by_window.get(Window::of(step).0).filter(|steps| steps.count > 0);
+        let offset = step - known.map_or(self.first, |steps| steps.first);
+        Moment { ordinal: self.ordinal(), step, offset }
     }
 
     pub fn settle(&mut self) {
@@ -57,21 +77,18 @@ impl Calendar {
         self.first = first.wrapping_add(count);
         let window = Window::of(first).0;
         self.by_window.resize(window + 1, Steps::default());
-        let (size, middle) = (count as f64, first as f64 + (count - 1) as f64 / 2.0);
-        let sums = [size * middle, size * middle * middle + size * (size * size - 1.0) / 12.0];
-        self.by_window[window].add(Steps { count, sums });
+        self.by_window[0].count += count;
+        let steps = &mut self.by_window[window];
+        if steps.count == 0 {
+            steps.first = first;
+        }
+        let (size, middle) =
+            (count as f64, (first - steps.first) as f64 + (count - 1) as f64 / 2.0);
+        steps.count += count;
+        steps.sums[0] += size * middle;
+        steps.sums[1] += size * middle * middle + size * (size * size - 1.0) / 12.0;
         if let Some(bins) = &mut self.bins {
             bins.count_steps(first, count);
         }
-    }
-
-    /// The steps of the whole run, then of each window reached.
-    pub fn finish(&mut self) -> Vec<Steps> {
-        self.settle();
-        let mut by_window = std::mem::take(&mut self.by_window);
-        if let Some((whole, windows)) = by_window.split_first_mut() {
-            windows.iter().for_each(|&window| whole.add(window));
-        }
-        by_window
     }
 }

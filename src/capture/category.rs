@@ -1,6 +1,6 @@
 //! Counts of text and enum values.
 
-use super::calendar::Steps;
+use super::calendar::{Calendar, Moment};
 use super::named::Named;
 use super::trace::Bins;
 use super::trend::Trend;
@@ -9,12 +9,23 @@ use super::{Metric, Statistic, Summary, Window};
 /// How often one value came up.
 #[derive(Debug, Default)]
 pub(super) struct Category {
-    /// By window, the count and the sum of the steps at which it came up.
-    tallies: Vec<(u64, f64)>,
+    /// By window.
+    tallies: Vec<Tally>,
     bins: Option<Bins>,
-    /// The latest step at which it came up, and how often. That is not in the tallies yet.
-    step: u64,
+    /// The latest capture at which it came up, and how often. That is not in the tallies yet.
+    moment: Moment,
     count: u64,
+    /// The ordinal and count of the capture before that at which it came up.
+    last: (u64, u64),
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Tally {
+    count: u64,
+    /// The sum of each value's [`Moment::offset`].
+    offsets: f64,
+    /// The sum of the count's rises and falls from one capture to the next.
+    change: u64,
 }
 
 impl Category {
@@ -22,62 +33,91 @@ impl Category {
         Self { bins: keeps_trace.then(Bins::default), ..Self::default() }
     }
 
+    /// Counts it at the calendar's last step. At the end of a window, every category has to be
+    /// counted, if only 0 times, so that its last fall lands in that window.
     #[inline]
-    pub fn add(&mut self, step: u64, times: u64) {
-        if step != self.step {
+    pub fn add(&mut self, calendar: &Calendar, times: u64) {
+        if calendar.ordinal() != self.moment.ordinal {
             self.settle();
-            self.step = step;
+            self.moment = calendar.moment();
         }
         self.count += times;
     }
 
     fn settle(&mut self) {
-        let (count, window) = (std::mem::take(&mut self.count), Window::of(self.step).0);
-        self.tallies.resize(window + 1, (0, 0.0));
+        let (count, Moment { ordinal, step, offset }) =
+            (std::mem::take(&mut self.count), self.moment);
+        let (last_ordinal, last_count) = std::mem::replace(&mut self.last, (ordinal, count));
+        let window = Window::of(step).0;
+        self.tallies.resize(window + 1, Tally::default());
         let tally = &mut self.tallies[window];
-        *tally = (tally.0 + count, tally.1 + count as f64 * self.step as f64);
+        tally.count += count;
+        tally.offsets += count as f64 * offset as f64;
+        tally.change += match ordinal {
+            0 | 1 => 0,
+            _ if ordinal == last_ordinal + 1 => count.abs_diff(last_count),
+            _ => last_count + count,
+        };
         if let Some(bins) = &mut self.bins {
-            bins.add(self.step, count as f64);
+            bins.add(step, count as f64);
         }
     }
 
-    /// Leaves the tallies of the whole run and of so many windows in all.
+    /// Completes the tallies, the whole run's included.
     fn finish(&mut self, windows: usize) {
         self.settle();
-        self.tallies[0] =
-            self.tallies.iter().fold((0, 0.0), |sum, own| (sum.0 + own.0, sum.1 + own.1));
-        self.tallies.resize(windows, (0, 0.0));
+        self.tallies.resize(windows, Tally::default());
+        self.tallies[0].count = self.tallies.iter().map(|tally| tally.count).sum();
+        self.tallies[0].change = self.tallies.iter().map(|tally| tally.change).sum();
+    }
+
+    /// The summaries of as many windows as `all` has, which holds the count of all categories in each.
+    fn summaries(&self, calendar: &Calendar, all: &[u64]) -> Box<[Summary]> {
+        let windows = || self.tallies.iter().zip(&calendar.by_window);
+        let mut trends = vec![Trend::default()];
+        for (tally, steps) in windows().skip(1) {
+            let trend = Trend::of_counts(steps, tally.count as f64, tally.offsets);
+            trends[0].merge(&trend);
+            trends.push(trend);
+        }
+        let first_window = calendar.by_window.iter().skip(1).position(|steps| steps.count > 0);
+        let summary = |(window, &all): (usize, &u64)| {
+            let (tally, captures) = (self.tallies[window], calendar.by_window[window].count);
+            let has_first = window == 0 || Some(window - 1) == first_window;
+            let changes = captures.saturating_sub(has_first.into());
+            Summary::new(&[
+                (Statistic::Count, tally.count as f64 / captures.max(1) as f64),
+                (Statistic::Mean, tally.count as f64 / all as f64),
+                (Statistic::Change, tally.change as f64 / changes as f64),
+                (Statistic::Trend, trends[window].rise()),
+            ])
+        };
+        all.iter().enumerate().map(summary).collect()
     }
 }
 
-/// A metric for each of the categories of `source`, which was captured at these steps of each window.
+/// A metric for each of the categories of `source`, with so many windows. The calendar is settled.
 pub(super) fn metrics(
     source: &str,
     categories: Named<Category>,
-    steps: &[Steps],
-    bins: Option<&Bins>,
+    calendar: &Calendar,
+    windows: usize,
 ) -> Vec<Metric> {
     let mut categories = categories.into_sorted();
-    categories.iter_mut().for_each(|(_, category)| category.finish(steps.len()));
-    let total =
-        |window: usize| categories.iter().map(|(_, own)| own.tallies[window].0).sum::<u64>();
-    let all = Vec::from_iter((0..steps.len()).take_while(|_| !categories.is_empty()).map(total));
-    let summary = |((&(count, step_sum), steps), &all): ((&(u64, f64), &Steps), &u64)| {
-        let count = count as f64;
-        Summary::new(&[
-            (
-                Statistic::Trend,
-                Trend::of_sums(steps.count as f64, steps.sums, count, step_sum).rise(),
-            ),
-            (Statistic::Count, count / steps.count.max(1) as f64),
-            (Statistic::Mean, count / all as f64),
-        ])
-    };
+    if categories.is_empty() {
+        return Vec::new();
+    }
+    categories.iter_mut().for_each(|(_, category)| category.finish(calendar.by_window.len()));
+    let total = |window: usize| categories.iter().map(|(_, own)| own.tallies[window].count).sum();
+    let all: Vec<u64> = (0..windows).map(total).collect();
     let metric = |(label, category): (Box<str>, Category)| Metric {
         name: format!("{source}={label}").into(),
-        count: category.tallies[0].0,
-        windows: category.tallies.iter().zip(steps).zip(&all).map(summary).collect(),
-        trace: category.bins.zip(bins).map(|(own, all)| Box::new(own.per_capture(all))),
+        count: category.tallies[0].count,
+        windows: category.summaries(calendar, &all),
+        trace: category
+            .bins
+            .zip(calendar.bins.as_ref())
+            .map(|(own, all)| Box::new(own.per_capture(all))),
     };
     categories.into_iter().map(metric).collect()
 }

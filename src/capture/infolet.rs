@@ -1,12 +1,12 @@
 //! The values that trackers capture.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, VecDeque};
 
 use serde::Serialize;
 
 /// One captured piece of information.
 ///
-/// Numbers, `bool`, text, and options, tuples and vectors of them are infolets already. Your own
+/// Numbers, `bool`, text, and options, tuples, vectors and maps of them are infolets already. Your own
 /// serde type needs one line. Each number in it becomes the metric `tracker.field`, and each text
 /// or plain enum value is counted as a category:
 ///
@@ -23,6 +23,9 @@ pub trait Infolet: Serialize {
     /// Whether the infolet is one number, given by [`number`](Self::number). That skips serde.
     const IS_NUMBER: bool = false;
 
+    /// Whether that number is an `f32`, whose rounding errors are larger and have to be forgiven.
+    const IS_F32: bool = false;
+
     /// The infolet's number, where `IS_NUMBER` is set. NaN stands for a missing value.
     fn number(&self) -> f64 {
         f64::NAN
@@ -33,6 +36,7 @@ macro_rules! numbers {
     ($($type:ty)*) => {$(
         impl Infolet for $type {
             const IS_NUMBER: bool = true;
+            const IS_F32: bool = matches!(stringify!($type).as_bytes(), b"f32");
 
             #[inline(always)]
             fn number(&self) -> f64 {
@@ -55,6 +59,7 @@ impl Infolet for bool {
 /// `None` is a missing value. How often that happens is compared too.
 impl<I: Infolet> Infolet for Option<I> {
     const IS_NUMBER: bool = I::IS_NUMBER;
+    const IS_F32: bool = I::IS_F32;
 
     #[inline]
     fn number(&self) -> f64 {
@@ -64,6 +69,7 @@ impl<I: Infolet> Infolet for Option<I> {
 
 impl<I: Infolet + ?Sized> Infolet for &I {
     const IS_NUMBER: bool = I::IS_NUMBER;
+    const IS_F32: bool = I::IS_F32;
 
     #[inline]
     fn number(&self) -> f64 {
@@ -77,7 +83,9 @@ impl Infolet for char {}
 impl Infolet for serde_json::Value {}
 impl<I: Infolet> Infolet for [I] {}
 impl<I: Infolet> Infolet for Vec<I> {}
+impl<I: Infolet> Infolet for VecDeque<I> {}
 impl<I: Infolet, const N: usize> Infolet for [I; N] where Self: Serialize {}
 impl<K: Serialize, I: Infolet> Infolet for BTreeMap<K, I> {}
+impl<K: Serialize, I: Infolet, H> Infolet for HashMap<K, I, H> {}
 impl<A: Infolet, B: Infolet> Infolet for (A, B) {}
 impl<A: Infolet, B: Infolet, C: Infolet> Infolet for (A, B, C) {}

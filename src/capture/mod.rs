@@ -27,4 +27,5 @@ pub use summary::{Metric, Statistic, Summary};
 pub use trace::Trace;
 pub(crate) use tracker::Scheduled;
 pub use tracker::{Tracker, from_fn, on_event, value};
+pub(crate) use walk::infinite_field;
 pub use window::Window;

@@ -38,6 +38,10 @@ impl<T> Named<T> {
         &mut self.items[place].1
     }
 
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.items.iter_mut().map(|(_, item)| item)
+    }
+
     /// The items, in order of name.
     pub fn into_sorted(mut self) -> Vec<(Box<str>, T)> {
         self.items.sort_unstable_by(|a, b| a.0.cmp(&b.0));

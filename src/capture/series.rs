@@ -3,6 +3,7 @@
 use super::trace::Bins;
 use super::trend::Trend;
 use super::{Moments, Statistic, Summary, Window};
+use crate::sim::looks_single;
 
 // Values wait until there are this many, so that one vectorised pass serves many small steps.
 const BATCH: usize = 512;
@@ -26,7 +27,7 @@ impl Totals {
         self.trend.merge(&other.trend);
     }
 
-    pub fn summary(&self, captures: u64) -> Summary {
+    pub fn summary(&self, captures: u64, is_single: bool) -> Summary {
         let Moments { count, mean, spread, min, max, size } = self.finite;
         let all = (count + self.missing) as f64;
         let statistics = [
@@ -40,7 +41,10 @@ impl Totals {
             (Statistic::Change, self.change / self.changes as f64),
             (Statistic::Trend, self.trend.rise()),
         ];
-        Summary::new(&statistics[..if count == 0 { 2 } else { statistics.len() }])
+        match count {
+            0 => Summary::new(&statistics[..2]),
+            _ => Summary::new(&statistics).of_singles(is_single || looks_single(&[min, max])),
+        }
     }
 }
 
@@ -60,6 +64,8 @@ pub(super) struct Series {
     /// By window. The whole run's entry stays empty until the end.
     pub totals: Vec<Totals>,
     pub trace: Option<Bins>,
+    /// Whether the values are `f32`s, by their type.
+    pub is_single: bool,
 }
 
 impl Series {

@@ -114,8 +114,15 @@ impl Capture {
         if step < self.step {
             return self.fail(format!("step {step} came after step {}", self.step));
         }
-        self.channels.iter_mut().for_each(|channel| channel.series.reduce());
+        self.close_window();
         (self.step, self.window_end) = (step, *Window::of(step).steps().end());
+    }
+
+    fn close_window(&mut self) {
+        for channel in &mut self.channels {
+            channel.series.reduce();
+            channel.categories.iter_mut().for_each(|category| category.add(&self.calendar, 0));
+        }
         self.calendar.settle();
     }
 
@@ -141,6 +148,7 @@ impl Capture {
     #[inline]
     pub fn agents<I: Infolet>(&mut self, first_id: u64, infolets: impl IntoIterator<Item = I>) {
         if I::IS_NUMBER && !self.wants_ids() {
+            self.note_type::<I>();
             self.channels[0].series.extend(infolets.into_iter().map(|each| each.number()));
         } else {
             for (index, infolet) in infolets.into_iter().enumerate() {
@@ -160,7 +168,7 @@ impl Capture {
     /// What [`agents`](Self::agents) does for numbers in a slice, in a fifth of the time when unoptimised.
     #[inline]
     pub(super) fn numbers<A, I: Infolet>(&mut self, agents: &[A], read: &impl Fn(&A) -> I) {
-        let (fresh, mut index) = (self.room_for(agents.len()), 0);
+        let (fresh, mut index) = (self.room_for::<I>(agents.len()), 0);
         while index < agents.len() {
             fresh[index] = read(&agents[index]).number();
             index += 1;
@@ -169,8 +177,16 @@ impl Capture {
 
     /// Places for so many numbers, which the caller must fill.
     #[inline]
-    pub(super) fn room_for(&mut self, count: usize) -> &mut [f64] {
+    pub(super) fn room_for<I: Infolet>(&mut self, count: usize) -> &mut [f64] {
+        self.note_type::<I>();
         self.channels[0].series.room_for(count)
+    }
+
+    #[inline(always)]
+    pub(super) fn note_type<I: Infolet>(&mut self) {
+        if I::IS_F32 {
+            self.channels[self.current].series.is_single = true;
+        }
     }
 
     /// Does what `begin` and `model` do for each number and its step, at less cost. The steps
@@ -207,6 +223,7 @@ impl Capture {
             self.write_log(serde_json::to_value(infolet));
         }
         if I::IS_NUMBER {
+            self.note_type::<I>();
             self.number(infolet.number())
         } else {
             super::walk::flatten(infolet, self)
@@ -243,10 +260,10 @@ impl Capture {
     /// Counts a category several times over.
     pub(crate) fn count(&mut self, label: &str, times: u64) {
         if let Some(category) = self.channels[self.current].categories.find(label) {
-            category.add(self.step, times);
+            category.add(&self.calendar, times);
         } else if self.has_room() {
             let category = Category::new(self.calendar.bins.is_some());
-            self.channels[self.current].categories.add(label, category).add(self.step, times);
+            self.channels[self.current].categories.add(label, category).add(&self.calendar, times);
         }
     }
 
@@ -299,21 +316,21 @@ impl Capture {
         self.problem.as_deref().map_or(Ok(()), |problem| Err(problem.into()))
     }
 
-    /// This step's values of a metric, and the agent behind each.
-    pub(crate) fn fresh(&self, metric: &str) -> (&[f64], &[Option<u64>]) {
-        let channel = self.channels.iter().find(|channel| &*channel.name == metric);
-        channel.map_or((&[], &[]), |channel| (channel.series.open_values(), &channel.owners))
+    /// Each metric's name, its values in this step, and the agent behind each.
+    pub(crate) fn open_values(&self) -> impl Iterator<Item = (&Arc<str>, &[f64], &[Option<u64>])> {
+        self.channels
+            .iter()
+            .map(|channel| (&channel.name, channel.series.open_values(), &*channel.owners))
     }
 
     /// Appends the metrics. Without `by_window` they hold the whole run's summary alone.
     pub(crate) fn finish_into(&mut self, metrics: &mut Vec<Metric>, by_window: bool) {
-        let mut captures = self.calendar.finish();
-        let windows = captures.len();
-        captures.truncate(if by_window { windows } else { 1 });
-        for mut channel in self.channels.drain(..) {
-            channel.series.close_step(self.step);
-            channel.series.reduce();
-            let Series { mut totals, trace, .. } = channel.series;
+        self.channels.iter_mut().for_each(|channel| channel.series.close_step(self.step));
+        self.close_window();
+        let windows = self.calendar.by_window.len();
+        let captures = &self.calendar.by_window[..if by_window { windows } else { 1 }];
+        for channel in self.channels.drain(..) {
+            let Series { mut totals, trace, is_single, .. } = channel.series;
             if let Some((whole, parts)) = totals.split_first_mut() {
                 parts.iter().for_each(|window| whole.merge(window));
                 let count = whole.finite.count + whole.missing;
@@ -323,8 +340,8 @@ impl Capture {
                     count,
                     windows: totals
                         .iter()
-                        .zip(&captures)
-                        .map(|(own, steps)| own.summary(steps.count))
+                        .zip(captures)
+                        .map(|(own, steps)| own.summary(steps.count, is_single))
                         .collect(),
                     trace: trace.map(|bins| Box::new(bins.means())),
                 });
@@ -332,8 +349,8 @@ impl Capture {
             metrics.extend(category::metrics(
                 &channel.name,
                 channel.categories,
-                &captures,
-                self.calendar.bins.as_ref(),
+                &self.calendar,
+                captures.len(),
             ));
         }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Trace, Window};
-use crate::sim::{float_noise, round_within};
+use crate::sim::{float_noise, round_within, single_noise};
 
 /// One of the numbers that summarise a metric in a window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -27,7 +27,8 @@ pub enum Statistic {
     Max,
     /// The mean absolute value.
     Size,
-    /// The mean absolute change of the step's mean, from one captured step to the next.
+    /// The mean absolute change of the step's mean, or of a category's count, from one captured step
+    /// to the next.
     Change,
     /// How the step's mean, or a category's count, rises with the step: the fitted rise over one
     /// standard deviation of the steps. It moves when something happens sooner or later.
@@ -89,15 +90,13 @@ impl Summary {
             rounded.0[statistic as usize] =
                 round_within(exact.raw(statistic), exact.resolution(statistic));
         }
-        let extremes = [Statistic::Min, Statistic::Max].map(|each| exact.raw(each));
-        let fits = |value: &f64| f64::from(*value as f32) == *value;
-        // Whole numbers and short fractions fit an f32 whatever their type.
-        let is_long =
-            |value: &f64| value.fract() != 0.0 && (*value as f32).to_bits().trailing_zeros() < 10;
-        if extremes.iter().all(fits) && extremes.iter().any(is_long) {
-            rounded.0[Self::SINGLE] = 1.0;
-        }
         rounded
+    }
+
+    /// The same, marked if its values were `f32`s.
+    pub(super) fn of_singles(mut self, is_single: bool) -> Self {
+        self.0[Self::SINGLE] = if is_single { 1.0 } else { f64::NAN };
+        self
     }
 
     /// A single exact number, such as the length of a run, as a mean.
@@ -132,10 +131,7 @@ impl Summary {
             Statistic::Trend => 1e-3 * spread,
             _ => 1e-5 * value.min(spread),
         };
-        // A few units in an f32's last place and, where that is nothing beside the spread, what
-        // builds up in its sums.
-        let single = self.0[Self::SINGLE] * (5e-7 * size).max((3e-5 * size).min(1e-2 * spread));
-        float_noise(size).max(kept).max(single)
+        float_noise(size).max(kept).max(self.0[Self::SINGLE] * single_noise(size, spread))
     }
 
     /// How far a statistic moved from `before`: zero if by rounding alone, or if either lacks it.

@@ -1,5 +1,7 @@
 //! Whether a metric's high values come early or late in a window.
 
+use super::calendar::Steps;
+
 /// The covariance of a value with the step number, over some steps.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Trend {
@@ -33,16 +35,16 @@ impl Trend {
         }
     }
 
-    /// Of counts, from the number of steps and the sums of step, step squared, count, and count times step.
-    pub fn of_sums(count: f64, [steps, squares]: [f64; 2], values: f64, products: f64) -> Self {
-        let (mean_step, mean_value) = (steps / count, values / count);
-        let step_variance = squares / count - mean_step * mean_step;
+    /// Of counts at these steps, from their total and the sum of each times its distance from the first step.
+    pub fn of_counts(steps: &Steps, total: f64, products: f64) -> Self {
+        let count = steps.count as f64;
+        let (step, mean_value) = (steps.sums[0] / count, total / count);
         Self {
             count,
-            mean_step,
+            mean_step: steps.first as f64 + step,
             mean_value,
-            step_variance,
-            covariance: products / count - mean_step * mean_value,
+            step_variance: steps.sums[1] / count - step * step,
+            covariance: products / count - step * mean_value,
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::sync::Arc;
 
 use serde::ser::{self, Serialize};
 
@@ -32,6 +33,16 @@ impl fmt::Display for Segment {
 /// Captures every number and category in `value`.
 pub(super) fn flatten<T: Serialize + ?Sized>(value: &T, out: &mut Capture) {
     Walk::new(out).enter(value, &[]);
+}
+
+/// The first infinite number in a value, by the name that a tracker called `name` would give it.
+pub(crate) fn infinite_field(name: &str, value: &impl Serialize) -> Option<Arc<str>> {
+    let mut capture = Capture::with_trace(name.into(), false);
+    flatten(value, &mut capture);
+    let mut metrics = capture.open_values();
+    metrics
+        .find(|(_, values, _)| values.iter().any(|value| value.is_infinite()))
+        .map(|(name, ..)| name.clone())
 }
 
 pub(super) struct Walk<'a> {
@@ -173,7 +184,15 @@ impl<'w, 'a> ser::Serializer for Place<'w, 'a> {
     numbers! {
         serialize_i8 i8 serialize_i16 i16 serialize_i32 i32 serialize_i64 i64 serialize_i128 i128
         serialize_u8 u8 serialize_u16 u16 serialize_u32 u32 serialize_u64 u64 serialize_u128 u128
-        serialize_f32 f32 serialize_f64 f64
+        serialize_f64 f64
+    }
+
+    #[inline(always)]
+    fn serialize_f32(self, value: f32) -> Done {
+        if self.path.is_empty() {
+            self.walk.out.note_type::<f32>();
+        }
+        self.number(value.into())
     }
 
     #[inline(always)]

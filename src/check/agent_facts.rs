@@ -8,7 +8,7 @@ impl<S: 'static, A: 'static> Agents<S, A> {
     /// Holds every agent to a fact. Each has its own memory of it, from birth to death, and a
     /// violation names the agent.
     pub fn all<F: Fact<A>>(&self, fact: F) -> impl Fact<S> + use<S, A, F> {
-        ForAll { agents: self.clone(), fact, roster: Roster::new(), has_started: false }
+        ForAll { agents: self.clone(), fact, roster: Roster::new(), first_step: None }
     }
 }
 
@@ -17,7 +17,8 @@ struct ForAll<S, A, F> {
     fact: F,
     /// Each agent's step of birth, and its own copy of the fact.
     roster: Roster<(u64, F)>,
-    has_started: bool,
+    /// The step of the first check.
+    first_step: Option<u64>,
 }
 
 impl<S, A, F: Clone> Clone for ForAll<S, A, F> {
@@ -37,7 +38,8 @@ impl<S: 'static, A: 'static, F: Fact<A>> Fact<S> for ForAll<S, A, F> {
     }
 
     fn check(&mut self, state: &S, out: &mut Findings) -> Outcome {
-        let birth = if std::mem::replace(&mut self.has_started, true) { out.step() } else { 0 };
+        let birth = out.step();
+        self.first_step.get_or_insert(birth);
         let mut members = out.members();
         let describe = &self.agents.describe;
         let mut check = |id: u64, born: u64, fact: &mut F, agent: &A| {
@@ -63,8 +65,10 @@ impl<S: 'static, A: 'static, F: Fact<A>> Fact<S> for ForAll<S, A, F> {
     fn finish(&mut self, out: &mut Findings) {
         let mut has_veteran = false;
         for (id, (born, fact)) in self.roster.survivors() {
-            has_veteran |= *born == 0;
-            out.turn_to(Some(id), *born);
+            // One that was there at the first check has had the whole run.
+            let is_veteran = Some(*born) == self.first_step;
+            has_veteran |= is_veteran;
+            out.turn_to(Some(id), if is_veteran { 0 } else { *born });
             fact.finish(out);
         }
         out.turn_to(None, 0);

@@ -197,7 +197,6 @@ struct Awaited<F> {
     condition: F,
     /// `None` waits for the end of the run, and asks for just one run.
     deadline: Option<u64>,
-    has_started: bool,
     settled: bool,
 }
 
@@ -210,7 +209,6 @@ where
     }
 
     fn check(&mut self, state: &S, out: &mut Findings) -> Outcome {
-        self.has_started = true;
         if self.settled {
             return Ok(());
         }
@@ -229,7 +227,7 @@ where
 
     fn finish(&mut self, out: &mut Findings) {
         // An agent born during the run may not have had its time yet.
-        if self.has_started && !self.settled && out.born() == 0 {
+        if !self.settled && out.born() == 0 {
             match self.deadline {
                 Some(due) => {
                     out.violation("false until the run ended", format_args!("true by step {due}"))
@@ -246,13 +244,13 @@ where
 
 /// In every run, the condition holds at some step up to `by`. A run that ends first breaks it.
 ///
-/// For an agent, `by` counts from its birth. One that dies sooner is excused, and so is one born
+/// For an agent, `by` counts from its birth, or from the first check if that is later. One that dies sooner is excused, and so is one born
 /// too late to have had its time.
 pub fn eventually<S, F>(name: &str, by: u64, condition: F) -> impl Fact<S> + use<S, F>
 where
     F: Fn(&S) -> bool + Clone + Send + Sync + 'static,
 {
-    Awaited { name: name.into(), condition, deadline: Some(by), has_started: false, settled: false }
+    Awaited { name: name.into(), condition, deadline: Some(by), settled: false }
 }
 
 /// The condition holds at some step of at least one run. It shows that the test reaches the
@@ -263,5 +261,5 @@ pub fn sometimes<S, F>(name: &str, condition: F) -> impl Fact<S> + use<S, F>
 where
     F: Fn(&S) -> bool + Clone + Send + Sync + 'static,
 {
-    Awaited { name: name.into(), condition, deadline: None, has_started: false, settled: false }
+    Awaited { name: name.into(), condition, deadline: None, settled: false }
 }

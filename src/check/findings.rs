@@ -36,6 +36,8 @@ pub struct Findings {
     /// Set when a handler has asked for the run to end, or has failed.
     pub(crate) halt: Option<Result<(), String>>,
     pub(crate) is_in_handler: bool,
+    /// Whether the model makes steps that are not shown, having had its time step halved.
+    pub(crate) skips_states: bool,
     /// Whether a fact has just broken for the first time. Handlers hear of it once it is described.
     pub(crate) is_holding: bool,
     /// The violations that came after that one, in the same check.
@@ -57,6 +59,7 @@ impl Findings {
             current: 0,
             halt: None,
             is_in_handler: false,
+            skips_states: false,
             is_holding: false,
             held: Vec::new(),
             handlers,
@@ -72,7 +75,7 @@ impl Findings {
         self.step
     }
 
-    /// The step at which the agent being checked first appeared. 0 for the model itself.
+    /// The step at which the fact first met the agent being checked. 0 for the model itself.
     #[inline]
     pub fn born(&self) -> u64 {
         self.born

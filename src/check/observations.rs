@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Observation, Training};
-use crate::sim::{Outcome, float_noise, round_within};
+use crate::sim::{Outcome, fits_single, float_noise, round_within, single_noise};
 
 /// A metric stays within `k` standard deviations of its mean. MASTER's rule has `k` = 2.
 pub fn std_devs(metric: &str, k: f64) -> impl Observation + use<> {
@@ -71,7 +71,14 @@ impl Observation for Band {
             Rule::Quantiles(..) => return Err("quantiles must rise from 0 to 1".into()),
         };
         // Without this margin, the violations of a constant metric would count its rounding errors.
-        let margin = float_noise(low.abs().max(high.abs()).min(f64::MAX));
+        let size = low.abs().max(high.abs()).min(f64::MAX);
+        // Counts fit an f32 too, and for them a difference of 1 is real.
+        let may_be_single = training.sample().iter().copied().all(fits_single);
+        let margin = float_noise(size).max(if may_be_single {
+            single_noise(size, std_dev).min(0.5)
+        } else {
+            0.0
+        });
         (self.low, self.high) = ((low - margin).max(f64::MIN), (high + margin).min(f64::MAX));
         Ok(())
     }

@@ -1,12 +1,11 @@
-//! A model's event log, and the trackers and facts made from it.
+//! A model's event log, and the trackers made from it.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Event;
 use crate::capture::{Capture, Tracker, from_fn};
-use crate::check::{Demand, Fact, Findings, facts};
-use crate::sim::{Outcome, Schedule};
+use crate::sim::Outcome;
 
 /// Visits the log's entries from a position on, and returns its length.
 type Read<S> = dyn Fn(&S, usize, &mut dyn FnMut(Event)) -> usize + Send + Sync;
@@ -27,7 +26,7 @@ type Read<S> = dyn Fn(&S, usize, &mut dyn FnMut(Event)) -> usize + Send + Sync;
 /// ```
 pub struct Events<S> {
     read: Arc<Read<S>>,
-    is_cumulative: bool,
+    pub(super) is_cumulative: bool,
     /// How many entries this copy has read.
     seen: usize,
     /// The step at which it last read.
@@ -41,7 +40,7 @@ impl<S> Clone for Events<S> {
 }
 
 impl<S: 'static> Events<S> {
-    /// A log that only grows.
+    /// A log that only grows. A tracker takes all the events since it last captured.
     pub fn so_far<E>(
         log: impl Fn(&S) -> &[E] + Send + Sync + 'static,
         event: impl Fn(&E) -> Event + Send + Sync + 'static,
@@ -54,8 +53,8 @@ impl<S: 'static> Events<S> {
         Self { read: Arc::new(read), is_cumulative: true, seen: 0, last_step: None }
     }
 
-    /// A log that holds the last step's events alone. A schedule that skips steps would
-    /// lose events, and fails the run.
+    /// A log that holds the last step's events alone. A tracker that skips steps between its
+    /// captures would lose events, and fails the run.
     pub fn each_step<E>(
         log: impl Fn(&S) -> &[E] + Send + Sync + 'static,
         event: impl Fn(&E) -> Event + Send + Sync + 'static,
@@ -108,52 +107,6 @@ impl<S: 'static> Events<S> {
         })
     }
 
-    /// Holds every event, in order, to a fact. A violation names the actor.
-    pub fn all<F: Fact<Event>>(&self, fact: F) -> impl Fact<S> + use<S, F> {
-        ForEvents { events: self.clone(), fact }
-    }
-
-    /// After each event that is a `trigger`, the model reaches a state where `follows` holds for
-    /// that event, within so many steps. Events too near the end of the run are excused.
-    pub fn then_within<T, F>(
-        &self,
-        name: &str,
-        steps: u64,
-        trigger: T,
-        follows: F,
-    ) -> impl Fact<S> + use<S, T, F>
-    where
-        T: Fn(&Event) -> bool + Clone + Send + Sync + 'static,
-        F: Fn(&S, &Event) -> bool + Clone + Send + Sync + 'static,
-    {
-        let (mut events, mut waiting) = (self.clone(), Vec::new());
-        facts::from_fn(name, move |state: &S, out: &mut Findings| {
-            let now = out.step();
-            events.read_new(state, now, |event| {
-                waiting.extend(trigger(&event).then_some((now, event)))
-            })?;
-            let count = waiting.len();
-            waiting.retain(|(since, event)| {
-                let is_open = !follows(state, event);
-                if is_open && now - since >= steps {
-                    out.turn_to(event.actor, 0);
-                    let target =
-                        event.target.map_or(String::new(), |target| format!(" of {target}"));
-                    out.violation(
-                        format_args!("nothing since the {}{target} at step {since}", event.action),
-                        format_args!("it within {steps} steps"),
-                    );
-                }
-                is_open && now - since < steps
-            });
-            out.turn_to(None, 0);
-            if waiting.len() == count {
-                out.nothing_to_check();
-            }
-            Ok(())
-        })
-    }
-
     /// A condition for [`Tester::until`](crate::Tester::until) that limits a run by its number of
     /// actions. The run ends with the step in which it reaches `count`.
     pub fn at_least(&self, count: usize) -> impl FnMut(&S) -> bool + Clone + Send + Sync + use<S> {
@@ -165,7 +118,12 @@ impl<S: 'static> Events<S> {
         }
     }
 
-    fn read_new(&mut self, state: &S, step: u64, mut take: impl FnMut(Event)) -> Outcome {
+    pub(super) fn read_new(
+        &mut self,
+        state: &S,
+        step: u64,
+        mut take: impl FnMut(Event),
+    ) -> Outcome {
         if let Some(last) = self.last_step.replace(step).filter(|_| !self.is_cumulative)
             && step > last + 1
         {
@@ -177,41 +135,5 @@ impl<S: 'static> Events<S> {
         }
         self.seen = if self.is_cumulative { length } else { 0 };
         Ok(())
-    }
-}
-
-struct ForEvents<S, F> {
-    events: Events<S>,
-    fact: F,
-}
-
-impl<S, F: Clone> Clone for ForEvents<S, F> {
-    fn clone(&self) -> Self {
-        Self { events: self.events.clone(), fact: self.fact.clone() }
-    }
-}
-
-impl<S: 'static, F: Fact<Event>> Fact<S> for ForEvents<S, F> {
-    fn name(&self) -> &str {
-        self.fact.name()
-    }
-
-    fn check(&mut self, state: &S, out: &mut Findings) -> Outcome {
-        let (step, mut members) = (out.step(), out.members());
-        self.events
-            .read_new(state, step, |event| members.check(event.actor, 0, &mut self.fact, &event))?;
-        members.finish()
-    }
-
-    fn finish(&mut self, out: &mut Findings) {
-        self.fact.finish(out);
-    }
-
-    fn schedule(&self) -> Schedule {
-        self.fact.schedule()
-    }
-
-    fn demand(&self) -> Demand {
-        self.fact.demand()
     }
 }

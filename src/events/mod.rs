@@ -2,6 +2,7 @@
 
 mod actions;
 mod event;
+mod facts;
 mod graph;
 mod log;
 

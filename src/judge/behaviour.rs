@@ -2,7 +2,7 @@
 
 use super::corners::corners;
 use super::rare::is_rare_change;
-use super::table::{Row, mean_of_present, rows, typical_size};
+use super::table::{Row, mean_of_present, rows};
 use super::twins::{Twins, forgiven};
 use super::{Change, Count, Judge, Pairing, Reason, Sensitivity, Verdict, effects};
 use crate::Error;
@@ -190,16 +190,10 @@ impl Judge {
         };
         let mut evidence = Evidence { columns, keys: Vec::new(), split, corners: corners(pairing) };
         for (index, row) in rows.iter().enumerate() {
-            // A category's count follows its share, which is what a tolerance is about.
-            let skips_count = self.tolerance_of(&row.name).is_some() && row.is_category();
             for window in row.windows() {
                 let summaries = row.summaries(window);
                 for statistic in Statistic::ALL {
-                    if skips_count && matches!(statistic, Statistic::Count | Statistic::Trend) {
-                        continue;
-                    }
-                    let slack =
-                        self.slack(&row.name, statistic, || typical_size(&summaries, statistic));
+                    let slack = self.slack(row, statistic, &summaries);
                     let key = Key { row: index, window, statistic, is_scatter: false };
                     match pairing.is_paired {
                         true => evidence.add_pairs(key, &summaries, slack),

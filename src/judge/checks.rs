@@ -102,8 +102,8 @@ pub(crate) fn require_reached(runs: &[RunRecord]) -> Result<(), Error> {
         require!(
             tallies(runs, check)
                 .any(|tally| tally.checked > 0 || tally.kind == CheckKind::Observation),
-            "`{name}` had nothing to check in any run: its steps were never reached, its \
-             population was empty, or it needs two steps and got one"
+            "`{name}` had nothing to check in any run: its steps were never reached, it met no \
+             agent or event, it needs two steps and got one, or no deadline came while it waited"
         );
     }
     Ok(())

@@ -154,8 +154,10 @@ pub(super) fn exact(judge: &Judge, rows: &[Row], pairing: &Pairing) -> Compariso
             let (before, after) = summaries.split_at(pairing.before.len());
             for statistic in Statistic::ALL {
                 let differs = |(before, after): (&Summary, &Summary)| {
+                    // A category that has not come up says nothing of the population.
+                    let is_new = row.is_category && before.raw(Statistic::Count) == 0.0;
                     let slack =
-                        judge.slack(&row.name, statistic, || typical_size(&[*before], statistic));
+                        judge.slack(row, statistic, &[*if is_new { after } else { before }]);
                     after.shift_from(before, statistic).abs() > slack
                 };
                 if before.iter().zip(after).any(differs) {
@@ -216,7 +218,11 @@ pub(super) fn sensitivity(judge: &Judge, pairing: &Pairing, column_level: f64) -
         if known_factor.0 != freedom {
             known_factor = (freedom, t_above(column_level / 2.0, freedom) + t_above(0.2, freedom));
         }
-        let slack = judge.slack(&row.name, Statistic::Mean, || sides.size);
+        let slack = judge.slack(
+            row,
+            Statistic::Mean,
+            &row.summaries(Window::WHOLE)[..pairing.before.len()],
+        );
         Some(Sensitivity {
             metric: row.name.clone(),
             shift: known_factor.1 * error + slack,

@@ -2,7 +2,7 @@
 
 use super::Judge;
 use super::neighbours::Scales;
-use super::table::{Row, mean_of_present, typical_size};
+use super::table::{Row, mean_of_present};
 use crate::capture::{Statistic, Summary, Window};
 use crate::stats::describe::stride;
 
@@ -30,7 +30,7 @@ pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> V
     let mut features: Vec<Feature> = Vec::new();
     for (index, row) in rows.iter().enumerate() {
         let first_of_row = features.len();
-        let (mut variation, is_category) = (0.0, row.is_category());
+        let mut variation = 0.0;
         for window in row.windows() {
             let statistics =
                 if window == Window::WHOLE { &Statistic::ALL[..] } else { &[Statistic::Mean] };
@@ -51,10 +51,9 @@ pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> V
                 }
                 let rounding =
                     mean_of_present(sample.iter().map(|summary| summary.resolution(statistic)));
-                let tolerated =
-                    judge.slack(&row.name, statistic, || typical_size(&sample, statistic));
+                let tolerated = judge.slack(row, statistic, &sample);
                 let fallback_scale =
-                    if statistic.has_units() || is_category { variation / 4.0 } else { 0.0 };
+                    if statistic.has_units() || row.is_category { variation / 4.0 } else { 0.0 };
                 features.push(Feature {
                     row: index,
                     window,

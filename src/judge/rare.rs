@@ -3,6 +3,7 @@
 use super::table::Row;
 use super::{Judge, Pairing};
 use crate::capture::{Statistic, Summary};
+use crate::record::RunRecord;
 use crate::stats::max_t::Columns;
 
 /// With so many differing pairs, the test has power of its own.
@@ -31,8 +32,14 @@ pub(super) fn is_rare_change(
         })
     };
     let alike = all.before.windows(2).filter(|two| two[0].is_same_as(two[1])).count();
+    // Where the stream has moved in such a model, one of two twins that differ is nearly always common.
+    let is_common = |run: &&RunRecord| {
+        all.before.iter().filter(|other| other.is_same_as(run)).nth(pairs / 4).is_some()
+    };
     let is_few = match 2 * count < pairs {
-        true => 4 * alike < pairs,
+        true => {
+            4 * alike < pairs || !differing.before.iter().chain(&differing.after).any(is_common)
+        }
         // In a small test, even half of the pairs may be too few to ever turn it red.
         false => alike == 0 && Columns::paired(count).least_p_value() > judge.level(),
     };

@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
+use super::table::{RUN_LENGTH, Row, mean_of_present, typical_size};
 use super::{Look, Pairing, Reason, Signal, Verdict};
 use crate::Error;
-use crate::capture::{Metric, Statistic};
+use crate::capture::{Metric, Statistic, Summary};
 use crate::error::require;
 use crate::record::{Baseline, RunRecord};
 
 /// A change in a metric that is too small to matter.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tolerance {
-    /// In the metric's own units.
+    /// In the metric's own units. For a category, that is its share of all values.
     Absolute(f64),
     /// As a share of the metric's size: 0.01 is 1%. It covers the number of values too, such as
     /// the size of a population.
@@ -116,7 +117,8 @@ impl Judge {
         for (source, _) in &self.tolerances {
             let mut metrics = runs.iter().flat_map(|run| &run.metrics);
             require!(
-                metrics.any(|metric| Metric::comes_from(&metric.name, source)),
+                source == RUN_LENGTH
+                    || metrics.any(|metric| Metric::comes_from(&metric.name, source)),
                 "there is a tolerance for `{source}`, which is no metric; the metrics are: {}",
                 super::table::metric_names(runs.iter()).join(", ")
             );
@@ -124,17 +126,29 @@ impl Judge {
         Ok(())
     }
 
-    /// How far a statistic may move, given the metric's size there.
-    pub(crate) fn slack(
-        &self,
-        metric: &str,
-        statistic: Statistic,
-        size: impl FnOnce() -> f64,
-    ) -> f64 {
-        match self.tolerance_of(metric) {
-            Some(Tolerance::Absolute(slack)) if statistic.has_units() => slack,
-            Some(Tolerance::Relative(share)) if statistic != Statistic::Missing => share * size(),
-            _ => 0.0,
+    /// How far a statistic of a metric may move, given its summaries in some runs.
+    pub(super) fn slack(&self, row: &Row, statistic: Statistic, summaries: &[Summary]) -> f64 {
+        let Some(tolerance) = self.tolerance_of(&row.name) else { return 0.0 };
+        // A category's tolerance is about its share, and these statistics are in numbers of values.
+        let is_counted = row.is_category && statistic != Statistic::Mean;
+        let population =
+            |summary: &Summary| summary.raw(Statistic::Count) / summary.raw(Statistic::Mean);
+        match tolerance {
+            _ if statistic == Statistic::Missing => 0.0,
+            Tolerance::Absolute(share) if is_counted => {
+                share * mean_of_present(summaries.iter().map(population))
+            }
+            Tolerance::Relative(share) if is_counted => {
+                share * typical_size(summaries, Statistic::Count)
+            }
+            Tolerance::Absolute(slack) => {
+                if statistic.has_units() {
+                    slack
+                } else {
+                    0.0
+                }
+            }
+            Tolerance::Relative(share) => share * typical_size(summaries, statistic),
         }
     }
 

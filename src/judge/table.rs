@@ -43,6 +43,7 @@ impl Names {
 /// One metric in each of several runs.
 pub(super) struct Row<'a> {
     pub name: Arc<str>,
+    pub is_category: bool,
     cells: Cells<'a>,
 }
 
@@ -62,15 +63,15 @@ pub(super) fn rows<'a>(runs: &[&'a RunRecord], ignored: &[String]) -> Vec<Row<'a
             cells[index][position] = Some(metric);
         }
     }
-    let metrics = names
-        .list
-        .into_iter()
-        .zip(cells)
-        .map(|(name, cells)| Row { name, cells: Cells::Metrics(cells) });
+    let metrics = names.list.into_iter().zip(cells).map(|(name, cells)| Row {
+        name,
+        is_category: cells.iter().flatten().next().is_some_and(|metric| metric.is_category()),
+        cells: Cells::Metrics(cells),
+    });
     let lengths = Cells::Lengths(runs.iter().map(|run| run.steps).collect());
     metrics
         .filter(|row| !ignored.iter().any(|name| **name == *row.name))
-        .chain([Row { name: RUN_LENGTH.into(), cells: lengths }])
+        .chain([Row { name: RUN_LENGTH.into(), is_category: false, cells: lengths }])
         .collect()
 }
 
@@ -84,10 +85,6 @@ impl Row<'_> {
             Cells::Lengths(_) => None,
         };
         (0..count.unwrap_or(1)).map(Window)
-    }
-
-    pub fn is_category(&self) -> bool {
-        matches!(&self.cells, Cells::Metrics(cells) if cells.iter().flatten().any(|metric| metric.is_category()))
     }
 
     /// The summary of one window in the run at `position`.

@@ -31,7 +31,7 @@ impl<S: 'static> Tester<S> {
     ///
     /// For the other process, the test program is run again with just this test.
     pub fn audit(self) -> Self {
-        self.claim("seed audit".to_owned(), |tester, trial| {
+        self.claim("seed audit".to_owned(), false, |tester, trial| {
             let ordinal = child::next_ordinal();
             let mut unviewed = tester.clone();
             unviewed.probes.viewer = None;

@@ -61,7 +61,9 @@ pub(super) fn decide<'a>(
     let names = metric_names(first.iter().copied().flatten());
     let (exempt, general): (Vec<String>, Vec<String>) =
         names.iter().map(|name| name.to_string()).partition(|name| rules.is_exempt(name));
-    validate(rules, trial, &first, &general)?;
+    if !trial.is_replay {
+        validate(rules, trial, &first, &general)?;
+    }
 
     let mut factors = rules.factors.clone();
     factors.extend(
@@ -78,7 +80,7 @@ pub(super) fn decide<'a>(
         ..trial.judge().clone()
     };
     let mut findings = Vec::new();
-    if rules.is_same && !general.is_empty() {
+    if rules.is_same && !general.is_empty() && !trial.is_replay {
         judge.require_pairs(stages[0], judge.level())?;
         findings.extend(
             first_runs(&mut arms, stages[0])?
@@ -90,6 +92,10 @@ pub(super) fn decide<'a>(
         let mut brief = (equal_for < steps).then(|| arms_of(equal_for)).transpose()?;
         let runs = first_runs(brief.as_mut().unwrap_or(&mut arms), stages[0])?;
         findings.extend(runs.windows(2).map(|pair| exactly_equal(&judge, pair[0], pair[1])));
+    }
+
+    if trial.is_replay {
+        return Ok(Finding::worst(findings));
     }
 
     let mut levels = Levels {
@@ -188,7 +194,7 @@ fn same_behaviour(judge: &Judge, before: &[RunRecord], after: &[RunRecord]) -> F
             );
         }
     };
-    Finding { signal, runs: after.len(), evidence: sentences(comparison, after) }
+    Finding { signal, runs: after.len(), evidence: sentences(comparison, after), witness: None }
 }
 
 fn exactly_equal(judge: &Judge, before: &[RunRecord], after: &[RunRecord]) -> Finding {
@@ -221,5 +227,5 @@ fn exactly_equal(judge: &Judge, before: &[RunRecord], after: &[RunRecord]) -> Fi
         ),
     );
     finding.evidence.extend(sentences(comparison, &after[twin..=twin]));
-    finding
+    finding.shown_by(&after[twin])
 }

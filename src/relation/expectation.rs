@@ -46,6 +46,8 @@ impl<S: 'static> Expectation<S> {
     /// A true share of `good` or more goes red at no more than the test's false-alarm rate, and
     /// one of `bad` or less goes green at no more than the [miss rate](Self::miss_rate). One
     /// between may go either way, and the nearer the two are, the more runs it takes.
+    ///
+    /// A run that ends before the fact's steps counts against it. One with nothing to check is left out.
     pub fn typically(good: f64, bad: f64, fact: impl Fact<S>) -> Self {
         Self::new(format!("typically {}", fact.name()), move |tester, trial, rates| {
             let mut alone = tester.clone();
@@ -61,7 +63,8 @@ impl<S: 'static> Expectation<S> {
     }
 
     /// The mean of a metric, or the share of a category such as `state=Recovered`, is shown to lie
-    /// within a margin of a known value. For a final value, track it at [`Schedule::end`](crate::Schedule::end).
+    /// within a margin of a known value. Each run's mean counts once, whatever its number of values.
+    /// For a final value, track it at [`Schedule::end`](crate::Schedule::end).
     pub fn mean(metric: &str, known: f64, margin: Tolerance) -> Self {
         let metric = metric.to_owned();
         Self::new(format!("mean of {metric}"), move |tester, trial, rates| {
@@ -110,7 +113,7 @@ impl<S: 'static> Tester<S> {
     /// baseline unless it [names one](Self::baseline).
     pub fn expect(self, expectation: Expectation<S>) -> Self {
         let Expectation { name, miss_rate, decide } = expectation;
-        self.claim(name, move |tester, trial| {
+        self.claim(name, false, move |tester, trial| {
             crate::stats::error::check_rate("miss rate", miss_rate)?;
             decide(tester, trial, Rates { alarm: trial.judge().level(), miss: miss_rate })
         })

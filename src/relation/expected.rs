@@ -1,12 +1,13 @@
 //! Deciding each kind of expectation.
 
+use super::compare::pairs;
 use super::expectation::Rates;
 use super::mean::{Sample, means, require_metric};
 use super::trial::{Arm, Finding, Halt, Trial, require_variety};
 use crate::Error;
 use crate::capture::Metric;
 use crate::error::require;
-use crate::judge::{Signal, Tolerance, metric_names, require_reached};
+use crate::judge::{Signal, Tolerance, corners, metric_names, require_reached};
 use crate::record::RunRecord;
 use crate::report::numbers::digits;
 use crate::stats::describe::sorted;
@@ -26,13 +27,21 @@ pub(super) fn share(
     let mut test = SequentialShare::new(good, bad, rates.alarm, rates.miss)?;
     // A sweep is judged only after whole rounds, so that its first points cannot decide for all.
     let points = trial.session.points.len();
+    let first_step = arm.own.settings.labels[0].schedule.first_from(0).unwrap_or(0);
     let mut wanted = 0;
     while test.decision() == ShareDecision::Undecided && wanted < MOST_SHARE_RUNS {
         let made = wanted;
         wanted = (wanted + (wanted / 4).max(16)).next_multiple_of(points);
         let runs = arm.first(wanted)?;
         require_reached(runs)?;
-        let mut holds: Vec<bool> = runs[made..].iter().map(RunRecord::is_clean).collect();
+        // A run that ends before the fact's steps counts against it. One that gets there and has
+        // nothing to check, as with an empty population, counts neither way.
+        let counts = |run: &&RunRecord| {
+            run.steps < first_step
+                || run.checks.iter().any(|tally| tally.checked + tally.violations > 0)
+        };
+        let mut holds: Vec<bool> =
+            runs[made..].iter().filter(counts).map(RunRecord::is_clean).collect();
         crate::sim::Stream::new(made as u64, "order").shuffle(&mut holds);
         holds.into_iter().for_each(|holds| _ = test.observe(holds));
     }
@@ -48,10 +57,14 @@ pub(super) fn share(
         digits(100.0 * good, 4)
     );
     let mut finding = Finding::new(signal, test.trials() as usize, evidence);
-    let example = arm.first(wanted)?.iter().find_map(|run| run.checks.first()?.first.as_ref());
-    finding.evidence.extend(
-        example.filter(|_| signal != Signal::Green).map(|violation| format!("as with {violation}")),
-    );
+    let example = |run: &RunRecord| match &run.checks.first()?.first {
+        Some(violation) => Some(format!("as with {violation}")),
+        None => (run.steps < first_step)
+            .then(|| format!("as with {}, which ended before step {first_step}", run.id)),
+    };
+    finding
+        .evidence
+        .extend(arm.first(wanted)?.iter().find_map(example).filter(|_| signal != Signal::Green));
     Ok(finding)
 }
 
@@ -103,20 +116,41 @@ pub(super) fn mean(
         let runs = arm.first(stage)?;
         let sample = Sample::new(values(runs, metric)?);
         let miss = rates.miss / stages.len() as f64;
-        let signal = sample.place(
-            &(known - margin..=known + margin),
-            rates.alarm,
-            miss,
-            trial.judge().is_exact,
-        );
-        let evidence = format!(
-            "the mean is {}, and should be within {} of {known}",
-            sample.describe(),
-            digits(margin, 3)
-        );
-        findings = vec![note_missing(Finding::new(signal, stage, evidence), runs, metric)];
+        let parts = corners(&pairs(runs, runs));
+        let alarm = rates.alarm / if parts.is_empty() { 1.0 } else { 2.0 };
+        let place = |sample: Sample, alarm: f64| {
+            let signal = sample.place(
+                &(known - margin..=known + margin),
+                alarm,
+                miss,
+                trial.judge().is_exact,
+            );
+            let evidence = format!(
+                "the mean is {}, and should be within {} of {}",
+                sample.describe(),
+                digits(margin, 3),
+                digits(known, 6)
+            );
+            Finding::new(signal, stage, evidence)
+        };
+        // Errors in opposite parts of a sweep must not cancel.
+        let all = means(runs, metric);
+        let in_part = |part: &Vec<usize>| {
+            let present =
+                Vec::from_iter(part.iter().map(|&run| all[run]).filter(|mean| !mean.is_nan()));
+            let finding = (2 * present.len() > part.len())
+                .then(|| place(Sample::new(present), alarm / parts.len() as f64));
+            finding
+                .filter(|finding| finding.signal == Signal::Red)
+                .map(|finding| finding.in_part(&runs[part[0]]))
+        };
+        let whole = place(sample, alarm);
+        let finding =
+            parts.iter().filter(|_| whole.signal != Signal::Red).find_map(in_part).unwrap_or(whole);
+        let is_shown = finding.signal == Signal::Green;
+        findings = vec![note_missing(finding, runs, metric)];
         // A small sample can miss a rare outcome and look certain, so red waits for the last stage.
-        if signal == Signal::Green {
+        if is_shown {
             break;
         }
     }

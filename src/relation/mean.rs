@@ -72,6 +72,10 @@ impl Sample {
         Self { mean: centre, error: spread / count.sqrt(), skewness, values }
     }
 
+    pub fn is_all_zero(&self) -> bool {
+        self.values.iter().all(|&value| value == 0.0)
+    }
+
     /// The p-value for "the true mean lies beyond `limit`", upwards if `side` is 1 and downwards if -1.
     pub fn p_beyond(&self, limit: f64, side: f64) -> f64 {
         if !limit.is_finite() || self.error == 0.0 {

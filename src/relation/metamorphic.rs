@@ -44,6 +44,8 @@ pub struct Relation<S> {
     versions: Vec<Arc<Version<S>>>,
     /// Whether the model as it is comes first.
     has_base: bool,
+    /// Whether the changed model is built from its seed alone.
+    ignores_params: bool,
     rules: Rules,
 }
 
@@ -59,12 +61,16 @@ impl<S: 'static> Relation<S> {
     }
 
     /// Builds the model another way: with other settings, or another implementation of a part.
+    /// It is refused in a sweep, since `build` gets no parameters.
     pub fn model<M: Driver<State = S>>(
         name: &str,
         build: impl Fn(u64) -> M + Send + Sync + 'static,
     ) -> Self {
         let build = Arc::new(move |_: &Params, seed, monitor| build(seed).drive(monitor));
-        Self::of(name, move |tester| Tester { build: build.clone(), ..tester.clone() })
+        Self {
+            ignores_params: true,
+            ..Self::of(name, move |tester| Tester { build: build.clone(), ..tester.clone() })
+        }
     }
 
     /// Changes the parameters at each point of a sweep. `P` is the sweep's parameter struct.
@@ -95,6 +101,7 @@ impl<S: 'static> Relation<S> {
             name: name.to_owned(),
             versions: vec![version],
             has_base: true,
+            ignores_params: false,
             rules: Rules::default(),
         }
     }
@@ -122,6 +129,7 @@ impl<S: 'static> Relation<S> {
             name: name.to_owned(),
             versions: values.into_iter().map(at).collect(),
             has_base: false,
+            ignores_params: false,
             rules: Rules::default(),
         }
     }
@@ -134,6 +142,7 @@ impl<S: 'static> Relation<S> {
             name: name.to_owned(),
             versions: vec![version],
             has_base: true,
+            ignores_params: false,
             rules: Rules::default(),
         }
     }
@@ -242,9 +251,12 @@ impl<S: 'static> Tester<S> {
     /// Adds a metamorphic relation. It shares the test's false-alarm rate, and the test then has no
     /// baseline unless it [names one](Self::baseline).
     pub fn relation(self, relation: Relation<S>) -> Self {
-        let Relation { name, versions, has_base, rules } = relation;
-        self.claim(name, move |tester, trial| {
-            require_two(versions.len() + usize::from(has_base))?;
+        let Relation { name, versions, has_base, ignores_params, rules } = relation;
+        self.claim(name, true, move |tester, trial| {
+            validate(
+                versions.len() + usize::from(has_base),
+                ignores_params && !tester.space.axes.is_empty(),
+            )?;
             let arms = |steps: u64| {
                 let base = has_base.then(|| match steps < tester.settings.steps {
                     true => trial.arm(&tester.clone().shortened(steps), "the model"),
@@ -273,7 +285,11 @@ impl<S: 'static> Tester<S> {
     }
 }
 
-fn require_two(versions: usize) -> Result<(), Error> {
+fn validate(versions: usize, loses_params: bool) -> Result<(), Error> {
     require!(versions >= 2, "an axis needs at least two values");
+    require!(
+        !loses_params,
+        "the changed model would not get the sweep's parameters; use `Relation::params`, or `Relation::against` with a sweep"
+    );
     Ok(())
 }

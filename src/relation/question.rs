@@ -89,9 +89,14 @@ impl Question<'_> {
         let alarm = levels.alarm / if parts.is_empty() { 2.0 } else { 3.0 };
         let mut findings = vec![self.answer(runs, labels, Levels { alarm, ..levels })?];
         let each_alarm = alarm / (runs.len() - 1) as f64;
-        findings.extend(
-            runs.windows(2).filter_map(|two| newly_missing(two[0], two[1], metric, each_alarm)),
-        );
+        for two in runs.windows(2) {
+            findings.extend(newly_missing(two[0], two[1], metric, each_alarm / 2.0));
+            // An event that grows rarer may well go with a direction, and cannot with a margin.
+            let vanished = newly_absent(two[0], two[1], metric, each_alarm / 2.0);
+            findings.extend(
+                vanished.map(|finding| finding.unless(matches!(self, Self::Direction(..)))),
+            );
+        }
         for part in &parts {
             let within =
                 |arm: &&[RunRecord]| Vec::from_iter(part.iter().map(|&run| arm[run].clone()));
@@ -102,16 +107,12 @@ impl Question<'_> {
                 is_part: true,
                 ..levels
             };
-            let mut finding =
+            let finding =
                 self.answer(&Vec::from_iter(arms.iter().map(Vec::as_slice)), labels, levels)?;
             if finding.signal == Signal::Red
                 && findings.iter().all(|known| known.signal != Signal::Red)
             {
-                finding.evidence.push(format!(
-                    "that is in one part of the sweep, as at {}",
-                    arms[0][0].id.params
-                ));
-                findings.push(Finding { runs: runs[0].len(), ..finding });
+                findings.push(Finding { runs: runs[0].len(), ..finding.in_part(&arms[0][0]) });
             }
         }
         Ok(Finding::worst(findings))
@@ -164,7 +165,31 @@ fn newly_missing(
     let shares = |runs: &[RunRecord]| {
         Vec::from_iter(runs.iter().map(|run| run.get(metric, Statistic::Missing).unwrap_or(0.0)))
     };
-    let (then, now) = (shares(before), shares(after));
+    new_loss(
+        [shares(before), shares(after)],
+        alarm,
+        &format!("{metric}: the share of values that are missing or not finite"),
+    )
+}
+
+/// They pass over runs with no value at all too, as where a population has died out.
+fn newly_absent(
+    before: &[RunRecord],
+    after: &[RunRecord],
+    metric: &str,
+    alarm: f64,
+) -> Option<Finding> {
+    let absences =
+        |runs| Vec::from_iter(means(runs, metric).iter().map(|mean| f64::from(mean.is_nan())));
+    new_loss(
+        [absences(before), absences(after)],
+        alarm,
+        &format!("{metric}: the share of runs with no value"),
+    )
+}
+
+/// Red if something is clearly lost that never was, and amber if more of it is, or may be.
+fn new_loss([then, now]: [Vec<f64>; 2], alarm: f64, what: &str) -> Option<Finding> {
     let sample = Sample::new(now.iter().zip(&then).map(|(now, then)| now - then).collect());
     let signal = match (then.iter().all(|&share| share == 0.0), sample.p_beyond(0.0, 1.0) <= alarm)
     {
@@ -173,11 +198,7 @@ fn newly_missing(
         (false, true) => Signal::Amber,
         _ => return None,
     };
-    let evidence = format!(
-        "{metric}: the share of values that are missing or not finite rises by {}",
-        sample.describe()
-    );
-    Some(Finding::new(signal, after.len(), evidence))
+    Some(Finding::new(signal, now.len(), format!("{what} rises by {}", sample.describe())))
 }
 
 fn direction(
@@ -206,7 +227,7 @@ fn direction(
             (Signal::Red, "the wrong way")
         }
         () if !is_still && (levels.is_exact || sample.p_beyond(0.0, side) <= levels.miss) => {
-            (Signal::Green, "as it should")
+            (Signal::Green, "the right way")
         }
         () if levels.is_exact && must_move => (Signal::Red, "which is no move"),
         () => (Signal::Amber, "too little to tell"),
@@ -214,7 +235,11 @@ fn direction(
     Finding::new(
         signal,
         after.len(),
-        format!("{metric} moves by {} {between}: {state}", sample.describe()),
+        format!(
+            "{metric} should {}, and moves by {} {between}: {state}",
+            if side > 0.0 { "rise" } else { "fall" },
+            sample.describe()
+        ),
     )
 }
 
@@ -244,8 +269,8 @@ fn scaled(
         |run: &RunRecord| run.get(metric, Statistic::Size).or(run.get(metric, Statistic::Mean));
     let sizes: Vec<f64> = before.iter().filter_map(size).collect();
     let margin = margin.around(if sizes.is_empty() { 0.0 } else { factor * mean(&sizes) })?;
-    // A metric that is always 0 has no size to take a share of.
-    let is_exact = levels.is_exact || margin == 0.0;
+    // A metric that is always 0 has no size to take a share of, and equal twins need no test.
+    let is_exact = levels.is_exact || margin == 0.0 || sample.is_all_zero();
     let signal = sample.place(&(-margin..=margin), levels.alarm, levels.miss, is_exact);
     let target =
         if factor == 1.0 { "its twin".to_owned() } else { format!("{factor} times its twin") };

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use crate::Error;
 use crate::capture::Metric;
 use crate::error::require;
-use crate::judge::{Claim, Judge, Signal, Verdict};
+use crate::judge::{Claim, Judge, Reason, Signal, Verdict};
 use crate::record::{Baseline, End, RunRecord};
-use crate::tester::{Bound, Home, Session, Study, Tester};
+use crate::sim::RunId;
+use crate::tester::{Bound, Home, Order, Session, Study, Tester};
 
 /// A claim goes on to this many times the test's own runs before it gives up.
 const MOST_DOUBLINGS: u32 = 4;
@@ -19,11 +20,23 @@ pub(super) struct Finding {
     pub signal: Signal,
     pub evidence: Vec<String>,
     pub runs: usize,
+    /// A run that shows the fault on its own.
+    pub witness: Option<RunId>,
 }
 
 impl Finding {
     pub fn new(signal: Signal, runs: usize, evidence: String) -> Self {
-        Self { signal, evidence: vec![evidence], runs }
+        Self { signal, evidence: vec![evidence], runs, witness: None }
+    }
+
+    pub fn shown_by(self, run: &RunRecord) -> Self {
+        Self { witness: Some(run.id.clone()), ..self }
+    }
+
+    /// The same, said of the part of a sweep that holds this run.
+    pub fn in_part(mut self, run: &RunRecord) -> Self {
+        self.evidence.push(format!("that is in one part of the sweep, as at {}", run.id.params));
+        self
     }
 
     /// The same finding, or an undecided one if it is `excused`.
@@ -35,8 +48,14 @@ impl Finding {
     pub fn worst(findings: Vec<Self>) -> Self {
         let signal = findings.iter().map(|finding| finding.signal).max().unwrap_or(Signal::Green);
         let runs = findings.iter().map(|finding| finding.runs).max().unwrap_or(0);
+        let witness = findings.iter().find_map(|finding| finding.witness.clone());
         let gravest = findings.into_iter().filter(|finding| finding.signal == signal);
-        Self { signal, runs, evidence: gravest.flat_map(|finding| finding.evidence).collect() }
+        Self {
+            signal,
+            runs,
+            witness,
+            evidence: gravest.flat_map(|finding| finding.evidence).collect(),
+        }
     }
 }
 
@@ -64,6 +83,8 @@ pub(super) struct Trial<'a> {
     /// The test's own runs, which need not be made again.
     known: &'a [RunRecord],
     planned: usize,
+    /// Whether there is one run, which is being replayed.
+    pub is_replay: bool,
 }
 
 impl Trial<'_> {
@@ -105,6 +126,7 @@ impl Trial<'_> {
             own: tester.session()?,
             label: label.to_owned(),
             counts_facts: false,
+            is_replay: self.is_replay,
             runs: Vec::new(),
         })
     }
@@ -117,6 +139,7 @@ pub(super) struct Arm<'a> {
     pub label: String,
     /// Whether a broken fact is what the claim counts, and not a failure.
     pub counts_facts: bool,
+    is_replay: bool,
     runs: Vec<RunRecord>,
 }
 
@@ -132,17 +155,22 @@ impl Arm<'_> {
                     "the time budget ran out".to_owned(),
                 )));
             }
-            self.runs.extend(self.own.make_quietly(self.test.ids(made..count))?);
+            let order = Order { is_replay: self.is_replay, ..self.own.order.quiet() };
+            self.runs.extend(self.own.make_aside(&order, self.test.ids(made..count))?);
         }
         for run in &self.runs {
             if let Some(first) = run.broken_facts().next().filter(|_| !self.counts_facts) {
                 let evidence = format!("`{}` broke in {}: {first}", first.check, self.label);
-                return Err(Halt::Early(Finding::new(Signal::Red, self.runs.len(), evidence)));
+                return Err(Halt::Early(
+                    Finding::new(Signal::Red, self.runs.len(), evidence).shown_by(run),
+                ));
             }
             if let End::Failed(cause) = &run.end {
                 let evidence =
                     format!("{} crashed: {}, step {}: {cause}", self.label, run.id, run.steps);
-                return Err(Halt::Early(Finding::new(Signal::Red, self.runs.len(), evidence)));
+                return Err(Halt::Early(
+                    Finding::new(Signal::Red, self.runs.len(), evidence).shown_by(run),
+                ));
             }
         }
         Ok(&self.runs[..count])
@@ -161,8 +189,8 @@ pub(super) fn require_variety(trial: &Trial, arms: &[&[RunRecord]]) -> Result<()
 }
 
 impl<S: 'static> Tester<S> {
-    /// Adds a claim that `decide` settles after the test's own runs.
-    pub(super) fn claim<F>(mut self, name: String, decide: F) -> Self
+    /// Adds a claim that `decide` settles after the test's own runs and, if it `replays`, after a replay.
+    pub(super) fn claim<F>(mut self, name: String, replays: bool, decide: F) -> Self
     where
         F: Fn(&Tester<S>, &Trial) -> Result<Finding, Halt> + Send + Sync + 'static,
     {
@@ -171,6 +199,7 @@ impl<S: 'static> Tester<S> {
             let decide = decide.clone();
             Arc::new(Claimed {
                 name: name.clone(),
+                replays,
                 decide: Box::new(move |trial| decide(&tester, trial)),
             })
         }));
@@ -182,6 +211,7 @@ type Decide = dyn Fn(&Trial) -> Result<Finding, Halt> + Send + Sync;
 
 struct Claimed {
     name: String,
+    replays: bool,
     decide: Box<Decide>,
 }
 
@@ -196,14 +226,38 @@ impl Study for Claimed {
             return Ok(());
         }
         let planned = session.points.len() * session.replicates(None);
-        let Finding { signal, evidence, runs } =
-            match (self.decide)(&Trial { session, known: &verdict.runs, planned }) {
-                Ok(finding) | Err(Halt::Early(finding)) => finding,
-                Err(Halt::Error(error)) => {
-                    return Err(Error::Setup(format!("in `{}`: {error}", self.name)));
-                }
-            };
-        verdict.enter_claim(Claim { name: self.name.clone(), signal, evidence, runs });
+        let finding =
+            self.find(&Trial { session, known: &verdict.runs, planned, is_replay: false })?;
+        self.enter(finding, verdict);
         Ok(())
+    }
+
+    fn replay(&self, session: &Session, verdict: &mut Verdict) -> Result<(), Error> {
+        if self.replays {
+            let finding =
+                self.find(&Trial { session, known: &verdict.runs, planned: 1, is_replay: true })?;
+            // One seed can show that a relation is broken, and never that it holds.
+            if finding.signal == Signal::Red {
+                self.enter(Finding { witness: None, ..finding }, verdict);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Claimed {
+    fn find(&self, trial: &Trial) -> Result<Finding, Error> {
+        match (self.decide)(trial) {
+            Ok(finding) | Err(Halt::Early(finding)) => Ok(finding),
+            Err(Halt::Error(error)) => Err(Error::Setup(format!("in `{}`: {error}", self.name))),
+        }
+    }
+
+    fn enter(&self, finding: Finding, verdict: &mut Verdict) {
+        let Finding { signal, evidence, runs, witness } = finding;
+        if self.replays && verdict.reason < Reason::ClaimFailed {
+            verdict.clearest_run = witness.or(verdict.clearest_run.take());
+        }
+        verdict.enter_claim(Claim { name: self.name.clone(), signal, evidence, runs });
     }
 }

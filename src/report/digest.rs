@@ -94,7 +94,9 @@ impl Verdict {
     pub(crate) fn passes(&self, is_strict: bool) -> bool {
         match self.signal {
             Signal::Green => true,
-            Signal::Amber => !is_strict || self.reason == Reason::Sharded,
+            Signal::Amber => {
+                !is_strict || matches!(self.reason, Reason::Sharded | Reason::Replayed)
+            }
             Signal::Red => false,
         }
     }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::round_within;
+use super::{round_within, stable_hash};
 
 /// The values that a parameter may take.
 #[derive(Clone, Debug)]
@@ -45,7 +45,17 @@ impl Axis {
                 round_within(value, resolution).clamp(low, high).into()
             }
             Values::Whole { low, high, .. } => {
-                low.saturating_add(index(high as f64 - low as f64 + 1.0) as i64).min(high).into()
+                let count = high.abs_diff(low) as f64 + 1.0;
+                // A position has too few digits for a huge range, so the last ones come from its hash.
+                let coarseness =
+                    if position % 1.0 == 0.0 { 0 } else { (count / 2f64.powi(52)) as u64 };
+                let fine = stable_hash(&position.to_le_bytes()) % (coarseness + 1);
+                let offset = if position == 1.0 {
+                    u64::MAX
+                } else {
+                    (index(count) as u64).saturating_add(fine)
+                };
+                low.saturating_add_unsigned(offset).min(high).into()
             }
             Values::Choice(ref choices) => choices[index(choices.len() as f64) as usize].clone(),
         }

@@ -12,7 +12,7 @@ mod space;
 pub(crate) use axis::{Axis, Values};
 pub(crate) use params::Column;
 pub use params::Params;
-pub(crate) use rounding::{float_noise, round_within};
+pub(crate) use rounding::{fits_single, float_noise, looks_single, round_within, single_noise};
 pub use run_id::RunId;
 pub use schedule::Schedule;
 pub use seeds::Stream;

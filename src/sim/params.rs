@@ -89,9 +89,12 @@ impl Params {
     }
 
     pub(crate) fn hash_of<'a>(pairs: impl Iterator<Item = (&'a str, impl Borrow<Value>)>) -> u64 {
+        // Past 2^53, neighbouring integers share one float.
         let of_value = |value: &Value| match value.as_f64() {
-            Some(number) => (number + 0.0).to_bits(),
-            None => stable_hash(value.to_string().as_bytes()),
+            Some(number) if value.is_f64() || number.abs() < 2f64.powi(53) => {
+                (number + 0.0).to_bits()
+            }
+            _ => stable_hash(value.to_string().as_bytes()),
         };
         pairs.fold(0, |hash, (name, value)| {
             [stable_hash(name.as_bytes()), of_value(value.borrow())].into_iter().fold(

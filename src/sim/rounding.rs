@@ -8,6 +8,25 @@ pub(crate) fn float_noise(size: f64) -> f64 {
     (1e-9 * size.min(1.0)).max(2e-13 * size)
 }
 
+/// The same for `f32`s: a few units in the last place and, where that is nothing beside the spread,
+/// what builds up in their sums.
+pub(crate) fn single_noise(size: f64, spread: f64) -> f64 {
+    (5e-7 * size).max((3e-5 * size).min(1e-2 * spread))
+}
+
+/// Whether a number is one that an `f32` can hold.
+pub(crate) fn fits_single(value: f64) -> bool {
+    f64::from(value as f32) == value
+}
+
+/// Whether these numbers were `f32`s before they were cast.
+pub(crate) fn looks_single(values: &[f64]) -> bool {
+    // Whole numbers and short fractions fit an f32 whatever their type.
+    let is_long =
+        |value: &f64| value.fract() != 0.0 && (*value as f32).to_bits().trailing_zeros() < 10;
+    values.iter().copied().all(fits_single) && values.iter().any(is_long)
+}
+
 /// Rounds to the largest power of ten that is no more than `resolution`.
 ///
 /// It uses exact operations alone, so every machine gets the same digits.

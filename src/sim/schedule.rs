@@ -67,6 +67,22 @@ impl Schedule {
         }
     }
 
+    /// Whether it is every step between two.
+    pub(crate) fn is_range(&self) -> bool {
+        matches!(self.0, When::Stride { stride: 1, .. })
+    }
+
+    /// The first step on the schedule from `least` on. The end may come at any step.
+    pub(crate) fn first_from(&self, least: u64) -> Option<u64> {
+        match self.0 {
+            When::Stride { first, last, stride } => {
+                first.max(least).checked_next_multiple_of(stride).filter(|&step| step <= last)
+            }
+            When::Listed(ref steps) => steps.iter().copied().find(|&step| step >= least),
+            When::End => Some(least),
+        }
+    }
+
     pub(crate) fn is_end(&self) -> bool {
         matches!(self.0, When::End)
     }

@@ -16,6 +16,8 @@ pub(crate) struct Space {
     /// In order of name, as [`Params`] are.
     pub axes: Vec<Axis>,
     pub filter: Option<Arc<Filter>>,
+    /// Reads the whole struct from JSON, to see that it can be.
+    pub read: Option<fn(Value) -> Outcome>,
 }
 
 impl Space {
@@ -26,6 +28,11 @@ impl Space {
             *field(&mut all, name)? = value;
         }
         Ok(all)
+    }
+
+    /// Whether the parameter struct can hold a point.
+    pub fn check(&self, params: &Params) -> Outcome {
+        self.read.map_or(Ok(()), |read| read(self.fill(params)?))
     }
 
     pub fn default_of(&self, name: &str) -> Outcome<Value> {

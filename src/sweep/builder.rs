@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::design::Design;
+use super::design::{Design, to_json};
 use super::explain::Explain;
 use crate::Error;
 use crate::sim::{Axis, Outcome, Params, Space, Values};
@@ -46,7 +46,10 @@ impl<P: Serialize + DeserializeOwned + 'static> Sweep<P> {
     /// A sweep about these default parameters. Failures shrink towards them.
     pub fn new(defaults: P) -> Self {
         let mut sweep = Self {
-            space: Space::default(),
+            space: Space {
+                read: Some(|all| Ok(P::deserialize(all).map(drop)?)),
+                ..Space::default()
+            },
             design: Design::Sobol(256),
             flaw: None,
             params: PhantomData,
@@ -134,8 +137,8 @@ impl<P: Serialize + DeserializeOwned + 'static> Sweep<P> {
     }
 
     fn json(&mut self, value: impl Serialize) -> Value {
-        serde_json::to_value(value).unwrap_or_else(|error| {
-            self.flaw.get_or_insert(format!("the parameters cannot be written as JSON: {error}"));
+        to_json(value).unwrap_or_else(|flaw| {
+            self.flaw.get_or_insert(flaw);
             Value::Null
         })
     }
@@ -172,11 +175,11 @@ impl<S: 'static> Tester<S> {
         let space = Arc::new(space);
         let own = space.clone();
         let decode = move |params: &Params| Outcome::Ok(P::deserialize(own.fill(params)?)?);
-        let (own, check) = (space.clone(), decode.clone());
+        let own = space.clone();
         let explain = Explain { is_continuous: design.is_continuous() };
         let points = move |seed| match &flaw {
             Some(flaw) => Err(Error::Setup(flaw.clone())),
-            None => design.points(&own, has_axes, seed, &|params| check(params).map(drop)),
+            None => design.points(&own, has_axes, seed),
         };
         let mut tester = Self::from_parts(
             name,

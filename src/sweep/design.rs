@@ -2,11 +2,13 @@
 
 use std::collections::HashSet;
 
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::Error;
+use crate::capture::infinite_field;
 use crate::error::require;
-use crate::sim::{Axis, Column, Outcome, Params, Space, Stream, Values};
+use crate::sim::{Axis, Column, Params, Space, Stream, Values};
 use crate::tester::MOST_RUNS;
 
 /// The Sobol generator's limits.
@@ -46,19 +48,13 @@ impl Design {
         space.axes.sort_by(|a, b| a.name.cmp(&b.name));
     }
 
-    /// The distinct valid points. `decode` says whether the parameter struct can hold a point.
-    pub fn points(
-        &self,
-        space: &Space,
-        has_axes: bool,
-        seed: u64,
-        decode: &dyn Fn(&Params) -> Outcome,
-    ) -> Result<Vec<Params>, Error> {
+    /// The distinct valid points.
+    pub fn points(&self, space: &Space, has_axes: bool, seed: u64) -> Result<Vec<Params>, Error> {
         require!(
             has_axes != matches!(self, Self::List(_)),
             "a sweep needs either axes, or a list of points"
         );
-        validate(space, decode)?;
+        validate(space)?;
         let axes = &space.axes;
         let mut points = Points {
             space,
@@ -101,11 +97,12 @@ impl Design {
                 let scramble = stream.bits() as u32;
                 points.draw(count, |index, axis| {
                     let block = scramble.wrapping_add((index / SOBOL_BLOCK) as u32);
-                    f64::from(sobol_burley::sample(
-                        (index % SOBOL_BLOCK) as u32,
-                        axis as u32,
-                        block,
-                    ))
+                    let coarse =
+                        sobol_burley::sample((index % SOBOL_BLOCK) as u32, axis as u32, block);
+                    // An f32 alone would never set the low bits of a wide integer axis.
+                    let is_whole = matches!(axes[axis].values, Values::Whole { .. });
+                    f64::from(coarse)
+                        + if is_whole { f64::from(f32::EPSILON) * stream.uniform() } else { 0.0 }
                 });
             }
             Self::LatinHypercube(count) => {
@@ -124,13 +121,13 @@ impl Design {
     }
 }
 
-fn validate(space: &Space, decode: &dyn Fn(&Params) -> Outcome) -> Result<(), Error> {
+fn validate(space: &Space) -> Result<(), Error> {
     require!(
         space.defaults.is_object() && !space.axes.is_empty(),
         "the parameters of a sweep must be a struct with named fields"
     );
     require!(space.axes.len() <= MOST_AXES, "a sweep can have at most {MOST_AXES} axes");
-    decode(&Params::default()).map_err(|error| {
+    space.check(&Params::default()).map_err(|error| {
         Error::Setup(format!("the default parameters cannot be read back from JSON: {error}"))
     })?;
     for (index, axis) in space.axes.iter().enumerate() {
@@ -140,14 +137,28 @@ fn validate(space: &Space, decode: &dyn Fn(&Params) -> Outcome) -> Result<(), Er
             "the sweep has two axes for `{name}`"
         );
         require!(axis.flaw().is_none(), "the axis `{name}` {}", axis.flaw().unwrap_or(""));
-        space.default_of(name).map_err(|error| Error::Setup(error.to_string()))?;
-        for value in axis.levels(2) {
-            decode(&Params::default().with(name, value.clone())).map_err(|error| {
-                Error::Setup(format!("the parameter `{name}` cannot be {value}: {error}"))
-            })?;
-        }
+        axis.levels(2).into_iter().try_for_each(|value| require_value(space, name, value))?;
     }
     Ok(())
+}
+
+/// Refuses a value that the parameter struct has no place for.
+pub(super) fn require_value(space: &Space, name: &str, value: Value) -> Result<(), Error> {
+    space.default_of(name).map_err(|error| Error::Setup(error.to_string()))?;
+    space
+        .check(&Params::default().with(name, value.clone()))
+        .map_err(|error| Error::Setup(format!("the parameter `{name}` cannot be {value}: {error}")))
+}
+
+/// A value as JSON, which would silently turn an infinity into `null`.
+pub(super) fn to_json(value: impl Serialize) -> Result<Value, String> {
+    match infinite_field("parameter", &value) {
+        Some(field) => {
+            Err(format!("`{field}` is infinite, which JSON cannot hold; use `f64::MAX`"))
+        }
+        None => serde_json::to_value(value)
+            .map_err(|error| format!("the parameters cannot be written as JSON: {error}")),
+    }
 }
 
 /// The points so far.

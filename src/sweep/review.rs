@@ -6,6 +6,7 @@ use std::ops::Deref;
 
 use serde::Serialize;
 
+use super::design::{require_value, to_json};
 use super::{search, shrink};
 use crate::Error;
 use crate::error::require;
@@ -16,6 +17,8 @@ use crate::tester::{SPARE_REPLICATES, Session, Tester, stand_in};
 
 /// Runs made to answer a what-if.
 const WHAT_IF_RUNS: usize = 20;
+/// More than a claim adds to a test's runs, so that follow-ups never share a seed.
+const MOST_CLAIM_RUNS: usize = 50_000;
 
 /// A [`Verdict`] that can be asked more. It dereferences to the verdict.
 ///
@@ -53,14 +56,17 @@ impl<S> std::fmt::Display for Review<S> {
 }
 
 impl<S: 'static> Review<S> {
-    /// Makes so many more runs, on seeds not used before, and judges them.
+    /// Makes so many more runs, on seeds not used before, and judges them. Relations and expectations
+    /// are decided afresh, starting from that many.
     pub fn more(&self, runs: usize) -> Result<Verdict, Error> {
         require!(runs > 0, "a follow-up needs at least one run");
         let (mut session, baseline) = open(&self.tester)?;
-        let (points, first) = (session.points.len(), self.next_replicate.get());
-        self.next_replicate.set(first + runs.div_ceil(points));
+        let replicates = runs.div_ceil(session.points.len());
+        (session.first_replicate, session.settings.runs) =
+            (self.next_replicate.get(), Some(replicates));
+        self.next_replicate.set(session.first_replicate + replicates.max(MOST_CLAIM_RUNS));
         let mut made = Vec::new();
-        session.extend(&mut made, first * points..first * points + runs)?;
+        session.extend(&mut made, 0..runs)?;
         let mut verdict = session.verdict(made, runs);
         if let Some(baseline) = baseline.as_ref().filter(|_| verdict.signal != Signal::Red) {
             let (judge, pairing) =
@@ -69,19 +75,23 @@ impl<S: 'static> Review<S> {
             judge.look(&pairing, Look::last(1.0)).enter(&mut verdict);
             verdict.enter_suspects(session.suspects(Some(baseline), &verdict.runs)?);
         }
-        verdict.note_confidence();
+        if baseline.is_none() && !session.settings.has_checks() {
+            verdict.enter_suspects(session.suspects(None, &verdict.runs)?);
+            verdict.escalate(Reason::Ranked);
+        }
+        session.conclude(baseline.as_ref(), &mut verdict)?;
+        if verdict.claims.is_empty() {
+            verdict.note_confidence();
+        }
         close(session, verdict)
     }
 
     /// Does the clearest run still fail with one parameter changed? It is made with its own seed
     /// and 19 others. A run fails if it crashes, breaks a fact, or is odd beside the baseline.
     pub fn what_if(&self, parameter: &str, value: impl Serialize) -> Result<Count, Error> {
-        let setup = |error: &dyn std::fmt::Display| Error::Setup(error.to_string());
-        self.tester.space.default_of(parameter).map_err(|error| setup(&error))?;
-        let params = self
-            .subject()?
-            .params
-            .with(parameter, serde_json::to_value(value).map_err(|error| setup(&error))?);
+        let value = to_json(value).map_err(Error::Setup)?;
+        require_value(&self.tester.space, parameter, value.clone())?;
+        let params = self.subject()?.params.with(parameter, value);
         require!(self.tester.space.is_valid(&params), "the sweep's filter turns down {params}");
         self.count_failures(&self.tester, params)
     }
@@ -97,6 +107,7 @@ impl<S: 'static> Review<S> {
 
     /// Makes the same runs with another build of the model, and compares them pair by pair. The
     /// other build is taken as the approved one. It may be of another type, with the same metrics.
+    /// To make that a lasting part of a test, use [`Relation::against`](crate::Relation::against).
     pub fn compare_with<T: 'static>(&self, other: &Tester<T>) -> Result<Verdict, Error> {
         let ids: Vec<RunId> = self.verdict.runs.iter().map(|run| run.id.clone()).collect();
         let records = |mut session: Session| {
@@ -139,6 +150,8 @@ impl<S: 'static> Review<S> {
         self.verdict
             .clearest_run
             .as_ref()
+            // A relation's run fails only with the relation's change, which a what-if does not make.
+            .filter(|_| self.verdict.reason != Reason::ClaimFailed)
             .ok_or_else(|| Error::Setup("no run failed, so there is none to ask about".to_owned()))
     }
 

@@ -4,10 +4,11 @@ use super::panics;
 use super::runner::{Order, lock};
 use super::session::Session;
 use super::settings::setup_changes;
+use super::turn::Turn;
 use crate::Error;
 use crate::check::Training;
 use crate::error::require;
-use crate::judge::{Look, Pairing, Reason, Signal, Verdict, require_reached, require_sometimes};
+use crate::judge::{Look, Pairing, Reason, Signal, Verdict};
 use crate::record::{Baseline, RunRecord};
 use crate::sim::RunId;
 
@@ -19,7 +20,7 @@ pub(crate) const SPARE_REPLICATES: usize = 1 << 30;
 const AUDITED: usize = 4;
 
 impl Session {
-    pub(super) fn record(&mut self) -> Result<Verdict, Error> {
+    pub(super) fn record(&mut self, is_update: bool) -> Result<Verdict, Error> {
         require!(
             self.settings.uses_baseline(),
             "there is nothing to record: the test has no tracker, or no baseline"
@@ -47,9 +48,7 @@ impl Session {
         }
         let mut verdict = self.verdict(runs, planned);
         if verdict.signal == Signal::Green {
-            self.require_yield(&verdict.runs, &[])?;
-            require_reached(&verdict.runs)?;
-            require_sometimes(&mut verdict);
+            self.require_substance(&mut verdict, &[])?;
         }
         self.conclude(None, &mut verdict)?;
         if verdict.signal == Signal::Red || self.is_cut_short {
@@ -62,13 +61,36 @@ impl Session {
         baseline.replayable = self.audit(&mut verdict)?;
         (baseline.setup, baseline.observations) = (self.settings.setup(), taught.observations);
         verdict.escalate(Reason::Recorded);
-        if earlier.is_some_and(|earlier| self.succeed(earlier, &mut baseline, &mut verdict)) {
+        let turn = is_update.then(|| Turn::take(&path, &self.invocation)).flatten();
+        if let Some(turn) = &turn
+            && let Some(other) = turn.earlier.as_ref().filter(|_| path.exists())
+        {
+            self.require_agreement(&baseline, other).inspect_err(|_| turn.forget())?;
+            verdict
+                .notes
+                .push(format!("{} was left as {other} has just recorded it", path.display()));
+        } else if earlier.is_some_and(|earlier| self.succeed(earlier, &mut baseline, &mut verdict))
+        {
             verdict.notes.push(format!("nothing changed, so {} was left as it is", path.display()));
         } else {
             baseline.save(&path)?;
             verdict.notes.push(format!("wrote {}", path.display()));
         }
         Ok(verdict)
+    }
+
+    /// Where one update reaches a baseline twice, the second tester must not undo the first.
+    fn require_agreement(&self, own: &Baseline, other: &str) -> Result<(), Error> {
+        let theirs = Baseline::load(self.baseline_path())?;
+        let look =
+            || self.settings.judge.look(&Pairing::new(&theirs.runs, &own.runs), Look::last(1.0));
+        require!(
+            theirs.setup == own.setup && look().reason != Reason::Changed,
+            "{other} has just recorded {}, and this tester disagrees with it; give each a baseline of \
+             its own, or update with the right one alone",
+            self.baseline_path().display()
+        );
+        Ok(())
     }
 
     /// Teaches the observations from runs of their own. Returns those runs only if one failed.
@@ -112,7 +134,7 @@ impl Session {
     }
 
     /// The cheap part of the seed audit. Returns whether a seed gives the same run again.
-    fn audit(&self, verdict: &mut Verdict) -> Result<bool, Error> {
+    pub(super) fn audit(&self, verdict: &mut Verdict) -> Result<bool, Error> {
         let runs = &verdict.runs;
         let sample: Vec<&RunRecord> = runs.iter().step_by(runs.len().div_ceil(AUDITED)).collect();
         let is_same = |again: Vec<RunRecord>| {

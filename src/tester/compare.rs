@@ -8,9 +8,7 @@ use super::runner::Bound;
 use super::session::Session;
 use super::settings::setup_changes;
 use crate::Error;
-use crate::judge::{
-    Comparison, Look, Pairing, Reason, Signal, Verdict, require_reached, require_sometimes,
-};
+use crate::judge::{Comparison, Look, Pairing, Reason, Signal, Verdict};
 use crate::record::{Baseline, RunRecord};
 use crate::sim::Params;
 
@@ -30,12 +28,12 @@ impl Session {
             None => self.check_alone()?,
         };
         if !self.is_cut_short && verdict.signal != Signal::Red {
-            self.require_yield(
-                &verdict.runs,
-                baseline.as_ref().map_or(&[], |baseline| &baseline.runs),
-            )?;
-            require_reached(&verdict.runs)?;
-            require_sometimes(&mut verdict);
+            let approved = baseline.as_ref().map_or(&[][..], |baseline| &baseline.runs);
+            self.require_substance(&mut verdict, approved)?;
+            // With no recording to do it, nothing else would show that one run stands for all.
+            if baseline.is_none() && self.settings.judge.is_exact {
+                self.audit(&mut verdict)?;
+            }
         }
         self.conclude(baseline.as_ref(), &mut verdict)?;
         if baseline.is_none() && self.settings.claims == 0 {
@@ -46,7 +44,7 @@ impl Session {
         Ok(verdict)
     }
 
-    pub(super) fn conclude(
+    pub(crate) fn conclude(
         &mut self,
         baseline: Option<&Baseline>,
         verdict: &mut Verdict,

@@ -97,7 +97,8 @@ impl Ledger {
             if !Metric::comes_from(&bound.metric, name) || !is_due(&bound.schedule, step) {
                 continue;
             }
-            let (values, agents) = capture.fresh(&bound.metric);
+            let own = capture.open_values().find(|(name, ..)| **name == bound.metric);
+            let (_, values, agents) = own.unwrap_or((name, &[], &[]));
             let Some(counts) = &mut self.counts else {
                 self.training[index].add(values);
                 continue;

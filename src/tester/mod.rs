@@ -30,6 +30,8 @@ mod scratch;
 mod session;
 mod settings;
 mod shards;
+mod turn;
+mod vacuity;
 mod watch;
 
 pub(crate) use approve::SPARE_REPLICATES;

@@ -3,11 +3,13 @@
 //! They may run in different processes, so each leaves a claim under `target`. A claim lapses when
 //! its test has been rebuilt or its source edited, since the test may have been renamed or moved.
 
+use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::panic::Location;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::invocation::Invocation;
@@ -22,7 +24,7 @@ struct Claim {
     files: [(PathBuf, Option<SystemTime>); 2],
 }
 
-fn modified(path: &Path) -> Option<SystemTime> {
+pub(super) fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
@@ -54,8 +56,10 @@ pub(super) fn claim(name: &str, invocation: &Invocation, caller: &Location) -> R
     };
     let package = stable_hash(invocation.package.as_os_str().as_encoded_bytes()) as u32;
     // A read-only checkout keeps no claims, and can overwrite no baseline either.
-    let holder = exchange(&invocation.scratch_file(name, &format!("{package:08x}.claim")), &own)
-        .unwrap_or(None);
+    let path = invocation.scratch_file(name, &format!("{package:08x}.claim"));
+    let holder = exchange(&path, &own, |held| held.conflicts_with(&own))
+        .ok()
+        .and_then(|(_, held)| Some(held?.test));
     require!(
         holder.is_none(),
         "two tests claim the baseline `{name}`: {} and {}; give each tester a name of its own",
@@ -65,20 +69,23 @@ pub(super) fn claim(name: &str, invocation: &Invocation, caller: &Location) -> R
     Ok(())
 }
 
-/// Stores a claim, unless another holds. Returns the holder's test.
-fn exchange(path: &Path, own: &Claim) -> std::io::Result<Option<String>> {
+/// Stores a claim, unless another `holds`. Returns the file, still locked, and that other claim.
+pub(super) fn exchange<C: Serialize + DeserializeOwned>(
+    path: &Path,
+    own: &C,
+    holds: impl Fn(&C) -> bool,
+) -> std::io::Result<(File, Option<C>)> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
     let mut file =
-        std::fs::File::options().read(true).write(true).create(true).truncate(false).open(path)?;
+        File::options().read(true).write(true).create(true).truncate(false).open(path)?;
     file.lock()?;
     let mut text = String::new();
     file.read_to_string(&mut text)?;
-    if let Some(held) =
-        serde_json::from_str::<Claim>(&text).ok().filter(|held| held.conflicts_with(own))
-    {
-        return Ok(Some(held.test));
+    let held = serde_json::from_str(&text).ok().filter(holds);
+    if held.is_none() {
+        file.set_len(0)?;
+        file.rewind()?;
+        file.write_all(&serde_json::to_vec(own)?)?;
     }
-    file.set_len(0)?;
-    file.rewind()?;
-    file.write_all(&serde_json::to_vec(own)?).map(|()| None)
+    Ok((file, held))
 }

@@ -14,10 +14,14 @@ impl Session {
         self.approved = has_baseline.then(|| self.adopt_baseline()).transpose()?;
         let order =
             Order { is_replay: true, keeps_files: true, keeps_trace: true, ..self.order.clone() };
-        let runs = self.make_aside(&order, vec![self.complete(run)?])?;
+        self.first_runs = vec![self.complete(run)?];
+        let runs = self.make_aside(&order, self.first_runs.clone())?;
         let judge = &self.settings.judge;
         let mut verdict = Verdict::of_runs(&self.settings.name, judge.rate, runs);
         verdict.escalate(Reason::Replayed);
+        if verdict.signal != Signal::Red {
+            self.settings.studies.iter().try_for_each(|study| study.replay(self, &mut verdict))?;
+        }
         let (Some(baseline), Signal::Amber) = (&self.approved, verdict.signal) else {
             return Ok(verdict);
         };

@@ -13,7 +13,6 @@ use super::runner::{Bound, Order, Runner, lock};
 use super::settings::{DEFAULT_RUNS, Home, MOST_RUNS, Settings};
 use super::{ownership, panics, saved};
 use crate::Error;
-use crate::capture::{Metric, Statistic, Window};
 use crate::check::{Handler, JsonLines};
 use crate::error::require;
 use crate::judge::{Reason, Signal, Verdict};
@@ -30,6 +29,8 @@ pub(crate) enum Task {
     /// What the environment says: check, unless told to record or replay.
     AsAsked,
     Record,
+    /// Records because the environment says so, as it says to every other test.
+    Update,
     Replay(RunId),
     Approve(RunId),
     /// Which shard of how many, and the folder for it.
@@ -42,6 +43,8 @@ pub(crate) struct Session {
     pub points: Vec<Params>,
     /// The first runs of the design, where a baseline dictates their seeds.
     pub first_runs: Vec<RunId>,
+    /// The replicate at which the design starts. A follow-up moves it, for fresh seeds.
+    pub first_replicate: usize,
     pub invocation: Invocation,
     pub pool: Pool,
     pub order: Order,
@@ -101,6 +104,7 @@ impl Session {
             },
             invocation: Invocation::current(),
             first_runs: Vec::new(),
+            first_replicate: 0,
             ahead: HashMap::new(),
             fails_fast: false,
             is_cut_short: false,
@@ -142,7 +146,7 @@ impl Session {
             (Task::AsAsked, Some(run)) => Task::Replay(run),
             (Task::AsAsked, None) => match self.env.sharding.clone() {
                 Some(Sharding { part: Some(part), folder }) => Task::Shard(part, folder),
-                _ if updates => Task::Record,
+                _ if updates => Task::Update,
                 _ => Task::AsAsked,
             },
             (task, _) => task,
@@ -150,7 +154,8 @@ impl Session {
         self.tell_handlers(|handler| handler.start())?;
         let verdict = match task {
             Task::AsAsked => self.check(),
-            Task::Record => self.record(),
+            Task::Record => self.record(false),
+            Task::Update => self.record(true),
             Task::Replay(run) => self.replay(run),
             Task::Approve(run) => self.approve(run),
             Task::Shard(part, folder) => self.make_shard(part, folder, updates),
@@ -204,7 +209,10 @@ impl Session {
         if let Some(run) = self.first_runs.get(position) {
             return run.clone();
         }
-        self.id(&self.points[position % self.points.len()], position / self.points.len())
+        self.id(
+            &self.points[position % self.points.len()],
+            self.first_replicate + position / self.points.len(),
+        )
     }
 
     pub fn ids(&self, positions: Range<usize>) -> Vec<RunId> {
@@ -284,29 +292,5 @@ impl Session {
             verdict.escalate(Reason::Unfinished);
         }
         verdict
-    }
-
-    /// A tracker that yields nothing could never show a change. `approved` runs may show that it
-    /// can yield something, and then its silence is evidence.
-    pub fn require_yield(&self, runs: &[RunRecord], approved: &[RunRecord]) -> Result<(), Error> {
-        let hints = &lock(&self.order.gleanings).hints;
-        for tracker in self.settings.trackers().map(|tracker| &tracker.name) {
-            let has_value = |metric: &Metric| {
-                Metric::comes_from(&metric.name, tracker)
-                    && metric.summary(Window::WHOLE).get(Statistic::Mean).is_some()
-            };
-            let yields =
-                |runs: &[RunRecord]| runs.iter().any(|run| run.metrics.iter().any(has_value));
-            let hint = hints.get(tracker);
-            require!(
-                yields(runs) || (hint.is_none() && yields(approved)),
-                "the tracker `{tracker}` yields nothing in any run: {}",
-                hint.map_or(
-                    "its steps were never reached, or it met no agent, event or finite value",
-                    String::as_str
-                )
-            );
-        }
-        Ok(())
     }
 }

@@ -28,6 +28,11 @@ pub(crate) trait Study: Send + Sync {
         baseline: Option<&Baseline>,
         verdict: &mut Verdict,
     ) -> Result<(), Error>;
+
+    /// Adds what it can to the verdict on one replayed run, which is the session's first.
+    fn replay(&self, _: &Session, _: &mut Verdict) -> Result<(), Error> {
+        Ok(())
+    }
 }
 
 /// Where a test's baseline is.

@@ -162,6 +162,7 @@ impl<S> Watch<S> {
                         `monitor.start(&mut state)` before it observes anything"
                 .into());
         }
+        self.ledger.findings.skips_states = self.steps_twice;
         self.ledger.findings.initial_state = self.take_snapshot(state).map(Arc::new);
         if self.viewer.is_none() && self.until.is_none() && !self.steps_twice {
             self.plain_steps = self.ledger.order.steps;

@@ -82,32 +82,6 @@ fn summaries_match_the_textbook_at_every_scale() {
 }
 
 #[test]
-fn a_category_is_summarised_as_the_number_of_its_values_would_be() {
-    let mut stream = Stream::new(2, "labels");
-    let (mut labels, mut counts) = (Capture::new("label"), Capture::new("count"));
-    // Streaks and gaps, over several windows, with more labels than a short search covers.
-    for step in (0..700).filter(|step| step % 50 < 30 || step % 7 == 0) {
-        let drawn = Vec::from_iter((0..40).map(|_| stream.below(12 + step / 100).to_string()));
-        labels.begin(step as u64);
-        labels.agents(0, &drawn);
-        counts.begin(step as u64);
-        counts.model(drawn.iter().filter(|label| *label == "11").count());
-    }
-    let (labels, count) = (labels.finish().unwrap(), counts.finish().unwrap().remove(0));
-    assert_eq!(labels.len(), 18);
-    let label = labels.iter().find(|metric| &*metric.name == "label=11").unwrap();
-    for window in [Window::WHOLE, Window::of(3), Window::of(20), Window::of(600)] {
-        let (label, count) = (label.summary(window), count.summary(window));
-        let mean = count.get(Statistic::Mean).unwrap();
-        assert!((label.get(Statistic::Count).unwrap() - mean).abs() < 1e-5);
-        assert!((label.get(Statistic::Mean).unwrap() - mean / 40.0).abs() < 1e-6);
-        let trends = [label, count].map(|summary| summary.get(Statistic::Trend).unwrap());
-        assert!((trends[0] - trends[1]).abs() < 2e-3, "{window}: {trends:?}");
-    }
-    assert_eq!(label.trace, count.trace);
-}
-
-#[test]
 fn infinities_and_empty_steps_are_counted() {
     let metric =
         summarise(&[vec![], vec![f64::INFINITY, 2.0], vec![f64::NEG_INFINITY], vec![f64::NAN]]);

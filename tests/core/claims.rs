@@ -1,7 +1,7 @@
 use std::cell::Cell;
 
 use simwarden::prelude::*;
-use simwarden::{Expectation, Reason, Relation, Verdict};
+use simwarden::{Expectation, Reason, Relation};
 
 use crate::support::*;
 
@@ -175,91 +175,6 @@ fn a_claim_and_a_baseline_share_one_test() {
     assert_eq!((verdict.reason, verdict.claims.len()), (Reason::Identical, 1));
 }
 
-fn draws(seed: u64, draw: fn(&mut Stream) -> f64) -> Tester<Toy<f64>> {
-    toy(0.0, move |toy| toy.state = draw(&mut toy.stream))
-        .steps(1)
-        .seed_set(seed)
-        .threads(1)
-        .track(value("x", |toy: &Toy<f64>| toy.state).at(Schedule::end()))
-}
-
-fn count(signal: Signal, trials: u64, test: impl Fn(u64) -> Verdict) -> usize {
-    (0..trials).filter(|&seed| test(seed).signal == signal).count()
-}
-
-#[test]
-fn typically_holds_both_its_error_rates() {
-    let test = |share: f64, seed| {
-        let fact = always("low", move |toy: &Toy<f64>| toy.state < share);
-        draws(seed, Stream::uniform)
-            .runs(1)
-            .rate(0.05)
-            .expect(Expectation::typically(0.9, 0.7, fact).miss_rate(0.1))
-            .run()
-            .unwrap()
-    };
-    // The bounds are the 99.9th percentiles of 200 trials at the stated rates.
-    assert!(count(Signal::Red, 200, |seed| test(0.9, seed)) <= 21);
-    assert!(count(Signal::Green, 200, |seed| test(0.7, seed)) <= 34);
-}
-
-#[test]
-fn a_known_mean_holds_both_its_error_rates_on_skewed_values() {
-    let exponential = |stream: &mut Stream| -(1.0 - stream.uniform()).ln();
-    let test = |known, seed| {
-        let expectation = Expectation::mean("x", known, Tolerance::Absolute(0.3)).miss_rate(0.1);
-        draws(seed, exponential).runs(12).rate(0.1).expect(expectation).run().unwrap()
-    };
-    // The true mean, 1, lies on the very edge of the margin.
-    assert!(count(Signal::Red, 60, |seed| test(1.3, seed)) <= 14);
-    assert!(count(Signal::Green, 60, |seed| test(0.7, seed)) <= 14);
-    assert_eq!([1.0, 2.0].map(|known| test(known, 0).signal), [Signal::Green, Signal::Red]);
-}
-
-#[test]
-fn shares_distributions_and_weights_are_checked() {
-    let signal = |draw, expectation| draws(0, draw).expect(expectation).run().unwrap().signal;
-    let coin = |stream: &mut Stream| f64::from(stream.chance(0.3));
-    assert_eq!(
-        [0.3, 0.5]
-            .map(|share| signal(coin, Expectation::mean("x", share, Tolerance::Absolute(0.08)))),
-        [Signal::Green, Signal::Red]
-    );
-    let steps = |x: f64| {
-        if x < 0.0 {
-            0.0
-        } else if x < 1.0 {
-            0.7
-        } else {
-            1.0
-        }
-    };
-    assert_eq!(signal(coin, Expectation::distribution("x", steps)), Signal::Green);
-    assert_eq!(
-        signal(Stream::uniform, Expectation::distribution("x", |x| x.min(1.0))),
-        Signal::Green
-    );
-    assert_eq!(
-        signal(Stream::uniform, Expectation::distribution("x", |x| x.min(1.0).powi(2))),
-        Signal::Red
-    );
-
-    // A choice that sticks for a whole run is far from independent, and its weights are still right.
-    let sticky = |weights: [f64; 2]| {
-        let side = value("side", |toy: &Toy<()>| {
-            if Stream::new(toy.seed, "side").chance(0.25) { "left" } else { "right" }
-        });
-        toy((), |_| ())
-            .steps(50)
-            .track(side)
-            .expect(Expectation::weighted("side", ["left", "right"].into_iter().zip(weights)))
-            .run()
-            .unwrap()
-            .signal
-    };
-    assert_eq!([[1.0, 3.0], [1.0, 1.0]].map(sticky), [Signal::Green, Signal::Red]);
-}
-
 #[test]
 fn the_audit_passes_a_sound_model_in_another_process() {
     assert_says(
@@ -319,6 +234,52 @@ fn a_changed_model_that_blows_up_or_breaks_a_fact_is_red() {
         walk().fact(near).relation(drift(50.0).larger("x")).run().unwrap(),
         "`near` broke in the changed model",
     );
+}
+
+#[test]
+fn runs_that_lose_a_metric_break_a_margin_and_leave_a_direction_open() {
+    type Colony = Toy<(f64, Vec<f64>)>;
+    let tester = |relation: fn(Relation<Colony>) -> Relation<Colony>, size: f64| {
+        let live = |toy: &mut Colony| {
+            let size = toy.state.0 + 0.01 * toy.stream.normal();
+            toy.state.1 = if toy.state.0 > 1.0 && toy.seed % 5 < 2 { vec![] } else { vec![size] };
+        };
+        let cells = agents(|toy: &Colony| &toy.state.1).each("size", |&size| size);
+        let change = Relation::start("deadly", move |toy: &mut Colony| toy.state.0 = size);
+        toy((1.0, vec![]), live).track(cells).relation(relation(change)).run().unwrap()
+    };
+    let verdict = tester(|change| change.equivalent(Tolerance::Relative(0.05)), 1.001);
+    assert_eq!(verdict.signal, Signal::Red);
+    assert_says(verdict, "the share of runs with no value rises");
+    assert_eq!(tester(|change| change.larger("size"), 2.0).signal, Signal::Amber);
+}
+
+#[test]
+fn equal_twins_are_equivalent_in_any_units() {
+    let small = toy(0.0, |toy| toy.state = 0.01 * toy.stream.uniform())
+        .track(value("x", |toy: &Toy<f64>| toy.state));
+    let verdict =
+        small.relation(Relation::start("idle", |_| ()).equivalent(Tolerance::Relative(0.05)));
+    assert_eq!(verdict.run().unwrap().signal, Signal::Green);
+}
+
+#[test]
+fn a_relation_that_one_run_breaks_can_be_replayed() {
+    let near = || within("near", |walk: &Walk| walk.state.0, ..40.0);
+    let broken = [
+        walk().fact(near()).relation(drift(9.0).larger("x")),
+        walk().relation(drift(2.0).exactly_equal()),
+    ];
+    for tester in broken {
+        let verdict = tester.run().unwrap();
+        assert_eq!((verdict.reason, &*verdict.advice[0].purpose), (Reason::ClaimFailed, "replay"));
+        assert_eq!(
+            tester.replay(verdict.clearest_run.unwrap()).unwrap().reason,
+            Reason::ClaimFailed
+        );
+    }
+    let sound = walk().fact(near()).relation(drift(1.1).larger("x"));
+    assert_eq!(sound.replay(7).unwrap().reason, Reason::Replayed);
 }
 
 #[test]

@@ -81,15 +81,19 @@ fn a_log_that_shrinks_is_reported() {
 
 #[test]
 fn a_log_of_one_step_cannot_be_read_now_and_then() {
+    let log = Events::each_step(
+        |toy: &Toy<Vec<u64>>| &toy.state,
+        |&step| Event { actor: Some(step), ..Event::new("post") },
+    );
+    let sparse = toy(vec![], |_| ()).track(log.actions("did").at(Schedule::every(2)));
+    assert_says(format!("{:?}", one_run(sparse).end), "was not read between steps 0 and 2");
     let tester = |schedule| {
-        let log = Events::each_step(
-            |toy: &Toy<Vec<u64>>| &toy.state,
-            |&step| Event { actor: Some(step), ..Event::new("post") },
-        );
         let fact = log.all(never("3 posts", |event: &Event| event.actor == Some(3)));
         toy(vec![], |toy| toy.state = vec![toy.step]).fact(fact.at(schedule)).runs(1)
     };
-    assert_says(tester(Schedule::every(2)).run().unwrap(), "was not read between steps 0 and 2");
+    assert_says(tester(Schedule::every(2)).run().unwrap(), "must be a range of steps");
+    assert_says(tester(Schedule::end()).run().unwrap(), "must be a range of steps");
+    assert_eq!(tester(Schedule::range(3..)).run().unwrap().broken[0].first.step, 3);
     assert_eq!(tester(Schedule::range(4..)).run().unwrap().signal, Signal::Green);
 }
 
@@ -101,4 +105,23 @@ fn a_graph_is_tracked_by_its_shape() {
         .map(|part| mean(&run, &format!("net.{part}")));
     assert_eq!(shape, [1.6, 2.0, 4.0]);
     assert!((mean(&run, "net.clustering") - 7.0 / 15.0).abs() < 1e-6);
+}
+
+#[test]
+fn a_range_of_steps_picks_the_events_that_count() {
+    let broken = |first: u64| {
+        let succeeds = events().all(always("succeeds", |event: &Event| event.error.is_none()));
+        forum().fact(succeeds.at(Schedule::range(first..))).run().unwrap().broken.len()
+    };
+    assert_eq!([broken(3), broken(4)], [1, 0]);
+}
+
+#[test]
+fn a_halved_time_step_cannot_hide_a_step_s_events() {
+    let log = Events::each_step(|toy: &Toy<Vec<f64>>| &toy.state, |_| Event::new("pay"));
+    let verdict = toy(vec![1.0], |toy| toy.state[0] = 9.0 + toy.stream.uniform())
+        .track(value("x", |toy: &Toy<Vec<f64>>| toy.state[0]))
+        .fact(log.all(never("fraud", |event: &Event| event.action == "fraud")))
+        .relation(simwarden::Relation::halve_time_step(|_| ()));
+    assert_says(verdict.run().unwrap(), "every other step's events would be lost");
 }

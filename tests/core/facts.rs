@@ -114,3 +114,24 @@ fn a_check_that_could_never_fail_is_an_error() {
     let nobody = agents(|toy: &Toy<Vec<u8>>| &toy.state).all(always("fine", |_: &u8| true));
     assert_error(toy(vec![], |_| ()).fact(nobody).run(), "had nothing to check");
 }
+
+#[test]
+fn eventually_breaks_in_a_run_that_ends_before_its_first_check() {
+    let settles = eventually("settles", 9, |toy: &Toy<()>| toy.step >= 6).at(Schedule::range(5..));
+    let verdict = toy((), |toy| toy.is_over = toy.seed % 2 == 0).fact(settles).run().unwrap();
+    assert_eq!(verdict.broken[0].runs, verdict.runs.iter().filter(|run| run.steps == 1).count());
+}
+
+#[test]
+fn after_a_warm_up_an_agent_has_its_time_from_the_first_check() {
+    let signal = |age: u64| {
+        let cells = agents(|toy: &Toy<Vec<(u64, u64)>>| &toy.state).id(|cell| cell.0);
+        let matures = cells.all(eventually("matures", 3, move |cell: &(u64, u64)| cell.1 >= age));
+        let grow = |toy: &mut Toy<Vec<(u64, u64)>>| {
+            toy.state.iter_mut().for_each(|cell| cell.1 += 1);
+            toy.state.push((toy.step, 0));
+        };
+        toy(vec![], grow).steps(20).fact(matures.at(Schedule::range(10..))).run().unwrap().signal
+    };
+    assert_eq!([signal(3), signal(4)], [Signal::Green, Signal::Red]);
+}

@@ -1,18 +1,23 @@
 //! The main job, through the public API.
 
+mod axes;
 mod baselines;
 mod capture;
+mod categories;
 mod claims;
 mod events;
+mod expectations;
 mod facts;
 mod failures;
 mod faults;
 mod handlers;
 mod locator;
 mod observations;
+mod singles;
 mod stored;
 #[path = "../support/mod.rs"]
 mod support;
 mod suspects;
 mod sweeps;
+mod vacuity;
 mod verdicts;

@@ -298,3 +298,20 @@ fn many_pairs_do_not_mistake_a_rotated_draw_for_a_change() {
     let verdict = Judge::new().compare("x", &baseline, rotated(0.2).make_runs().unwrap()).unwrap();
     assert_eq!(verdict.signal, Signal::Green, "{verdict}");
 }
+
+#[test]
+fn the_length_of_a_run_can_have_a_tolerance() {
+    let home = Home::new();
+    let tester = |end: f64| {
+        let walk = toy(0.0, |toy| toy.state += toy.stream.uniform())
+            .steps(300)
+            .until(move |toy| toy.state > end);
+        walk.track(value("x", |toy: &Toy<f64>| toy.state).at(Schedule::steps([9])))
+            .baseline(home.baseline())
+    };
+    _ = tester(100.0).record().unwrap();
+    let signal = |share| {
+        tester(102.0).tolerance("run length", Tolerance::Relative(share)).run().unwrap().signal
+    };
+    assert_eq!([signal(0.005), signal(0.05)], [Signal::Red, Signal::Green]);
+}

@@ -107,7 +107,9 @@ fn twins_may_be_identical_by_chance_where_unrelated_runs_are() {
         [runs(0, (0..pairs).map(value)), runs(0, (0..pairs).map(risen))]
     };
     assert_eq!(reason(&Judge::new(), &sides(9, 2, 40)), Reason::FewDiffer);
-    assert_eq!(reason(&Judge::new(), &sides(10, 2, 40)), Reason::SameBehaviour);
+    // A moved stream would seldom give both twins an uncommon outcome.
+    assert_eq!(reason(&Judge::new(), &sides(30, 2, 40)), Reason::FewDiffer);
+    assert_eq!(reason(&Judge::new(), &sides(38, 2, 40)), Reason::SameBehaviour);
     assert_eq!(reason(&Judge::new(), &sides(1, 6, 12)), Reason::SameBehaviour);
 }
 

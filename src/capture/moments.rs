@@ -1,6 +1,6 @@
 //! The moments of a batch of values, and how batches merge.
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 
 // Sums run in this many fixed lanes on every CPU, so the vector width never changes a result.
 const LANES: usize = 8;
@@ -46,7 +46,7 @@ impl Moments {
                     size: only.abs(),
                 })
             }
-            _ => dispatch!(Level::new(), _simd => measure(values, parts, means)),
+            _ => dispatch!(Level::new(), simd => measure(simd, values, parts, means)),
         }
     }
 
@@ -73,22 +73,28 @@ impl Moments {
 }
 
 #[inline(always)]
-fn measure(values: &[f64], parts: &[usize], means: &mut Vec<f64>) -> Option<Moments> {
+fn measure<S: Simd>(
+    simd: S,
+    values: &[f64],
+    parts: &[usize],
+    means: &mut Vec<f64>,
+) -> Option<Moments> {
     // Values far from 1 are measured again, scaled exactly by a power of two, so that their squares
     // stay in range.
     let sums = Sums::of(values, 1.0);
     let largest = sums.min.abs().max(sums.max.abs());
     if (1e-100..1e100).contains(&largest) || !largest.is_finite() || largest == 0.0 {
-        return finish(values, parts, means, sums, 1.0);
+        return finish(simd, values, parts, means, sums, 1.0);
     }
     let unit = f64::from_bits(largest.to_bits() & (0x7ff << 52))
         .clamp(f64::MIN_POSITIVE, 1.0 / f64::MIN_POSITIVE);
-    finish(values, parts, means, Sums::of(values, 1.0 / unit), unit)
+    finish(simd, values, parts, means, Sums::of(values, 1.0 / unit), unit)
 }
 
 /// `sums` are of the values in this `unit`.
 #[inline(always)]
-fn finish(
+fn finish<S: Simd>(
+    simd: S,
     values: &[f64],
     parts: &[usize],
     means: &mut Vec<f64>,
@@ -103,11 +109,12 @@ fn finish(
     let whole = [values.len()];
     let is_one_per_step = parts.len() == values.len();
     let ends = if is_one_per_step { &whole } else { parts };
-    sum_parts(values, ends, scale, pivot, means);
     let (mut total, mut start) = (0.0, 0);
+    means.resize(ends.len(), 0.0);
     for (mean, &end) in means.iter_mut().zip(ends) {
-        total += *mean;
-        (*mean, start) = ((pivot + *mean / (end - start) as i64 as f64) * unit, end);
+        let sum = sum(simd, &values[start..end], scale, pivot);
+        *mean = (pivot + sum / (end - start) as i64 as f64) * unit;
+        (total, start) = (total + sum, end);
     }
     if is_one_per_step {
         means.clear();
@@ -121,32 +128,26 @@ fn finish(
     Some(Moments { count: values.len() as u64, mean, spread, min, max, size })
 }
 
-/// Appends each part's sum of `value * scale - pivot`.
+/// The sum of `value * scale - pivot`.
 #[inline(always)]
-fn sum_parts(values: &[f64], ends: &[usize], scale: f64, pivot: f64, sums: &mut Vec<f64>) {
-    // Lanes are joined some parts later: reading them straight after they are stored stalls the CPU.
-    let (mut waiting, mut start) = ([[0.0; LANES]; 32], 0);
-    for ends in ends.chunks(waiting.len()) {
-        let done = sums.len();
-        sums.resize(done + ends.len(), 0.0);
-        let mut has_lanes = false;
-        for ((&end, kept), sum) in ends.iter().zip(&mut waiting).zip(&mut sums[done..]) {
-            let (chunks, rest) = values[start..end].as_chunks::<LANES>();
-            let mut lanes = [0.0; LANES];
-            for chunk in chunks {
-                each_lane!(lane => lanes[lane] += chunk[lane] * scale - pivot);
-            }
-            for value in rest {
-                *sum += value * scale - pivot;
-            }
-            (*kept, start, has_lanes) = (lanes, end, has_lanes || !chunks.is_empty());
+fn sum<S: Simd>(simd: S, values: &[f64], scale: f64, pivot: f64) -> f64 {
+    let (chunks, rest) = values.as_chunks::<LANES>();
+    let mut sum = 0.0;
+    if !chunks.is_empty() {
+        let mut lanes = [0.0; LANES];
+        for chunk in chunks {
+            each_lane!(lane => lanes[lane] += chunk[lane] * scale - pivot);
         }
-        if has_lanes {
-            for (&lanes, sum) in waiting.iter().zip(&mut sums[done..]) {
-                *sum += join(lanes, |a, b| a + b);
-            }
-        }
+        // This comes once a step, so the lanes are joined in registers.
+        let (low, high) = f64x8::simd_from(simd, lanes).split();
+        let (low, high) = (low + high).split();
+        let two = low + high;
+        sum = two[0] + two[1];
     }
+    for value in rest {
+        sum += value * scale - pivot;
+    }
+    sum
 }
 
 /// The extremes of some values, and sums over the scaled values.
@@ -190,12 +191,8 @@ impl Sums {
 }
 
 #[inline(always)]
-fn across(lanes: [f64; LANES], two: impl Fn(f64, f64) -> f64) -> f64 {
+fn across(lanes: [f64; LANES], join: impl Fn(f64, f64) -> f64) -> f64 {
     // Seeing the lanes taken apart, the optimiser would keep them apart in the loop before.
-    join(std::hint::black_box(lanes), two)
-}
-
-#[inline(always)]
-fn join([a, b, c, d, e, f, g, h]: [f64; LANES], two: impl Fn(f64, f64) -> f64) -> f64 {
-    two(two(two(a, e), two(c, g)), two(two(b, f), two(d, h)))
+    let [a, b, c, d, e, f, g, h] = std::hint::black_box(lanes);
+    join(join(join(a, e), join(c, g)), join(join(b, f), join(d, h)))
 }

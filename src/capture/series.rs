@@ -59,6 +59,11 @@ pub(super) struct Series {
     /// The closed steps among `values`, and where each ends.
     steps: Vec<u64>,
     ends: Vec<usize>,
+    /// How many further steps are closed and not yet listed. They come one after another up to
+    /// `next_step`, with `size` values each, as most steps do.
+    alike: usize,
+    size: usize,
+    next_step: u64,
     means: Vec<f64>,
     last_mean: Option<f64>,
     /// By window. The whole run's entry stays empty until the end.
@@ -115,13 +120,35 @@ impl Series {
 
     #[inline]
     pub fn close_step(&mut self, step: u64) {
-        if self.held > self.closed {
-            self.steps.push(step);
-            self.ends.push(self.held);
-            self.closed = self.held;
-            if self.held >= BATCH {
-                self.reduce();
-            }
+        let size = self.held - self.closed;
+        if size == 0 {
+            return;
+        }
+        if size == self.size && step == self.next_step {
+            self.alike += 1;
+        } else {
+            self.list_step(step, size);
+        }
+        (self.closed, self.next_step) = (self.held, step.wrapping_add(1));
+        if self.held >= BATCH {
+            self.reduce();
+        }
+    }
+
+    fn list_step(&mut self, step: u64, size: usize) {
+        self.list_alike();
+        self.steps.push(step);
+        self.ends.push(self.held);
+        self.size = size;
+    }
+
+    #[inline]
+    fn list_alike(&mut self) {
+        if self.alike > 0 {
+            let (count, size, closed) = (std::mem::take(&mut self.alike), self.size, self.closed);
+            let first = self.next_step.wrapping_sub(count as u64);
+            self.steps.extend((0..count).map(|index| first + index as u64));
+            self.ends.extend((0..count).map(|index| closed - (count - 1 - index) * size));
         }
     }
 
@@ -129,6 +156,7 @@ impl Series {
     /// each until the batch is full. Returns how many steps have their value now.
     #[cfg(feature = "import")]
     pub fn extend_singly(&mut self, steps: &[u64], values: &[f64]) -> usize {
+        self.list_alike();
         let held = self.held;
         let more = (steps.len() - 1).min(BATCH.saturating_sub(held));
         self.steps.extend_from_slice(&steps[..more]);
@@ -140,6 +168,7 @@ impl Series {
 
     /// Folds the waiting values into their window's totals.
     pub fn reduce(&mut self) {
+        self.list_alike();
         let Some(&first_step) = self.steps.first() else { return };
         let mut batch = Totals::default();
         batch.finite = loop {

@@ -3,13 +3,13 @@
 use super::corners::corners;
 use super::rare::is_rare_change;
 use super::table::{Row, mean_of_present, rows};
-use super::twins::{Twins, forgiven};
+use super::twins::{Lean, Twins, forgiven};
 use super::{Change, Count, Judge, Pairing, Reason, Sensitivity, Verdict, effects};
 use crate::Error;
 use crate::capture::{Statistic, Summary, Window};
 use crate::error::require;
 use crate::sim::RunId;
-use crate::stats::describe::{median, midranks};
+use crate::stats::describe::{mean, median, midranks};
 use crate::stats::max_t::Columns;
 
 /// One look at the data, with its part of the false-alarm budget.
@@ -44,6 +44,8 @@ pub(crate) struct Comparison {
     pub is_coupled: bool,
     /// The new runs that are not identical to their twins, out of those compared.
     pub differing: Count,
+    /// Whether the changes' numbers take in identical twins too.
+    is_of_all_twins: bool,
 }
 
 impl Comparison {
@@ -59,6 +61,7 @@ impl Comparison {
             sensitivity,
             is_coupled: false,
             differing: Count::default(),
+            is_of_all_twins: false,
         }
     }
 
@@ -67,8 +70,8 @@ impl Comparison {
         verdict.p_value = self.p_value;
         let Count { hits, of } = self.differing;
         if 0 < hits && hits < of && (!self.changes.is_empty() || 2 * hits <= of) {
-            let scope =
-                if self.changes.is_empty() { "" } else { "; the numbers are of those that differ" };
+            let is_partial = !self.changes.is_empty() && !self.is_of_all_twins;
+            let scope = if is_partial { "; the numbers are of those that differ" } else { "" };
             verdict.notes.push(format!(
                 "{hits} of {of} runs differ from their twins, and the rest are identical{scope}"
             ));
@@ -138,32 +141,39 @@ impl Judge {
     pub(crate) fn look(&self, all: &Pairing, look: Look) -> Comparison {
         let pairing = all.differing();
         let differing = Count { hits: pairing.after.len(), of: all.after.len() };
-        Comparison { differing, ..self.test(all, pairing, look) }
+        Comparison { differing, ..self.test(all, &pairing, look) }
     }
 
-    /// `pairing` holds those of `all` that differ.
-    fn test(&self, all: &Pairing, pairing: Pairing, look: Look) -> Comparison {
-        if pairing.after.is_empty() {
+    pub(super) fn rows<'a>(&self, pairing: &Pairing<'a>) -> Vec<Row<'a>> {
+        rows(&[&pairing.before[..], &pairing.after[..]].concat(), &self.ignored)
+    }
+
+    fn test(&self, all: &Pairing, differing: &Pairing, look: Look) -> Comparison {
+        if differing.after.is_empty() {
             return Comparison::plain(Reason::Identical);
         }
-        let runs = [&pairing.before[..], &pairing.after[..]].concat();
-        let rows = rows(&runs, &self.ignored);
         if self.is_exact {
-            return effects::exact(self, &rows, &pairing);
+            return effects::exact(self, differing);
         }
-        let Evidence { columns, keys, .. } = self.gather(&rows, &pairing);
+        // Identical twins are no evidence of a change, but they are part of a mean that is tolerated.
+        let is_of_all_twins = !self.tolerances.is_empty();
+        let pairing = if is_of_all_twins { all } else { differing };
+        let rows = self.rows(pairing);
+        let Evidence { columns, keys, .. } = self.gather(&rows, pairing);
         let level = self.level() * look.share;
         let (most, enough) = if look.is_early { (1.0 / level, 1) } else { (4.0 / level, 12) };
         let result = columns.test((most.ceil() as usize).max(1000), enough);
 
+        let explain = |reason| Comparison {
+            is_of_all_twins,
+            ..effects::explain(reason, &rows, pairing, &keys, &result)
+        };
         let mut comparison = match result.p_value {
-            p if p <= level => effects::explain(Reason::Changed, &rows, &pairing, &keys, &result),
+            p if p <= level => explain(Reason::Changed),
             _ if look.is_early => Comparison::plain(Reason::SameBehaviour),
-            p if p <= self.amber_level() => {
-                effects::explain(Reason::Suggestive, &rows, &pairing, &keys, &result)
-            }
-            _ if is_rare_change(self, all, &pairing, &rows) => {
-                let mut exact = effects::exact(self, &rows, &pairing);
+            p if p <= self.amber_level() => explain(Reason::Suggestive),
+            _ if is_rare_change(self, all, differing) => {
+                let mut exact = effects::exact(self, differing);
                 // No one column stands out, so none is surer than the test as a whole.
                 exact.changes.iter_mut().for_each(|change| change.p_value = result.p_value);
                 let is_changed = exact.reason == Reason::Changed;
@@ -225,30 +235,30 @@ impl Evidence {
                 Twins { values, shift: if pair.shift == 0.0 { 0.0 } else { values[1] - values[0] } }
             };
             let mut distances: Vec<Twins> = pairs.iter().enumerate().map(distances).collect();
-            let counts = Twins::forgive(&mut distances, slack);
-            self.push(Key { is_scatter: true, ..key }, &Twins::ranked(&distances), counts);
+            let lean = Twins::forgive(&mut distances, slack);
+            self.push(Key { is_scatter: true, ..key }, &Twins::ranked(&distances), lean);
         }
         if key.window == Window::WHOLE
             && matches!(key.statistic, Statistic::Mean | Statistic::Count)
         {
             self.add_corners(key, &pairs, slack);
         }
-        let counts = Twins::forgive(&mut pairs, slack);
-        self.push(key, &Vec::from_iter(pairs.iter().map(|pair| pair.shift)), counts);
-        self.push(key, &Twins::ranked(&pairs), counts);
+        let lean = Twins::forgive(&mut pairs, slack);
+        self.push(key, &Vec::from_iter(pairs.iter().map(|pair| pair.shift)), lean);
+        self.push(key, &Twins::ranked(&pairs), lean);
     }
 
     fn add_corners(&mut self, key: Key, pairs: &[Twins], slack: f64) {
         for index in 0..self.corners.len() {
             let mut inside: Vec<Twins> =
                 self.corners[index].iter().map(|&pair| pairs[pair]).collect();
-            let counts = Twins::forgive(&mut inside, slack);
+            let lean = Twins::forgive(&mut inside, slack);
             let mut column = vec![0.0; pairs.len()];
             self.corners[index]
                 .iter()
                 .zip(Twins::ranked(&inside))
                 .for_each(|(&pair, rank)| column[pair] = rank);
-            self.push(key, &column, counts);
+            self.push(key, &column, lean);
         }
     }
 
@@ -275,15 +285,23 @@ impl Evidence {
         let (after, before) = values.split_at_mut(new_count);
         let shift =
             mean_of_present(after.iter().copied()) - mean_of_present(before.iter().copied());
-        let (forgiven, counts) = forgiven(shift, slack);
+        let (forgiven, lean) = forgiven(shift, slack);
         after.iter_mut().for_each(|value| *value -= forgiven);
         let centre = mean_of_present(values.iter().copied());
         values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = centre);
-        self.push(key, &values, counts);
-        self.push(key, &midranks(&values), counts);
+        self.push(key, &values, lean);
+        self.push(key, &midranks(&values), lean);
     }
 
-    fn push(&mut self, key: Key, column: &[f64], counts: bool) {
+    fn push(&mut self, key: Key, column: &[f64], lean: Lean) {
+        let counts = match lean {
+            Lean::Either => true,
+            Lean::Neither => false,
+            Lean::Towards(sign) => match column.split_at(column.len() - self.split) {
+                ([], pairs) => sign * mean(pairs) > 0.0,
+                (after, before) => sign * (mean(after) - mean(before)) > 0.0,
+            },
+        };
         self.columns.push(column, counts);
         self.keys.push(key);
     }

@@ -3,7 +3,7 @@
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::behaviour::{Comparison, Key, scatter};
-use super::table::{RUN_LENGTH, Row, mean_of_present, rows, typical_size};
+use super::table::{RUN_LENGTH, Row, mean_of_present, typical_size};
 use super::{Change, Judge, Pairing, Reason, Sensitivity};
 use crate::capture::{Statistic, Summary, Window};
 use crate::stats::describe::standard_deviation;
@@ -146,8 +146,8 @@ pub(super) fn explain(
 }
 
 /// Compares the runs of a deterministic model, where any difference beyond tolerance is a change.
-pub(super) fn exact(judge: &Judge, rows: &[Row], pairing: &Pairing) -> Comparison {
-    let mut moved = Vec::new();
+pub(super) fn exact(judge: &Judge, pairing: &Pairing) -> Comparison {
+    let (rows, mut moved) = (judge.rows(pairing), Vec::new());
     for (index, row) in rows.iter().enumerate() {
         for window in row.windows() {
             let summaries = row.summaries(window);
@@ -168,7 +168,7 @@ pub(super) fn exact(judge: &Judge, rows: &[Row], pairing: &Pairing) -> Compariso
     }
     describe(
         if moved.is_empty() { Reason::SameBehaviour } else { Reason::Changed },
-        rows,
+        &rows,
         pairing,
         &moved,
     )
@@ -206,7 +206,6 @@ fn describe(reason: Reason, rows: &[Row], pairing: &Pairing, moved: &[(Key, f64)
 /// It counts on that one column alone, so a shift that shows in several is caught more often.
 /// A metric that too few runs have to ever turn red is left out.
 pub(super) fn sensitivity(judge: &Judge, pairing: &Pairing, column_level: f64) -> Vec<Sensitivity> {
-    let runs = [&pairing.before[..], &pairing.after[..]].concat();
     let key = Key { row: 0, window: Window::WHOLE, statistic: Statistic::Mean, is_scatter: false };
     let mut known_factor = (0.0, 0.0);
     let of_row = |row: &Row| {
@@ -229,9 +228,5 @@ pub(super) fn sensitivity(judge: &Judge, pairing: &Pairing, column_level: f64) -
             size: sides.size,
         })
     };
-    rows(&runs, &judge.ignored)
-        .iter()
-        .filter(|row| &*row.name != RUN_LENGTH)
-        .filter_map(of_row)
-        .collect()
+    judge.rows(pairing).iter().filter(|row| &*row.name != RUN_LENGTH).filter_map(of_row).collect()
 }

@@ -1,6 +1,5 @@
 //! A change that touches too few runs for the permutation test to see.
 
-use super::table::Row;
 use super::{Judge, Pairing};
 use crate::capture::{Statistic, Summary};
 use crate::record::RunRecord;
@@ -13,17 +12,13 @@ const ENOUGH_PAIRS: usize = 16;
 const SUBSTANTIAL: f64 = 0.02;
 
 /// Whether a few twins differ substantially while the rest are identical. That is a change in the
-/// code, unless runs are often alike by chance. `rows` hold the `differing` pairs.
-pub(super) fn is_rare_change(
-    judge: &Judge,
-    all: &Pairing,
-    differing: &Pairing,
-    rows: &[Row],
-) -> bool {
+/// code, unless runs are often alike by chance.
+pub(super) fn is_rare_change(judge: &Judge, all: &Pairing, differing: &Pairing) -> bool {
     let (count, pairs) = (differing.after.len(), all.after.len());
     if !all.is_paired || count >= ENOUGH_PAIRS || count == pairs {
         return false;
     }
+    let rows = judge.rows(differing);
     let has_moved = |&pair: &usize| {
         rows.iter().any(|row| {
             row.windows().any(|window| {

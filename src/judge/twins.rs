@@ -15,25 +15,44 @@ pub(super) struct Twins {
     pub shift: f64,
 }
 
-/// The part of a mean shift that is tolerated, and whether any is left.
-pub(super) fn forgiven(shift: f64, slack: f64) -> (f64, bool) {
-    (shift.clamp(-slack, slack), slack == 0.0 || shift.abs() > slack)
+/// Which way a column must lean to count as evidence.
+///
+/// Taking the tolerated part off tied values turns them all the other way, which ranks would
+/// take for a change.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Lean {
+    /// There is no tolerance.
+    Either,
+    /// The shift is all tolerated.
+    Neither,
+    /// The sign of what is left of the shift.
+    Towards(f64),
+}
+
+/// The part of a mean shift that is tolerated, and which way the rest goes.
+pub(super) fn forgiven(shift: f64, slack: f64) -> (f64, Lean) {
+    let lean = match slack {
+        0.0 => Lean::Either,
+        _ if shift.abs() > slack => Lean::Towards(shift.signum()),
+        _ => Lean::Neither,
+    };
+    (shift.clamp(-slack, slack), lean)
 }
 
 impl Twins {
-    /// Takes the tolerated part of the mean shift off every pair, and says whether any is left.
+    /// Takes the tolerated part of the mean shift off every pair, and says which way the rest goes.
     /// Pairs that lack a value are left out, since their zeros would water the shift down.
-    pub fn forgive(pairs: &mut [Self], slack: f64) -> bool {
+    pub fn forgive(pairs: &mut [Self], slack: f64) -> Lean {
         if slack == 0.0 {
-            return true;
+            return Lean::Either;
         }
         let is_whole = |pair: &&mut Self| !pair.values.iter().any(|value| value.is_nan());
         let whole: Vec<&mut Self> = pairs.iter_mut().filter(is_whole).collect();
-        let (part, is_left) = forgiven(mean_of_present(whole.iter().map(|pair| pair.shift)), slack);
+        let (part, lean) = forgiven(mean_of_present(whole.iter().map(|pair| pair.shift)), slack);
         for pair in whole {
             (pair.values[1], pair.shift) = (pair.values[1] - part, pair.shift - part);
         }
-        is_left
+        lean
     }
 
     /// Each pair's signed rank or, for many pairs, the difference of its ranks among all the runs.
@@ -91,7 +110,7 @@ mod tests {
     #[test]
     fn the_tolerated_part_comes_off_each_pair_that_has_both_values() {
         let mut pairs = twins([[10.0, 14.0], [20.0, 26.0], [f64::NAN, 7.0]]);
-        assert!(Twins::forgive(&mut pairs, 4.0));
+        assert_eq!(Twins::forgive(&mut pairs, 4.0), Lean::Towards(1.0));
         let left = Vec::from_iter(pairs.iter().map(|pair| (pair.values[1], pair.shift)));
         assert_eq!(left, [(10.0, 0.0), (22.0, 2.0), (7.0, 0.0)]);
     }

@@ -151,7 +151,8 @@ impl Verdict {
     }
 }
 
-/// How one metric moved. Twins that are identical, or lack the statistic, are left out of its numbers.
+/// How one metric moved. Twins that lack the statistic are left out of its numbers, and so are
+/// identical ones, unless the test has a tolerance.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Change {

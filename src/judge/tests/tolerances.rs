@@ -84,3 +84,29 @@ fn a_shift_of_just_the_tolerance_is_forgiven_however_the_runs_vary() {
     let after = runs(0, (1..=16).map(|run| f64::from(100 * run + if run < 16 { 2 } else { -14 })));
     assert_eq!(reason(Tolerance::Absolute(1.0), &before, &after), Reason::SameBehaviour);
 }
+
+#[test]
+fn a_tolerance_never_turns_an_unchanged_model_with_tied_values_red() {
+    for (first_seed, count) in [(0, 60), (0, 120), (1000, 60)] {
+        let is_red = |trial: &u64| {
+            let mut stream = stream(*trial);
+            let sides = [2, 6][*trial as usize % 2];
+            let mut rolls = |first| runs(first, (0..count).map(|_| stream.below(sides) as f64));
+            let (before, after) = (rolls(0), rolls(first_seed));
+            reason(Tolerance::Absolute(0.01), &before, &after) == Reason::Changed
+        };
+        // At the rate of 1%, five or more have a chance of 0.3%.
+        let reds = (0..100).filter(is_red).count();
+        assert!(reds < 5, "{reds} of 100 were red, with {count} runs from seed {first_seed}");
+    }
+}
+
+#[test]
+fn identical_twins_count_towards_the_mean_that_is_tolerated() {
+    let before = runs(0, (0..60).map(f64::from));
+    let third_raised_by =
+        |rise: f64| runs(0, (0..60).map(|run| f64::from(run) + if run < 20 { rise } else { 0.0 }));
+    let reason = |rise| reason(Tolerance::Absolute(2.0), &before, &third_raised_by(rise));
+    assert_eq!([5.0, -5.0].map(reason), [Reason::SameBehaviour; 2]);
+    assert_eq!([30.0, -30.0].map(reason), [Reason::Changed; 2]);
+}

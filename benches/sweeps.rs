@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use simwarden::prelude::*;
 use timing::{best_times, peak_megabytes};
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 struct Params {
     a: f64,
     b: f64,

@@ -9,7 +9,7 @@ enum Gift {
     Half,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Params {
     traders: usize,
     /// The chance that a trader meets someone in a step.

@@ -140,7 +140,10 @@ fn one_update_does_not_approve_two_behaviours_into_a_shared_baseline() {
     project.write("tests/twin.rs", &format!("{model}{test}"));
     project.shell("SIMWARDEN_UPDATE=1 cargo test").expect(true, "has just recorded it");
     project.write("tests/twin.rs", &format!("{}{test}", model.replace("0.10", "0.11")));
-    project.shell("SIMWARDEN_UPDATE=1 cargo test").expect(false, "this tester disagrees with it");
+    project.write("tests/twin_too.rs", &format!("{}{test}", model.replace("0.10", "0.11")));
+    project
+        .shell("SIMWARDEN_UPDATE=1 cargo test --no-fail-fast")
+        .expect(false, "this tester disagrees with it");
     project.shell("cargo test --test sharing -- --nocapture").expect(true, "identical");
     project.shell("SIMWARDEN_UPDATE=1 cargo test --test twin").expect(true, "wrote");
 

@@ -1,13 +1,15 @@
 //! Healthy models whose output is awkward for a statistical test.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use simwarden::observations::std_devs;
 use simwarden::prelude::*;
 use simwarden::{Error, Verdict};
 
 use crate::{Case, Family};
 
-pub const ALL: [Family; 10] = [
+pub const ALL: [Family; 15] = [
     ("1 metric", |case| chain(case, 1, 20, |x, stream| 0.9 * x + stream.normal())),
     ("500 metrics", |case| chain(case, 500, 2, |x, stream| 0.9 * x + stream.normal())),
     ("heavy tails: log-normal", |case| {
@@ -17,13 +19,23 @@ pub const ALL: [Family; 10] = [
         chain(case, 3, 20, |_, stream| stream.normal() / stream.normal())
     }),
     ("rare events", rare_events),
-    ("tied counts", |case| {
-        chain(case, 3, 5, |_, stream| (0..3).filter(|_| stream.chance(0.3)).count() as f64)
-    }),
+    ("tied counts", |case| chain(case, 3, 5, heads)),
     ("constants", constants),
     ("two modes", |case| epidemic(case, 2.0)),
     ("early extinction", |case| epidemic(case, 0.8)),
     ("an unseeded model", unseeded),
+    ("categories", categories),
+    ("an observation", |case| {
+        case.run(
+            chains(1, 20, stream_of(case), |x, stream| 0.9 * x + stream.normal())
+                .observe(std_devs("x0", 2.0)),
+        )
+    }),
+    ("a sweep", sweep),
+    ("a tolerance on tied counts", |case| {
+        case.run(chains(1, 5, stream_of(case), heads).tolerance("x0", Tolerance::Absolute(0.01)))
+    }),
+    ("a change within its tolerance", tolerated),
 ];
 
 pub const RARE_FAULTS: [Family; 4] = [
@@ -98,6 +110,49 @@ fn chain(
     rule: fn(f64, &mut Stream) -> f64,
 ) -> Result<Verdict, Error> {
     case.run(chains(metrics, steps, stream_of(case), rule))
+}
+
+fn heads(_: f64, stream: &mut Stream) -> f64 {
+    (0..3).filter(|_| stream.chance(0.3)).count() as f64
+}
+
+/// A common label, an uncommon one, and one that most runs never see.
+fn categories(case: &Case) -> Result<Verdict, Error> {
+    let label = |chain: &Chain| match chain.values[0] {
+        ..0.8 => "dry",
+        0.8..0.99 => "wet",
+        _ => "storm",
+    };
+    let noise = chains(1, 20, stream_of(case), |_, stream| stream.uniform());
+    case.run(noise.track(value("weather", label)))
+}
+
+/// Walks at 64 points, whose start and size depend on the parameters.
+fn sweep(case: &Case) -> Result<Verdict, Error> {
+    type Point = BTreeMap<String, f64>;
+    let defaults = Point::from(["start", "size"].map(|name| (name.to_owned(), 1.0)));
+    let sweep = Sweep::new(defaults).real("start", 0.0..=20.0).log("size", 0.1..=10.0).sobol(64);
+    let stream = stream_of(case);
+    let build = move |point: &Point, seed| Chain {
+        values: vec![point["start"], point["size"]],
+        stream: stream(seed),
+        rule: |x, stream| x * (0.05 * stream.normal()).exp(),
+    };
+    let product = value("product", |chain: &Chain| chain.values[0] * chain.values[1]);
+    case.run(Tester::sweep("false alarms", sweep, build).steps(20).track(product))
+}
+
+/// On the same stream a chance rises from 0.30 to 0.32, so some twins stay identical.
+fn tolerated(case: &Case) -> Result<Verdict, Error> {
+    let chance = if case.version == 0 { 0.30 } else { 0.32 };
+    let build = |seed| Chain {
+        values: vec![1.0],
+        stream: Stream::new(seed, "coin"),
+        rule: |_, stream| stream.uniform(),
+    };
+    let hit = value("hit", move |chain: &Chain| chain.values[0] < chance);
+    let tester = Tester::new("false alarms", build).steps(20).track(hit);
+    case.run(tester.tolerance("hit", Tolerance::Absolute(0.03)))
 }
 
 /// Beside an ordinary metric, an event that one run in twenty has.

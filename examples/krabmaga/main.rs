@@ -58,7 +58,7 @@ fn missed(flock: &Flock, is_across: bool) -> Vec<(Bird, Bird)> {
 }
 
 fn queries() -> Tester<Model<Flock>> {
-    #[derive(Serialize, Deserialize)]
+    #[derive(PartialEq, Serialize, Deserialize)]
     struct Params {
         birds: u32,
     }

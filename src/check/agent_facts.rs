@@ -8,7 +8,13 @@ impl<S: 'static, A: 'static> Agents<S, A> {
     /// Holds every agent to a fact. Each has its own memory of it, from birth to death, and a
     /// violation names the agent.
     pub fn all<F: Fact<A>>(&self, fact: F) -> impl Fact<S> + use<S, A, F> {
-        ForAll { agents: self.clone(), fact, roster: Roster::new(), first_step: None }
+        ForAll {
+            agents: self.clone(),
+            fact,
+            roster: Roster::new(),
+            first_step: None,
+            has_births: false,
+        }
     }
 }
 
@@ -19,6 +25,8 @@ struct ForAll<S, A, F> {
     roster: Roster<(u64, F)>,
     /// The step of the first check.
     first_step: Option<u64>,
+    /// Whether an agent has appeared since then.
+    has_births: bool,
 }
 
 impl<S, A, F: Clone> Clone for ForAll<S, A, F> {
@@ -39,7 +47,7 @@ impl<S: 'static, A: 'static, F: Fact<A>> Fact<S> for ForAll<S, A, F> {
 
     fn check(&mut self, state: &S, out: &mut Findings) -> Outcome {
         let birth = out.step();
-        self.first_step.get_or_insert(birth);
+        let first_step = *self.first_step.get_or_insert(birth);
         let mut members = out.members();
         let describe = &self.agents.describe;
         let mut check = |id: u64, born: u64, fact: &mut F, agent: &A| {
@@ -53,6 +61,7 @@ impl<S: 'static, A: 'static, F: Fact<A>> Fact<S> for ForAll<S, A, F> {
         if self.fact.remembers() {
             let size = self.agents.for_each(state, |id, agent| {
                 let ((born, fact), _) = self.roster.meet(id, || (birth, self.fact.clone()));
+                self.has_births |= *born != first_step;
                 check(id, *born, fact, agent);
             });
             self.roster.turn(size)?;
@@ -63,10 +72,13 @@ impl<S: 'static, A: 'static, F: Fact<A>> Fact<S> for ForAll<S, A, F> {
     }
 
     fn finish(&mut self, out: &mut Findings) {
+        // One that was there at the first check has had the whole run, unless it may have been born
+        // during a warm-up, too late for its deadline.
+        let may_be_young =
+            self.has_births && self.first_step != Some(0) && self.demand() == Demand::EveryRun;
         let mut has_veteran = false;
         for (id, (born, fact)) in self.roster.survivors() {
-            // One that was there at the first check has had the whole run.
-            let is_veteran = Some(*born) == self.first_step;
+            let is_veteran = Some(*born) == self.first_step && !may_be_young;
             has_veteran |= is_veteran;
             out.turn_to(Some(id), if is_veteran { 0 } else { *born });
             fact.finish(out);

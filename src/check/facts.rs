@@ -216,7 +216,11 @@ where
         self.settled = out.step() <= due && (self.condition)(state);
         if !self.settled && out.step() >= due {
             self.settled = true;
-            out.violation("false so far", format_args!("true by step {due}"));
+            let observed = match out.step() > due && (self.condition)(state) {
+                true => "true too late, or on time at a step that its schedule skips",
+                false => "false so far",
+            };
+            out.violation(observed, format_args!("true by step {due}"));
         }
         // An agent that is still waiting may yet be excused, so nothing has been checked.
         if !self.settled && self.deadline.is_some() {

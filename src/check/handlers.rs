@@ -60,7 +60,8 @@ impl Handler for Console {
     }
 }
 
-/// Writes each violation as a line of JSON. The file is replaced when the test starts.
+/// Writes each violation as a line of JSON. The file is replaced when the handler is first used, so
+/// one that monitors several runs keeps them all.
 ///
 /// A run's initial state is written with its first violation alone. `SIMWARDEN_SEED=FILE` replays
 /// the run behind the file's first broken fact.
@@ -99,9 +100,11 @@ impl JsonLines {
 
 impl Handler for JsonLines {
     fn start(&mut self) -> Outcome {
-        let folder = self.path.parent().map_or(Ok(()), std::fs::create_dir_all);
-        self.file =
-            Some(BufWriter::new(self.located(folder.and_then(|()| File::create(&self.path)))?));
+        if self.file.is_none() {
+            let folder = self.path.parent().map_or(Ok(()), std::fs::create_dir_all);
+            self.file =
+                Some(BufWriter::new(self.located(folder.and_then(|()| File::create(&self.path)))?));
+        }
         self.state_written.clear();
         Ok(())
     }

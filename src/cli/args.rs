@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
+use super::judging::Judging;
+use crate::Error;
 use crate::import::{Decimal, Import, Role, Rows};
-use crate::{Error, Judge, Tolerance};
 
 /// Tests stochastic and agent-based simulations from their output files, or by running them.
 ///
@@ -236,19 +237,6 @@ pub(super) struct Diff {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Judging {
-    /// The highest chance of a red for a model that has not changed
-    #[arg(long, default_value_t = 0.001)]
-    pub rate: f64,
-    /// A change too small to matter, in the metric's units or in percent: wealth=0.5, gini=2%
-    #[arg(long, value_name = "METRIC=SIZE", value_parser = tolerance)]
-    pub tolerance: Vec<(String, Tolerance)>,
-    /// The model has no randomness, so any difference is a change
-    #[arg(long)]
-    pub deterministic: bool,
-}
-
-#[derive(clap::Args)]
 #[command(next_help_heading = "Reading files")]
 pub(super) struct Reading {
     /// A column that tells runs apart
@@ -299,30 +287,6 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
     numbers
         .filter(|&(index, count)| (1..=count).contains(&index))
         .ok_or("write it as 1/4, up to 4/4")
-}
-
-fn tolerance(text: &str) -> Result<(String, Tolerance), String> {
-    let (metric, size) = text.rsplit_once('=').ok_or("write it as METRIC=0.5 or METRIC=2%")?;
-    let number: f64 =
-        size.trim().trim_end_matches('%').parse().map_err(|_| format!("`{size}` is no number"))?;
-    let tolerance = if size.contains('%') {
-        Tolerance::Relative(number / 100.0)
-    } else {
-        Tolerance::Absolute(number)
-    };
-    Ok((metric.trim().to_owned(), tolerance))
-}
-
-impl Judging {
-    pub fn judge(&self) -> Result<Judge, Error> {
-        let judge = Judge::new().rate(self.rate);
-        let judge = self
-            .tolerance
-            .iter()
-            .fold(judge, |judge, (metric, size)| judge.tolerance(metric, *size));
-        judge.validate()?;
-        Ok(if self.deterministic { judge.deterministic() } else { judge })
-    }
 }
 
 impl Reading {

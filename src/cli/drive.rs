@@ -17,11 +17,12 @@ use crate::error::require;
 use crate::import::{Import, parameter_value};
 use crate::record::{Baseline, End};
 use crate::tester::{MOST_RUNS, Outside, Task};
-use crate::{Error, Params, Reason, RunId, Verdict};
+use crate::{Error, Judge, Params, Reason, RunId, Verdict};
 
 struct Drive<'a> {
     test: &'a Test,
     args: &'a Args,
+    judge: Judge,
     template: Template,
     points: Vec<Params>,
     timeout: Duration,
@@ -39,14 +40,15 @@ pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
             runs = runs.or(Some(earlier.runs.len().div_ceil(points.len())));
         }
     }
-    let drive = Drive::new(test, args, points)?;
+    let judge = test.judging.judge(earlier.as_ref(), &[])?;
+    let mut drive = Drive::new(test, args, judge, points)?;
     // One run first shows whether the command works, and what it measures.
     let pilot =
         match drive.simulator(import.clone()).make(&RunId::new(1, drive.points[0].clone()))? {
             Ok(dataset) => dataset,
             Err(failure) => {
                 let mut verdict =
-                    Verdict::of_runs(&test_name(&test.baseline), test.judging.rate, vec![failure]);
+                    Verdict::of_runs(&test_name(&test.baseline), drive.judge.rate, vec![failure]);
                 verdict.notes.push("the baseline was not written".to_owned());
                 verdict
                     .clearest_run
@@ -56,13 +58,16 @@ pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
                 return Ok(verdict);
             }
         };
-    let (setup, pilot) = (import.setup(&[]), Baseline::new(pilot.runs));
+    let (mut setup, pilot) = (import.setup(&[]), Baseline::new(pilot.runs));
+    setup.extend(test.judging.setup(earlier.as_ref(), &pilot.runs));
+    drive.judge = test.judging.judge(earlier.as_ref(), &pilot.runs)?;
     drive.perform(import.like(&pilot)?, &pilot, (setup, runs, Vec::new()), Task::Record)
 }
 
 pub(super) fn check(check: &Check, args: &Args) -> Result<Verdict, Error> {
     let (test, baseline) = (&check.test, load_baseline(&check.test.baseline)?);
-    let drive = Drive::new(test, args, approved_points(&baseline))?;
+    let judge = test.judging.against(Some(&baseline))?;
+    let drive = Drive::new(test, args, judge, approved_points(&baseline))?;
     let import = test.reading.import(&test.fact, args)?.like(&baseline)?;
     let runs = test.runs.unwrap_or(baseline.runs.len().div_ceil(drive.points.len()));
     let task = check
@@ -131,9 +136,14 @@ fn grid(settings: &[String]) -> Result<Vec<Params>, Error> {
 type Plan = (BTreeMap<String, String>, Option<usize>, Vec<RunId>);
 
 impl<'a> Drive<'a> {
-    fn new(test: &'a Test, args: &'a Args, points: Vec<Params>) -> Result<Self, Error> {
+    fn new(
+        test: &'a Test,
+        args: &'a Args,
+        judge: Judge,
+        points: Vec<Params>,
+    ) -> Result<Self, Error> {
         let template = Template(test.program.clone());
-        template.validate(&points, test.judging.judge()?.is_exact)?;
+        template.validate(&points, judge.is_exact)?;
         let timeout = Duration::try_from_secs_f64(test.timeout).unwrap_or_default();
         require!(!timeout.is_zero(), "the timeout must be a number of seconds above zero");
         let scratch = tempfile::Builder::new().prefix("simwarden-").tempdir();
@@ -142,7 +152,7 @@ impl<'a> Drive<'a> {
         });
         let scratch = scratch
             .map_err(|error| Error::Setup(format!("no temporary folder can be made: {error}")))?;
-        Ok(Self { test, args, template, points, timeout, scratch })
+        Ok(Self { test, args, judge, template, points, timeout, scratch })
     }
 
     fn simulator(&self, import: Import) -> Simulator {
@@ -160,7 +170,7 @@ impl<'a> Drive<'a> {
         let simulator = Arc::new(self.simulator(import));
         let outside = Outside {
             name: test_name(&self.test.baseline),
-            judge: self.test.judging.judge()?,
+            judge: self.judge.clone(),
             baseline: self.test.baseline.clone(),
             setup,
             metrics: metric_names(&example.runs).into_iter().map(Arc::from).collect(),

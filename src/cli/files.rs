@@ -13,6 +13,9 @@ use crate::record::{Baseline, RunRecord};
 use crate::shell::quoted;
 use crate::{Error, Judge, Params, Reason, Signal, Verdict};
 
+const MISTAKEN_PARAMETER: &str =
+    "If one of these is a seed or is measured, record the baseline again with --seed or --metric";
+
 pub(super) fn read(import: &Import, paths: &[PathBuf]) -> Result<Dataset, Error> {
     let status =
         || format!("reading: {} MB", import.bytes_read.load(Ordering::Relaxed) / 1_000_000);
@@ -72,15 +75,17 @@ pub(super) fn earlier_baseline(record: &Record) -> Result<Option<Baseline>, Erro
 
 pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
     let (test, earlier) = (&record.test, earlier_baseline(record)?);
-    let (judge, name) = (test.judging.judge()?, test_name(&test.baseline));
+    let name = test_name(&test.baseline);
     let mut import = test.reading.import(&test.fact, args)?;
     if let Some(earlier) = &earlier {
         import = import.with_settings_of(earlier)?;
     }
     let mut dataset = read(&import, &test.paths)?;
+    let judge = test.judging.judge(earlier.as_ref(), &dataset.runs)?;
     dataset.copies.take_if(|_| judge.is_exact);
     let mut verdict = Verdict::of_runs(&name, judge.rate, dataset.runs.clone());
-    let baseline = import.baseline(dataset)?;
+    let mut baseline = import.baseline(dataset)?;
+    baseline.setup.extend(test.judging.setup(earlier.as_ref(), &baseline.runs));
     if verdict.signal == Signal::Red {
         verdict.notes.push("the baseline was not written".to_owned());
         return Ok(verdict);
@@ -103,17 +108,23 @@ pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
 
 pub(super) fn check(check: &Check, args: &Args) -> Result<Verdict, Error> {
     let test = &check.test;
-    let (judge, mut baseline) = (test.judging.judge()?, load_baseline(&test.baseline)?);
+    let mut baseline = load_baseline(&test.baseline)?;
     for run in &mut baseline.runs {
         run.metrics.retain(|metric| {
             !test.reading.ignore.iter().any(|column| is_named_by(metric.source(), column))
         });
     }
+    let judge = test.judging.against(Some(&baseline))?;
     let mut dataset = read(&test.reading.import(&test.fact, args)?.like(&baseline)?, &test.paths)?;
     let copies = dataset.copies.take().filter(|_| !judge.is_exact);
     let runs = dataset.into_runs()?;
     let gaps = design_gaps(&baseline.runs, &runs)?;
-    let mut verdict = judge.compare(&test_name(&test.baseline), &baseline, runs)?;
+    let with_gaps = |error| match gaps.first() {
+        Some(gap) => Error::Setup(format!("{error}\n  {gap}. {MISTAKEN_PARAMETER}")),
+        None => error,
+    };
+    let mut verdict =
+        judge.compare(&test_name(&test.baseline), &baseline, runs).map_err(with_gaps)?;
     if let Some(copies) = copies {
         // Under different seeds, equal runs can be the very fault. Without seeds they can fake one.
         let is_fault = verdict.reason > Reason::Changed
@@ -169,7 +180,7 @@ pub(super) fn design_gaps(approved: &[RunRecord], new: &[RunRecord]) -> Result<V
     require!(
         !known.is_disjoint(&met),
         "no new run has the parameters of an approved one: the baseline starts with {}, and the new runs with {}. \
-         If one of these is a seed or is measured, record the baseline again with --seed or --metric",
+         {MISTAKEN_PARAMETER}",
         show(before[0]),
         show(after[0])
     );

@@ -3,10 +3,8 @@
 use super::args::Merge;
 use super::files::{require_same_metrics, test_name};
 use crate::import::files_at;
-use crate::judge::{require_reached, require_sometimes};
-use crate::record::Baseline;
-use crate::record::Shard;
-use crate::{Error, Signal, Verdict};
+use crate::record::{Baseline, Shard};
+use crate::{Error, Reason, Verdict};
 
 pub(super) fn run(merge: &Merge) -> Result<Verdict, Error> {
     let mut paths = Vec::new();
@@ -18,19 +16,21 @@ pub(super) fn run(merge: &Merge) -> Result<Verdict, Error> {
             found.into_iter().filter(|file| file == path || test_name(file).contains(".shard-")),
         );
     }
-    let (judge, Shard { mut origin, runs, .. }) = (merge.judging.judge()?, Shard::merge(&paths)?);
+    let Shard { mut origin, runs, .. } = Shard::merge(&paths)?;
+    let baseline = merge.baseline.as_ref().map(Baseline::load).transpose()?;
+    let judge = merge.judging.against(baseline.as_ref())?;
     let name = origin.remove("test").unwrap_or_default();
-    let mut verdict = match merge.baseline.as_ref().map(Baseline::load).transpose()? {
+    let mut verdict = match baseline {
         None => judge.rank(&name, runs)?,
         Some(baseline) => {
-            let verdict = judge.compare(&name, &baseline, runs)?;
+            let verdict = judge.compare_whole(&name, &baseline, runs)?;
             require_same_metrics(&baseline, &verdict)?;
             verdict
         }
     };
-    if verdict.signal != Signal::Red {
-        require_reached(&verdict.runs)?;
-        require_sometimes(&mut verdict);
+    if origin.contains_key(Shard::CLAIMS) {
+        verdict.escalate(Reason::Unfinished);
+        verdict.notes.push("the test's relations and expectations were not judged; merge with `SIMWARDEN_SHARD=merge cargo test`".to_owned());
     }
     Ok(verdict)
 }

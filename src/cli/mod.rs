@@ -6,6 +6,7 @@ mod diff;
 mod drive;
 mod files;
 mod inspect;
+mod judging;
 mod merge;
 mod output;
 mod reports;

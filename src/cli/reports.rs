@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::args::{Args, Command, Reports, Summary};
 use super::files::test_name;
+use super::judging::Judging;
 use super::simulator::Template;
 use super::{ERROR, RED, output};
 use crate::error::require;
 use crate::record::Baseline;
 use crate::report::{Digest, Format, save};
 use crate::report::{Report, SuiteReport};
-use crate::{Error, Judge, Verdict};
+use crate::{Error, Verdict};
 
 /// The reports that a command asks for, and what they are made from.
 #[derive(Default)]
@@ -18,7 +19,7 @@ struct Request<'a> {
     files: Vec<(&'a Path, Format)>,
     baseline: Option<&'a PathBuf>,
     inputs: &'a [PathBuf],
-    judge: Judge,
+    judging: Option<&'a Judging>,
     program: &'a [String],
 }
 
@@ -48,8 +49,7 @@ impl<'a> Request<'a> {
             (csv, Format::Csv),
         ];
         let files = files.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)));
-        let judge = judging.and_then(|judging| judging.judge().ok()).unwrap_or_default();
-        Self { files: files.collect(), baseline, inputs, judge, program }
+        Self { files: files.collect(), baseline, inputs, judging, program }
     }
 }
 
@@ -83,7 +83,10 @@ pub(super) fn conclude(mut verdict: Verdict, is_strict: bool, args: &Args) -> Re
     let page = request.files.iter().find(|(_, format)| *format == Format::Html);
     let baseline = request.baseline.filter(|_| page.is_some()).map(Baseline::load);
     let template = Template(request.program.to_vec());
-    let mut report = Report { judge: request.judge.clone(), is_strict, ..Report::new(&verdict) };
+    let approved = baseline.as_ref().and_then(|baseline| baseline.as_ref().ok());
+    let judge =
+        request.judging.and_then(|judging| judging.against(approved).ok()).unwrap_or_default();
+    let mut report = Report { judge, is_strict, ..Report::new(&verdict) };
     match &baseline {
         Some(Ok(baseline)) => report.baseline = Some(baseline),
         Some(Err(error)) => report.left_out.push(format!("The approved runs: {error}")),

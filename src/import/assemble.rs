@@ -73,6 +73,9 @@ pub(super) fn assemble(mut parts: Vec<Part>, import: &Import) -> Result<Dataset,
     }
     dataset.copies = audit::find_copies(&dataset.runs, &marks).filter(|_| !import.trusts_runs);
     dataset.doubts.extend(audit::find_shared_seed(&dataset.runs, &marks));
+    dataset
+        .doubts
+        .extend(audit::find_lost_seed(&dataset.runs, &marks).filter(|_| !import.trusts_runs));
     Ok(dataset)
 }
 

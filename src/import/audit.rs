@@ -110,6 +110,19 @@ pub(super) fn find_shared_seed(runs: &[RunRecord], marks: &[(Place, u64)]) -> Op
     ))
 }
 
+/// A row without a seed, among rows that have one, is more likely a total than a run.
+pub(super) fn find_lost_seed(runs: &[RunRecord], marks: &[(Place, u64)]) -> Option<String> {
+    let differ = |&next: &usize| {
+        marks[next - 1].0.file == marks[next].0.file
+            && runs[next - 1].id.seed.is_some() != runs[next].id.seed.is_some()
+    };
+    let next = (1..runs.len()).find(differ)?;
+    Some(format!(
+        "{}: there is no seed here, and other runs have one; if this is a total, remove it, and if it is a run, say --trust-runs",
+        marks[next - usize::from(runs[next].id.seed.is_some())].0
+    ))
+}
+
 /// Small discrete models give the same run twice by chance, so only copies that chance cannot
 /// explain count: of a run that is very noisy or as noisy as most, of every run, or of all runs equally often.
 pub(super) fn find_copies(runs: &[RunRecord], marks: &[(Place, u64)]) -> Option<String> {

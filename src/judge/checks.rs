@@ -50,6 +50,23 @@ impl Verdict {
         verdict
     }
 
+    /// The same for all the runs of a test, made elsewhere, with what can be asked only of them all.
+    pub(super) fn of_finished_runs(
+        name: &str,
+        rate: f64,
+        runs: Vec<RunRecord>,
+    ) -> Result<Self, Error> {
+        if let Some(run) = RunRecord::first_doubled(&runs) {
+            return Err(Error::Setup(format!("the runs hold {run} twice")));
+        }
+        let mut verdict = Self::of_runs(name, rate, runs);
+        if verdict.signal != Signal::Red {
+            require_reached(&verdict.runs)?;
+            require_sometimes(&mut verdict);
+        }
+        Ok(verdict)
+    }
+
     /// Says how rare a failure a green could have missed.
     pub(crate) fn note_confidence(&mut self) {
         if self.signal == Signal::Green && self.runs.len() >= 5 {

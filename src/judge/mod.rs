@@ -4,6 +4,7 @@ mod behaviour;
 mod checks;
 mod coordinates;
 mod corners;
+mod coverage;
 mod effects;
 mod features;
 mod gaps;
@@ -25,7 +26,7 @@ pub(crate) use checks::{require_reached, require_sometimes};
 pub(crate) use corners::corners;
 pub(crate) use pairing::Pairing;
 pub use settings::{Judge, Tolerance};
-pub(crate) use table::metric_names;
+pub(crate) use table::{RUN_LENGTH, metric_names};
 pub use verdict::{
     Advice, Broken, Change, Claim, Condition, Count, Crash, Oddity, Reason, Region, Sensitivity,
     Shrunk, Signal, Suspect, Verdict,

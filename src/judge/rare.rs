@@ -20,11 +20,12 @@ pub(super) fn is_rare_change(judge: &Judge, all: &Pairing, differing: &Pairing) 
     }
     let rows = judge.rows(differing);
     let has_moved = |&pair: &usize| {
-        rows.iter().any(|row| {
-            row.windows().any(|window| {
-                is_substantial(&row.summary(pair, window), &row.summary(count + pair, window))
+        differing.before[pair].id.seed == differing.after[pair].id.seed
+            && rows.iter().any(|row| {
+                row.windows().any(|window| {
+                    is_substantial(&row.summary(pair, window), &row.summary(count + pair, window))
+                })
             })
-        })
     };
     let alike = all.before.windows(2).filter(|two| two[0].is_same_as(two[1])).count();
     // Where the stream has moved in such a model, one of two twins that differ is nearly always common.

@@ -61,8 +61,21 @@ impl Judge {
     }
 
     /// Compares runs with approved ones: pair by pair where seeds and parameters match, and as two
-    /// samples where they do not.
+    /// samples where they do not. If seeds match and some approved ones are absent, the verdict is
+    /// amber at best, since a run that crashes may leave nothing behind.
     pub fn compare(
+        &self,
+        name: &str,
+        baseline: &Baseline,
+        runs: Vec<RunRecord>,
+    ) -> Result<Verdict, Error> {
+        let mut verdict = self.compare_whole(name, baseline, runs)?;
+        verdict.note_absent(baseline);
+        Ok(verdict)
+    }
+
+    /// The same for runs of which none can have been lost.
+    pub(crate) fn compare_whole(
         &self,
         name: &str,
         baseline: &Baseline,
@@ -70,7 +83,7 @@ impl Judge {
     ) -> Result<Verdict, Error> {
         self.validate()?;
         self.require_tolerated_metrics(&baseline.runs)?;
-        let mut verdict = Verdict::of_runs(name, self.rate, runs);
+        let mut verdict = Verdict::of_finished_runs(name, self.rate, runs)?;
         let comparison = require_same_metrics(&baseline.runs, &verdict.runs).and_then(|()| {
             let pairing = Pairing::with(baseline, &verdict.runs);
             self.require_enough(&pairing, self.rate)?;
@@ -92,7 +105,7 @@ impl Judge {
     pub fn rank(&self, name: &str, runs: Vec<RunRecord>) -> Result<Verdict, Error> {
         let least = super::suspects::LEAST_RUNS;
         require!(runs.len() >= least, "ranking needs {least} runs, and there are {}", runs.len());
-        let mut verdict = Verdict::of_runs(name, self.rate, runs);
+        let mut verdict = Verdict::of_finished_runs(name, self.rate, runs)?;
         verdict.enter_suspects(self.suspects(None, &verdict.runs));
         verdict.escalate(Reason::Ranked);
         Ok(verdict)

@@ -194,17 +194,6 @@ impl Judge {
 }
 
 impl Verdict {
-    /// Says so if some runs lie outside the approved parameters, where nothing is known to be normal.
-    pub(crate) fn note_unapproved(&mut self, baseline: &Baseline) {
-        let range = ApprovedRange::of(&baseline.runs);
-        let mut outside = self.runs.iter().filter_map(|run| range.excess(&run.id.params));
-        if let Some((name, value)) = outside.next() {
-            let count = 1 + outside.count();
-            self.notes.push(format!("{count} runs lie outside the approved range, as with {name}={value}, and were compared with nothing"));
-            self.escalate(Reason::OutsideRange);
-        }
-    }
-
     pub(crate) fn enter_suspects(&mut self, suspects: Vec<Suspect>) {
         if let Some(oddest) =
             suspects.first().filter(|suspect| suspect.is_far && self.reason < Reason::OddRuns)

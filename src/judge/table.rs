@@ -7,7 +7,7 @@ use crate::capture::{Metric, Statistic, Summary, Window};
 use crate::record::RunRecord;
 
 /// The name under which the number of steps is compared.
-pub(super) const RUN_LENGTH: &str = "run length";
+pub(crate) const RUN_LENGTH: &str = "run length";
 
 /// Every metric that any of the runs has, in order of first appearance.
 pub(crate) fn metric_names<'a>(runs: impl Iterator<Item = &'a RunRecord>) -> Vec<Arc<str>> {

@@ -1,6 +1,6 @@
 //! Approved runs, and the file that holds them.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
@@ -62,9 +62,8 @@ impl Baseline {
                 format!("is corrupt: it should hold {stated} runs, and holds {found}"),
             ));
         }
-        let mut seen = HashSet::new();
-        match baseline.runs.iter().find(|&run| run.id.seed.is_some() && !seen.insert(&run.id)) {
-            Some(run) => Err(Error::file(path, format!("is corrupt: it holds {} twice", run.id))),
+        match RunRecord::first_doubled(&baseline.runs) {
+            Some(run) => Err(Error::file(path, format!("is corrupt: it holds {run} twice"))),
             None => Ok(baseline),
         }
     }

@@ -116,4 +116,10 @@ impl RunRecord {
         };
         self.steps == other.steps && covers(self, other) && covers(other, self)
     }
+
+    /// The first seeded run that has come before.
+    pub(crate) fn first_doubled(runs: &[Self]) -> Option<&RunId> {
+        let mut seen = std::collections::HashSet::new();
+        runs.iter().map(|run| &run.id).find(|&id| id.seed.is_some() && !seen.insert(id))
+    }
 }

@@ -24,6 +24,9 @@ pub(crate) struct Shard {
 }
 
 impl Shard {
+    /// The key in `origin` of how many relations and expectations the test has, if any.
+    pub(crate) const CLAIMS: &str = "number of relations and expectations";
+
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         #[derive(Serialize)]
         struct Stamped<'a> {

@@ -97,6 +97,10 @@ fn note_missing(mut finding: Finding, runs: &[RunRecord], metric: &str) -> Findi
         finding.signal = finding.signal.max(Signal::Amber);
         finding.evidence.push(format!("{lacking} runs had values that were missing or not finite"));
     }
+    let absent = means(runs, metric).iter().filter(|mean| mean.is_nan()).count();
+    if absent > 0 {
+        finding.evidence.push(format!("{absent} runs have no value of {metric}, and are left out"));
+    }
     finding
 }
 

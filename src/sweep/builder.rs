@@ -17,13 +17,13 @@ use crate::tester::{Driver, Tester};
 /// The points at which a model is run, in terms of your own parameter struct `P`.
 ///
 /// Each axis names a field of `P`, with dots for nested ones; the other fields keep the values
-/// given to [`new`](Self::new). `P` makes a round trip through serde, so a skipped field takes its
-/// `Default`. A run's seed depends on its own point alone, so adding points leaves the rest as they were.
+/// given to [`new`](Self::new). `P` makes a round trip through serde, and it is an error if that
+/// changes it, as by skipping a field. A run's seed depends on its own point alone, so adding points leaves the rest as they were.
 ///
 /// ```
 /// use simwarden::prelude::*;
 ///
-/// #[derive(serde::Serialize, serde::Deserialize)]
+/// #[derive(PartialEq, serde::Serialize, serde::Deserialize)]
 /// struct Params { birds: usize, radius: f64, wraps: bool }
 ///
 /// let sweep = Sweep::new(Params { birds: 40, radius: 10.0, wraps: true })
@@ -42,7 +42,7 @@ pub struct Sweep<P> {
     params: PhantomData<fn(P)>,
 }
 
-impl<P: Serialize + DeserializeOwned + 'static> Sweep<P> {
+impl<P: PartialEq + Serialize + DeserializeOwned + 'static> Sweep<P> {
     /// A sweep about these default parameters. Failures shrink towards them.
     pub fn new(defaults: P) -> Self {
         let mut sweep = Self {
@@ -54,7 +54,7 @@ impl<P: Serialize + DeserializeOwned + 'static> Sweep<P> {
             flaw: None,
             params: PhantomData,
         };
-        sweep.space.defaults = sweep.json(defaults);
+        sweep.space.defaults = sweep.point(defaults);
         sweep
     }
 
@@ -103,31 +103,51 @@ impl<P: Serialize + DeserializeOwned + 'static> Sweep<P> {
         self
     }
 
-    /// Runs exactly these points. They take the place of axes.
+    /// Runs exactly these points, and any listed before. They take the place of axes.
     pub fn list(mut self, points: impl IntoIterator<Item = P>) -> Self {
-        self.design = Design::List(points.into_iter().map(|point| self.json(point)).collect());
+        let mut points = Vec::from_iter(points.into_iter().map(|point| self.point(point)));
+        match &mut self.design {
+            Design::List(earlier) => earlier.append(&mut points),
+            other => *other = Design::List(points),
+        }
         self
     }
 
     /// Runs every combination of so many evenly spaced levels of each axis, and of all choices.
     pub fn grid(self, levels: usize) -> Self {
-        Self { design: Design::Grid(levels), ..self }
+        self.design(Design::Grid(levels))
     }
 
     /// Runs so many independent random points. Raising the number keeps the earlier ones.
     pub fn random(self, points: usize) -> Self {
-        Self { design: Design::Random(points), ..self }
+        self.design(Design::Random(points))
     }
 
     /// Runs a Latin hypercube: so many points, one in each equal slice of every axis.
     pub fn latin_hypercube(self, points: usize) -> Self {
-        Self { design: Design::LatinHypercube(points), ..self }
+        self.design(Design::LatinHypercube(points))
     }
 
     /// Runs so many points of a scrambled Sobol sequence, which fills the space evenly. Raising the
     /// number keeps the earlier ones. The default design is 256 of these.
     pub fn sobol(self, points: usize) -> Self {
-        Self { design: Design::Sobol(points), ..self }
+        self.design(Design::Sobol(points))
+    }
+
+    fn design(mut self, design: Design) -> Self {
+        if matches!(self.design, Design::List(_)) {
+            self.flaw
+                .get_or_insert("a sweep has either a list of points or another design".to_owned());
+        }
+        Self { design, ..self }
+    }
+
+    fn point(&mut self, point: P) -> Value {
+        let json = self.json(&point);
+        if P::deserialize(&json).is_ok_and(|again| again != point) {
+            self.flaw.get_or_insert(format!("the parameters lose something on their way through serde, such as a skipped field or a NaN; all that is kept is {json}"));
+        }
+        json
     }
 
     fn axis(mut self, name: &str, values: Values) -> Self {

@@ -54,6 +54,10 @@ impl Design {
             has_axes != matches!(self, Self::List(_)),
             "a sweep needs either axes, or a list of points"
         );
+        require!(
+            !matches!(self, Self::List(list) if list.is_empty()),
+            "the list of points is empty"
+        );
         validate(space)?;
         let axes = &space.axes;
         let mut points = Points {

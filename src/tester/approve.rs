@@ -62,10 +62,9 @@ impl Session {
         (baseline.setup, baseline.observations) = (self.settings.setup(), taught.observations);
         verdict.escalate(Reason::Recorded);
         let turn = is_update.then(|| Turn::take(&path, &self.invocation)).flatten();
-        if let Some(turn) = &turn
-            && let Some(other) = turn.earlier.as_ref().filter(|_| path.exists())
-        {
-            self.require_agreement(&baseline, other).inspect_err(|_| turn.forget())?;
+        if let Some(other) = turn.as_ref().and_then(Turn::earlier).filter(|_| path.exists()) {
+            self.require_agreement(&baseline, &other)
+                .inspect_err(|_| turn.into_iter().for_each(Turn::refuse))?;
             verdict
                 .notes
                 .push(format!("{} was left as {other} has just recorded it", path.display()));

@@ -52,8 +52,8 @@ impl<S> Monitor<S> {
     /// Samples an event-driven model on a grid: step `n` is the state at time `n * interval`.
     ///
     /// Call it before each event, with the event's time. The state is observed once for each point
-    /// of the grid that lies before that. With no event left, give infinity: the state is observed
-    /// once more, and the run is over. Returns whether the run should go on.
+    /// of the grid that lies before that. With no event left, give infinity: the state stands
+    /// for all the test's remaining steps. Returns whether the run should go on.
     ///
     /// # Panics
     ///
@@ -64,12 +64,14 @@ impl<S> Monitor<S> {
             "the interval of a time grid must be a positive number, not {interval}"
         );
         assert!(!next_event.is_nan(), "the time of the next event is NaN");
+        let would_never_end =
+            next_event == f64::INFINITY && self.watch().ledger.order.steps == u64::MAX;
         loop {
             let time = self.watch().ledger.findings.step as f64 * interval;
             if time >= next_event {
                 return self.watch().is_open();
             }
-            if !self.sample(time, state) || next_event == f64::INFINITY {
+            if !self.sample(time, state) || would_never_end {
                 return false;
             }
         }

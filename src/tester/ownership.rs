@@ -83,9 +83,14 @@ pub(super) fn exchange<C: Serialize + DeserializeOwned>(
     file.read_to_string(&mut text)?;
     let held = serde_json::from_str(&text).ok().filter(holds);
     if held.is_none() {
-        file.set_len(0)?;
-        file.rewind()?;
-        file.write_all(&serde_json::to_vec(own)?)?;
+        store(&mut file, own)?;
     }
     Ok((file, held))
+}
+
+/// Replaces the claim in a locked file.
+pub(super) fn store(file: &mut File, claim: &impl Serialize) -> std::io::Result<()> {
+    file.set_len(0)?;
+    file.rewind()?;
+    file.write_all(&serde_json::to_vec(claim)?)
 }

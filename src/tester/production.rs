@@ -10,7 +10,7 @@ use super::runner::Order;
 use super::session::Session;
 use super::watch::Watch;
 use crate::Error;
-use crate::check::CheckKind;
+use crate::check::{CheckKind, Demand, Tally};
 use crate::error::require;
 use crate::judge::{Reason, Signal, Verdict, require_reached};
 use crate::record::{Baseline, End, RunRecord};
@@ -23,13 +23,16 @@ impl<S: 'static> Tester<S> {
     /// The run is made on the calling thread and neither `steps` nor `until` ends it. Handlers hear of each
     /// violation as it happens. The baseline is read only if there are observations; a run as long
     /// as the approved ones is then also scored against them, and is amber if it lies far out.
+    /// What takes many runs is not judged: `sometimes`, relations and expectations.
     pub fn monitor(
         &self,
         run: impl Into<RunId>,
         driver: impl Driver<State = S>,
     ) -> Result<Verdict, Error> {
-        let mut session = self.session()?;
-        let has_observations = !session.settings.bounds.is_empty();
+        let has_observations = !self.settings.bounds.is_empty();
+        // A baseline has to agree with the test's steps, and nothing else here is bound by them.
+        let steps = if has_observations { self.settings.steps } else { u64::MAX };
+        let mut session = self.clone().steps(steps).session()?;
         let baseline = has_observations.then(|| session.adopt_baseline()).transpose()?;
         let order = Order { steps: u64::MAX, keeps_trace: true, ..session.order.clone() };
         session.tell_handlers(|handler| handler.start())?;
@@ -63,10 +66,20 @@ impl Session {
             return Ok(verdict);
         }
         require_reached(&verdict.runs)?;
+        require!(steps > 0, "the run showed nothing but its start");
+        let checks = &verdict.runs[0].checks;
+        let has_facts = checks.iter().any(Tally::is_strict);
         require!(
-            !verdict.runs[0].checks.is_empty(),
-            "there is nothing to monitor: add a fact or an observation"
+            has_facts || baseline.is_some(),
+            "there is nothing to monitor: add an observation, or a fact that must hold in every run"
         );
+        let is_unmet = |tally: &Tally| tally.demand == Demand::SomeRun && tally.violations > 0;
+        if self.settings.claims > 0 || checks.iter().any(is_unmet) {
+            verdict.notes.push(
+                "relations, expectations and `sometimes` take many runs, and were not judged"
+                    .to_owned(),
+            );
+        }
         let Some(baseline) = baseline else { return Ok(verdict) };
         let lengths = || baseline.runs.iter().map(|run| run.steps);
         if lengths().any(|length| length <= steps) && lengths().any(|length| length >= steps) {
@@ -74,8 +87,10 @@ impl Session {
             verdict.enter_suspects(suspects);
         } else {
             verdict.notes.push(format!(
-                "no approved run is like its {steps} steps in length, so those counts are not judged"
-            ));
+                "no approved run is like its {steps} steps in length, so those counts are not judged" ));
+            if !has_facts {
+                verdict.escalate(Reason::Unfinished);
+            }
         }
         Ok(verdict)
     }

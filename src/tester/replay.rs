@@ -5,7 +5,7 @@ use super::saved;
 use super::session::Session;
 use crate::Error;
 use crate::judge::{Look, Pairing, Reason, Signal, Verdict};
-use crate::record::RunRecord;
+use crate::record::{End, RunRecord};
 use crate::sim::{Params, RunId};
 
 impl Session {
@@ -110,9 +110,12 @@ impl Session {
         Ok(())
     }
 
-    /// Whether making a run again gives the same run. A run that hung is not risked twice.
+    /// Whether making a run again gives the same run. A run that hung is not risked twice, and one
+    /// that a handler failed cannot be told, since no handler hears of it again.
     fn replays(&self, run: &RunRecord) -> Result<bool, Error> {
-        if run.has_hung() {
+        if run.has_hung()
+            || matches!(&run.end, End::Failed(cause) if cause.starts_with("a handler"))
+        {
             return Ok(true);
         }
         let firsts = |run: &RunRecord| {

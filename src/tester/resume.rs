@@ -16,7 +16,9 @@ use crate::stats::describe::stride;
 /// A quicker run is not journalled, since making it again costs about as much as reading it back.
 const WORTH_KEEPING: Duration = Duration::from_micros(20);
 /// How many runs from elsewhere are made again, to see that they come from this model.
-const SPOT_CHECKS: usize = 4;
+pub(super) const SPOT_CHECKS: usize = 4;
+/// A journal may be old, so one of its runs in twenty is made again, up to this many.
+const MOST_SPOT_CHECKS: usize = 300;
 
 impl Session {
     /// Gets ready to make `planned` runs.
@@ -66,7 +68,11 @@ impl Session {
         match Journal::open(&self.invocation.scratch_file(&self.settings.name, extension), &origin)
         {
             Ok((journal, runs)) => {
-                if self.could_have_made(&runs)? {
+                if self.could_have_made(
+                    &runs,
+                    (runs.len() / 20).clamp(SPOT_CHECKS, MOST_SPOT_CHECKS),
+                )? {
+                    self.resumed = runs.len();
                     self.take_ahead(runs);
                 } else if journal.clear().is_err() {
                     return Ok(());
@@ -96,14 +102,11 @@ impl Session {
         ])
     }
 
-    /// Makes a few of the runs again, which shows up a changed input file or setting. A model that
+    /// Makes about `count` of the runs again, which shows up a changed input file or setting. A model that
     /// never gives the same run twice has to be taken on trust.
-    pub(super) fn could_have_made(&self, runs: &[RunRecord]) -> Result<bool, Error> {
-        let sample: Vec<&RunRecord> = runs
-            .iter()
-            .filter(|run| run.is_whole())
-            .step_by(stride(runs.len(), SPOT_CHECKS))
-            .collect();
+    pub(super) fn could_have_made(&self, runs: &[RunRecord], count: usize) -> Result<bool, Error> {
+        let sample: Vec<&RunRecord> =
+            runs.iter().filter(|run| run.is_whole()).step_by(stride(runs.len(), count)).collect();
         let make = || self.make_quietly(sample.iter().map(|run| run.id.clone()).collect());
         let again = make()?;
         if sample.iter().zip(&again).all(|(run, again)| run.is_same_as(again)) {

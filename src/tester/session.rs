@@ -61,6 +61,8 @@ pub(crate) struct Session {
     pub(super) learned: BTreeMap<String, serde_json::Value>,
     pub(super) journal: Option<Arc<Journal>>,
     pub(super) journal_trouble: Arc<OnceLock<String>>,
+    /// How many runs came from the journal.
+    pub(super) resumed: usize,
     pub(super) made: usize,
     pub(super) env: Env,
 }
@@ -113,6 +115,7 @@ impl Session {
             learned: BTreeMap::new(),
             journal: None,
             journal_trouble: Arc::default(),
+            resumed: 0,
             made: 0,
             settings,
             runner,
@@ -165,6 +168,9 @@ impl Session {
         let mut verdict = verdict?;
         if let Some(journal) = self.journal.take().filter(|_| !self.is_cut_short) {
             _ = journal.remove();
+        }
+        if self.resumed > 0 {
+            verdict.notes.push(format!("{} runs come from an interrupted test; if a file that the model reads has changed since, run this again", self.resumed));
         }
         if let Some(trouble) = self.journal_trouble.get().filter(|_| self.is_cut_short) {
             verdict.notes.push(format!("the finished runs could not be journalled: {trouble}"));

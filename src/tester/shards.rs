@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::resume::SPOT_CHECKS;
 use super::session::{Session, TRACED_RUNS};
 use crate::Error;
 use crate::error::require;
@@ -93,7 +94,7 @@ impl Session {
             merged.runs.len()
         );
         require!(
-            self.could_have_made(&merged.runs)?,
+            self.could_have_made(&merged.runs, SPOT_CHECKS)?,
             "the shards in {} hold runs that this model does not give",
             folder.display()
         );
@@ -131,6 +132,8 @@ impl Session {
             });
         let mut origin = self.origin();
         origin.insert("version of the code".to_owned(), format!("{hash:016x}"));
+        let claims = self.settings.claims;
+        origin.extend((claims > 0).then(|| (Shard::CLAIMS.to_owned(), claims.to_string())));
         origin
     }
 }

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::invocation::Invocation;
-use super::ownership::{exchange, modified};
+use super::ownership::{exchange, modified, store};
 use crate::sim::stable_hash;
 
 /// Who last recorded a baseline.
@@ -21,14 +21,21 @@ struct Recorder {
     process: SystemTime,
     /// The cargo that started it.
     parent: u32,
+    /// The tests that have disagreed with it, each with its program and process.
+    refused: Vec<(String, PathBuf, SystemTime)>,
 }
 
 impl Recorder {
     fn is_of_same_update(&self, own: &Self) -> bool {
         let is_other_test = (&self.program.0, &self.test) != (&own.program.0, &own.test);
+        // A shell that starts tests itself is the parent of many updates, and a second try tells them apart.
+        let is_second_try = self.refused.iter().any(|(test, program, process)| {
+            (test, program) == (&own.test, &own.program.0) && *process != own.process
+        });
         self.process == own.process
             || (self.parent == own.parent
                 && is_other_test
+                && !is_second_try
                 && modified(&self.program.0) == self.program.1)
     }
 }
@@ -36,8 +43,8 @@ impl Recorder {
 /// The right to write a baseline, for as long as this lasts.
 pub(super) struct Turn {
     lock: File,
-    /// The test that has recorded it already in this update.
-    pub earlier: Option<String>,
+    own: Recorder,
+    earlier: Option<Recorder>,
 }
 
 impl Turn {
@@ -55,15 +62,24 @@ impl Turn {
             parent: std::os::unix::process::parent_id(),
             #[cfg(not(unix))]
             parent: std::process::id(),
+            refused: Vec::new(),
         };
         let name = format!("{:016x}", stable_hash(baseline.as_os_str().as_encoded_bytes()));
         let path = invocation.scratch_file(&name, "turn");
         let (lock, earlier) = exchange(&path, &own, |held| held.is_of_same_update(&own)).ok()?;
-        Some(Self { lock, earlier: earlier.map(|earlier| earlier.test) })
+        Some(Self { lock, own, earlier })
     }
 
-    /// Lets the next update start afresh.
-    pub fn forget(&self) {
-        _ = self.lock.set_len(0);
+    /// The test that has recorded the baseline already in this update.
+    pub fn earlier(&self) -> Option<String> {
+        self.earlier.as_ref().map(|earlier| earlier.test.clone())
+    }
+
+    /// Notes that this test disagrees with the earlier one.
+    pub fn refuse(mut self) {
+        if let Some(mut earlier) = self.earlier {
+            earlier.refused.push((self.own.test, self.own.program.0, self.own.process));
+            _ = store(&mut self.lock, &earlier);
+        }
     }
 }

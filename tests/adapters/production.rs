@@ -1,7 +1,7 @@
 //! A test's checks on a run of a production binary.
 
 use simwarden::adapter::{Driver, pushed};
-use simwarden::handlers::{CheckKind, Collect};
+use simwarden::handlers::{CheckKind, Collect, JsonLines};
 use simwarden::observations::std_devs;
 use simwarden::prelude::*;
 use simwarden::{Error, Reason};
@@ -75,4 +75,43 @@ fn a_monitor_that_checks_nothing_is_an_error() {
     assert_error(tracked.monitor(7, noise(7, 5, (0, 0.0))), "nothing to monitor");
     let late = tester().fact(always("late", |_: &f64| true).at(Schedule::range(10..)));
     assert_error(late.monitor(7, noise(7, 5, (0, 0.0))), "`late` had nothing to check");
+}
+
+#[test]
+fn what_one_run_cannot_judge_is_never_said_to_hold() {
+    let steady = |steps| noise(7, steps, (0, 0.0));
+    let huge = || sometimes("huge", |x: &f64| *x > 1e9);
+    let alone = Tester::new(&fresh_name(), |seed| noise(seed, 20, (0, 0.0))).fact(huge());
+    assert_error(alone.monitor(7, steady(5)), "nothing to monitor");
+    assert_says(facts_alone().fact(huge()).monitor(7, steady(5)).unwrap(), "were not judged");
+    assert_error(facts_alone().monitor(7, steady(0)), "nothing but its start");
+
+    let home = Home::new();
+    let observing = Tester::new(&fresh_name(), |seed| noise(seed, 20, (0, 0.0)))
+        .track(value("x", |x: &f64| *x))
+        .observe(std_devs("x", 6.0))
+        .baseline(home.baseline());
+    assert_eq!(observing.record().unwrap().reason, Reason::Recorded);
+    assert_eq!(observing.monitor(7, steady(200)).unwrap().reason, Reason::Unfinished);
+}
+
+#[test]
+fn a_schedule_may_reach_past_the_steps_of_the_test() {
+    let late = always("late", |_: &f64| false).at(Schedule::steps([300]));
+    let verdict = facts_alone().fact(late).monitor(7, noise(7, 500, (0, 0.0))).unwrap();
+    assert_eq!(verdict.broken[0].first.step, 300);
+}
+
+#[test]
+fn one_file_keeps_the_violations_of_every_monitored_run() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("violations.jsonl");
+    std::fs::write(&path, "stale\n").unwrap();
+    let tester = facts_alone().handler(JsonLines::new(&path));
+    for seed in [1, 2] {
+        assert_eq!(tester.monitor(seed, noise(seed, 5, (5, 99.0))).unwrap().signal, Signal::Red);
+    }
+    let seed = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["seed"].clone();
+    let text = std::fs::read_to_string(path).unwrap();
+    assert_eq!(Vec::from_iter(text.lines().map(seed)), [1, 2]);
 }

@@ -111,7 +111,7 @@ fn an_engine_gets_baselines_relations_and_replay() {
 
 #[test]
 fn a_failure_in_an_engine_is_shrunk() {
-    #[derive(Serialize, Deserialize)]
+    #[derive(PartialEq, Serialize, Deserialize)]
     struct Params {
         size: u32,
     }
@@ -219,7 +219,13 @@ fn events_are_sampled_on_a_grid_of_model_time() {
         }
         Ok(())
     };
-    assert_eq!(history(counting(events), 0, |n| *n), (End::Over, vec![1, 3, 4, 4, 4, 5]));
+    assert_eq!(
+        history(counting(events).steps(7), 0, |n| *n),
+        (End::Completed, vec![1, 3, 4, 4, 4, 5, 5, 5])
+    );
     let verdict = counting(events).fact(always("few", |n: &u32| *n < 4)).run().unwrap();
     assert_eq!((verdict.broken[0].first.step, verdict.broken[0].first.time), (2, Some(1.0)));
+    // A monitored run has no last step to go on to.
+    let monitored = counting(events).fact(always("any", |_: &u32| true)).monitor(0, pushed(events));
+    assert_eq!(monitored.unwrap().runs[0].steps, 5);
 }

@@ -149,3 +149,46 @@ fn points_that_one_side_lacks_are_not_green() {
     desk.write("new.csv", sweep(7..9, 0));
     desk.expect(CHECK, 2, &["size=1", "size=7"]);
 }
+
+#[test]
+fn runs_that_left_no_rows_are_not_green() {
+    let desk = recorded("seed");
+    desk.write("new.csv", walks("seed", 0..29, "a", 0.0));
+    desk.expect(&format!("{CHECK} --strict"), 1, &["AMBER", "1 of 30 approved runs", "seed 29"]);
+}
+
+#[test]
+fn a_row_of_totals_is_no_run() {
+    let desk = Desk::new();
+    let rows = String::from_iter((1..=20).map(|seed| format!("{seed},{}\n", seed * seed)));
+    for (total, phrase) in [(",2870", "no seed here"), ("Total,2870", "Total")] {
+        desk.write("old.csv", format!("seed,x\n{rows}{total}\n"));
+        desk.expect("record old.csv --baseline b.json", 2, &["line 22", phrase]);
+    }
+}
+
+#[test]
+fn the_flags_of_judging_are_remembered() {
+    let desk = recorded("seed");
+    desk.expect("record old.csv --baseline b.json --overwrite --tolerance X=1 --rate 0.01", 0, &[]);
+    desk.write("new.csv", walks("seed", 0..30, "a", 0.01));
+    desk.expect(CHECK, 0, &["GREEN"]);
+    assert_eq!(desk.json(CHECK)["rate"], 0.01);
+    desk.expect(&format!("{CHECK} --tolerance x=0"), 1, &["RED"]);
+    desk.expect(&format!("{CHECK} --tolerance y=1"), 2, &["`y`, which is no metric"]);
+    desk.expect(&format!("{CHECK} --ignore x"), 0, &["identical"]);
+    desk.expect("record new.csv --baseline b.json --overwrite", 0, &[]);
+    desk.expect("check old.csv --baseline b.json", 0, &["GREEN"]);
+
+    desk.write("old.csv", walks("seed", 0..1, "a", 0.0));
+    desk.expect("record old.csv --baseline one.json --deterministic", 0, &[]);
+    desk.expect("check old.csv --baseline one.json", 0, &["identical"]);
+}
+
+#[test]
+fn diff_sees_through_letter_case() {
+    let desk = recorded("seed");
+    desk.write("new.csv", walks("seed", 0..30, "a", 1.0).replacen(",x,", ",X,", 1));
+    desk.expect("record new.csv --baseline c.json", 0, &[]);
+    desk.expect("diff b.json c.json", 1, &["x mean"]);
+}

@@ -160,3 +160,11 @@ fn shards_are_judged_together() {
         &["shard 2 of 2 is missing"],
     );
 }
+
+#[test]
+fn a_tolerance_given_to_record_holds_for_check() {
+    let desk = Desk::new();
+    desk.write("model.sh", MODEL);
+    desk.expect(&RECORD.replace("--runs", "--tolerance X=1e6 --runs"), 0, &["approved 24 runs"]);
+    desk.expect("check --baseline b.json -- sh model.sh {seed} 1", 0, &["same behaviour"]);
+}

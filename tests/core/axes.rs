@@ -6,7 +6,7 @@ use simwarden::{Expectation, Relation};
 
 use crate::support::*;
 
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 struct Params {
     key: u64,
     offset: i64,
@@ -85,4 +85,35 @@ fn claims_take_account_of_the_point() {
 
     let fixed = Relation::model("fixed", |seed| build(&Params::default(), seed)).larger("x");
     assert_error(tester(1.0).relation(fixed).run(), "would not get the sweep's parameters");
+}
+
+#[test]
+fn no_listed_point_is_dropped() {
+    let at = |key| [Params { key, ..Params::default() }];
+    let checked = |tester: Tester<Model>| {
+        tester.fact(never("key 1", |toy: &Model| toy.state.0.key == 1)).run()
+    };
+    assert_eq!(checked(swept(|sweep| sweep.list(at(1)).list(at(2)))).unwrap().signal, Signal::Red);
+    let replaced = swept(|sweep| sweep.real("bias", 0.0..=1.0).list(at(1)).sobol(16));
+    assert_error(checked(replaced), "either a list of points or another design");
+    assert_error(checked(swept(|sweep| sweep.list([]))), "the list of points is empty");
+}
+
+#[test]
+fn a_field_that_serde_would_lose_is_refused() {
+    #[derive(PartialEq, Serialize, Deserialize)]
+    struct Partly {
+        shown: f32,
+        #[serde(skip)]
+        hidden: u32,
+    }
+    let partly = |hidden| Partly { shown: 0.1, hidden };
+    let run = |sweep| {
+        let tester =
+            Tester::sweep(&fresh_name(), sweep, |_: &Partly, seed| build(&Params::default(), seed));
+        tester.steps(1).fact(always("any", |_: &Model| true)).run()
+    };
+    assert_eq!(run(Sweep::new(partly(0)).list([partly(0)])).unwrap().signal, Signal::Green);
+    assert_error(run(Sweep::new(partly(0)).list([partly(9)])), "skipped field");
+    assert_error(run(Sweep::new(partly(7)).real("shown", 0.0..=1.0)), "skipped field");
 }

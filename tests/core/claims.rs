@@ -85,7 +85,7 @@ fn another_implementation_of_another_type_can_be_compared() {
 
 #[test]
 fn parameters_change_at_each_point_of_a_sweep() {
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(PartialEq, serde::Serialize, serde::Deserialize)]
     struct Params {
         drift: f64,
     }

@@ -124,14 +124,39 @@ fn eventually_breaks_in_a_run_that_ends_before_its_first_check() {
 
 #[test]
 fn after_a_warm_up_an_agent_has_its_time_from_the_first_check() {
-    let signal = |age: u64| {
+    let signal = |age: u64, warm_up: u64| {
         let cells = agents(|toy: &Toy<Vec<(u64, u64)>>| &toy.state).id(|cell| cell.0);
         let matures = cells.all(eventually("matures", 3, move |cell: &(u64, u64)| cell.1 >= age));
         let grow = |toy: &mut Toy<Vec<(u64, u64)>>| {
             toy.state.iter_mut().for_each(|cell| cell.1 += 1);
             toy.state.push((toy.step, 0));
         };
-        toy(vec![], grow).steps(20).fact(matures.at(Schedule::range(10..))).run().unwrap().signal
+        toy(vec![], grow)
+            .steps(20)
+            .fact(matures.at(Schedule::range(warm_up..)))
+            .run()
+            .unwrap()
+            .signal
     };
-    assert_eq!([signal(3), signal(4)], [Signal::Green, Signal::Red]);
+    assert_eq!([signal(3, 10), signal(4, 10)], [Signal::Green, Signal::Red]);
+    // The youngest at step 19 has not had its time when the run ends.
+    assert_eq!(signal(3, 19), Signal::Green);
+}
+
+#[test]
+fn an_agent_of_a_closed_population_has_had_its_time_whenever_checks_begin() {
+    let cells = agents(|toy: &Toy<Vec<u64>>| &toy.state);
+    let ripens = cells.all(eventually("ripens", 5, |&cell: &u64| cell == 0));
+    let verdict = toy(vec![0, 1], |_| ()).fact(ripens.at(Schedule::range(8..))).run().unwrap();
+    assert_eq!(verdict.broken[0].first.agent, Some(1));
+}
+
+#[test]
+fn a_deadline_that_the_schedule_skips_is_named_as_a_cause() {
+    let observed = |from: u64| {
+        let reached = eventually("reached", 6, move |toy: &Counter| toy.step >= from);
+        violation(reached.at(Schedule::every(4))).unwrap().observed
+    };
+    assert!(observed(5).contains("its schedule skips"));
+    assert_eq!(observed(9), "false so far");
 }

@@ -18,7 +18,7 @@ use crate::support::*;
 #[test]
 #[ignore = "the other tests here run it as a process of its own"]
 fn victim() {
-    #[derive(serde::Serialize, serde::Deserialize)]
+    #[derive(PartialEq, serde::Serialize, serde::Deserialize)]
     struct Params {
         point: i64,
     }

@@ -10,7 +10,7 @@ use simwarden::{Reason, Violation};
 
 use crate::support::*;
 
-#[derive(serde::Serialize, serde::Deserialize)]
+#[derive(PartialEq, serde::Serialize, serde::Deserialize)]
 struct Params {
     drift: f64,
 }

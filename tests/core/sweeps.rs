@@ -14,7 +14,7 @@ enum Kind {
     Wasp,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Params {
     a: f64,
     b: f64,

@@ -78,3 +78,19 @@ fn more_runs_decide_the_claims_again_and_make_no_green_of_a_ranking() {
     let ranked = noise().track(x()).without_baseline().review().unwrap();
     assert_eq!(ranked.more(60).unwrap().signal, Signal::Amber);
 }
+
+#[test]
+fn a_judge_holds_finished_runs_to_what_a_tester_would() {
+    let tracked = || {
+        toy(0.0, |toy| toy.state = toy.stream.normal())
+            .track(value("x", |toy: &Toy<f64>| toy.state))
+    };
+    let baseline = simwarden::record::Baseline::new(tracked().make_runs().unwrap());
+    let judged = |tester: Tester<Toy<f64>>| {
+        simwarden::Judge::new().compare("test", &baseline, tester.make_runs().unwrap())
+    };
+    let unmet = tracked().fact(sometimes("huge", |toy: &Toy<f64>| toy.state > 1e9));
+    assert_eq!(judged(unmet).unwrap().signal, Signal::Red);
+    let late = always("late", |_: &Toy<f64>| false).at(Schedule::range(8..));
+    assert_error(judged(tracked().until(|toy| toy.step == 3).fact(late)), "had nothing to check");
+}

@@ -116,7 +116,7 @@ fn a_late_failure_is_drawn_and_played_beside_a_healthy_run() {
     assert_ne!(data["scene"]["reference"]["run"]["seed"].as_u64().unwrap(), seed);
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Market {
     density: f64,
     radius: f64,

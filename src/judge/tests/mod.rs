@@ -1,6 +1,7 @@
 //! The judges, on synthetic runs whose truth is known.
 
 mod behaviour;
+mod coverage;
 mod effects;
 mod normal;
 mod parameters;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::runs::{Flags, Shown};
 use super::{note_cut, thinned};
 use crate::capture::{Metric, Statistic, Summary, Window};
-use crate::judge::{Pairing, metric_names};
+use crate::judge::{Pairing, RUN_LENGTH, metric_names};
 use crate::record::RunRecord;
 use crate::report::Report;
 use crate::report::escape::brief;
@@ -17,7 +17,6 @@ use crate::report::numbers::Scale;
 const MOST_METRICS: usize = 60;
 /// Runs in each distribution.
 const MOST_VALUES: usize = 500;
-const RUN_LENGTH: &str = "run length";
 
 #[derive(Serialize)]
 pub(super) struct Plot {

@@ -99,6 +99,11 @@ impl Summary {
         self
     }
 
+    /// Given one category's summary, that of another which did not come up in the same run.
+    pub(crate) fn of_absent_kin(&self) -> Self {
+        Self(self.0.map(|value| if value.is_nan() { value } else { 0.0 }))
+    }
+
     /// A single exact number, such as the length of a run, as a mean.
     pub(crate) fn of_count(count: u64) -> Self {
         let mut summary = Self::EMPTY;

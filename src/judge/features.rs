@@ -30,13 +30,17 @@ pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> V
     let mut features: Vec<Feature> = Vec::new();
     for (index, row) in rows.iter().enumerate() {
         let first_of_row = features.len();
-        let mut variation = 0.0;
+        let (mut variation, mut one_value) = (0.0, 0.0);
         for window in row.windows() {
             let statistics =
                 if window == Window::WHOLE { &Statistic::ALL[..] } else { &[Statistic::Mean] };
             let columns = columns(row, window, statistics);
             if window == Window::WHOLE {
                 variation = range(&columns, reference_count);
+                one_value = share_of_one(&columns, reference_count);
+            } else if row.is_category && variation > 0.0 {
+                // A window may be a single step, where a category that is known to come up makes this much.
+                variation = variation.max(one_value);
             }
             let sample: Vec<Summary> = (0..reference_count)
                 .step_by(stride(reference_count, 100))
@@ -92,6 +96,13 @@ fn range(columns: &[Vec<f64>], reference_count: usize) -> f64 {
     let (low, high) =
         all.fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
     (high - low).clamp(0.0, f64::MAX)
+}
+
+/// For a category, the share that one value makes of a step's values.
+fn share_of_one(columns: &[Vec<f64>], reference_count: usize) -> f64 {
+    let [shares, counts] = [Statistic::Mean, Statistic::Count].map(|each| &columns[each as usize]);
+    let runs = (0..reference_count).step_by(stride(reference_count, 1000));
+    mean_of_present(runs.map(|run| shares[run] / counts[run]))
 }
 
 fn is_constant(values: &[f64]) -> bool {

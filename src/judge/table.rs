@@ -45,6 +45,8 @@ pub(super) struct Row<'a> {
     pub name: Arc<str>,
     pub is_category: bool,
     cells: Cells<'a>,
+    /// For a category that some runs lack, another of the same source in each run.
+    kin: Option<Arc<[Option<&'a Metric>]>>,
 }
 
 enum Cells<'a> {
@@ -63,15 +65,19 @@ pub(super) fn rows<'a>(runs: &[&'a RunRecord], ignored: &[String]) -> Vec<Row<'a
             cells[index][position] = Some(metric);
         }
     }
-    let metrics = names.list.into_iter().zip(cells).map(|(name, cells)| Row {
-        name,
-        is_category: cells.iter().flatten().next().is_some_and(|metric| metric.is_category()),
-        cells: Cells::Metrics(cells),
+    let mut kin_by_source: HashMap<&str, Arc<[_]>> = HashMap::new();
+    let metrics = names.list.into_iter().zip(cells).map(|(name, cells)| {
+        let category = cells.iter().flatten().next().filter(|metric| metric.is_category());
+        let kin = category.filter(|_| cells.iter().any(Option::is_none)).map(|&metric| {
+            let find = || runs.iter().map(|run| run.category_of(metric.source())).collect();
+            kin_by_source.entry(metric.source()).or_insert_with(find).clone()
+        });
+        Row { name, is_category: category.is_some(), cells: Cells::Metrics(cells), kin }
     });
     let lengths = Cells::Lengths(runs.iter().map(|run| run.steps).collect());
     metrics
         .filter(|row| !ignored.iter().any(|name| **name == *row.name))
-        .chain([Row { name: RUN_LENGTH.into(), is_category: false, cells: lengths }])
+        .chain([Row { name: RUN_LENGTH.into(), is_category: false, cells: lengths, kin: None }])
         .collect()
 }
 
@@ -91,9 +97,13 @@ impl Row<'_> {
     #[inline]
     pub fn summary(&self, position: usize, window: Window) -> Summary {
         match &self.cells {
-            Cells::Metrics(cells) => {
-                cells[position].map_or(Summary::EMPTY, |metric| *metric.summary(window))
-            }
+            Cells::Metrics(cells) => match cells[position] {
+                Some(metric) => *metric.summary(window),
+                None => match self.kin.as_ref().and_then(|kin| kin[position]) {
+                    Some(kin) => kin.summary(window).of_absent_kin(),
+                    None => Summary::EMPTY,
+                },
+            },
             Cells::Lengths(steps) => Summary::of_count(steps[position]),
         }
     }

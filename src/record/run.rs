@@ -58,9 +58,23 @@ impl RunRecord {
         self.metrics.get(place).filter(|metric| &*metric.name == name).or_else(|| self.metric(name))
     }
 
-    /// One statistic of a metric over the whole run.
+    /// One statistic of a metric over the whole run. A category that did not come up has a share of
+    /// 0, so long as others did.
     pub fn get(&self, metric: &str, statistic: Statistic) -> Option<f64> {
-        self.metric(metric).map_or(&Summary::EMPTY, |own| own.summary(Window::WHOLE)).get(statistic)
+        self.summary(metric, Window::WHOLE).get(statistic)
+    }
+
+    pub(crate) fn summary(&self, metric: &str, window: Window) -> Summary {
+        if let Some(own) = self.metric(metric) {
+            return *own.summary(window);
+        }
+        let kin = metric.split_once('=').and_then(|(source, _)| self.category_of(source));
+        kin.map_or(Summary::EMPTY, |kin| kin.summary(window).of_absent_kin())
+    }
+
+    /// Any category of a tracker or field.
+    pub(crate) fn category_of(&self, source: &str) -> Option<&Metric> {
+        self.metrics.iter().find(|metric| metric.is_category() && metric.source() == source)
     }
 
     /// Whether the run crashed or broke a fact that must hold in every run.

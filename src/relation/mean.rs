@@ -13,20 +13,7 @@ use crate::stats::{Alternative, binomial};
 
 /// Each run's whole-run mean of a metric, or share of a category. NaN where a run has none.
 pub(super) fn means(runs: &[RunRecord], metric: &str) -> Vec<f64> {
-    // A category that did not come up has a share of 0, so long as others did.
-    let siblings = metric.split_once('=').map(|(source, _)| source);
-    let has_siblings = |run: &RunRecord| {
-        siblings.is_some_and(|source| {
-            run.metrics
-                .iter()
-                .any(|other| other.is_category() && Metric::comes_from(&other.name, source))
-        })
-    };
-    let of_run = |run: &RunRecord| {
-        run.get(metric, Statistic::Mean)
-            .unwrap_or_else(|| if has_siblings(run) { 0.0 } else { f64::NAN })
-    };
-    runs.iter().map(of_run).collect()
+    runs.iter().map(|run| run.get(metric, Statistic::Mean).unwrap_or(f64::NAN)).collect()
 }
 
 pub(super) fn require_metric(

@@ -13,7 +13,7 @@ fn approved_seeds_that_are_absent_are_amber() {
         let verdict = verdict(new);
         assert_eq!(verdict.reason, Reason::Unfinished);
         let note = format!("{absent} of 40 approved runs have no new twin, such as seed 0");
-        assert!(verdict.notes[0].starts_with(&note), "{verdict}");
+        assert!(verdict.notes.iter().any(|each| each.starts_with(&note)), "{verdict}");
     }
     // These are other seeds, of which a few happen to be approved ones.
     assert_eq!(verdict(&all[21..61]).reason, Reason::SameBehaviour);

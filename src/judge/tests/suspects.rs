@@ -193,3 +193,23 @@ fn in_a_sweep_a_run_is_set_against_what_is_expected_at_its_own_point() {
         assert_near(suspect.oddities[0].expected, 108.0, 0.1);
     }
 }
+
+#[test]
+fn a_known_category_at_a_new_step_is_far_out_only_if_many_take_it() {
+    // Of `size` agents, `taking` have the rare label at one step.
+    let made = |seed: usize, size: usize, taking: usize, at: usize| {
+        let label = move |step, agent| if step == at && agent < taking { "rare" } else { "usual" };
+        record(
+            seed,
+            tracked("x", (0..17).map(|step| (0..size).map(move |agent| label(step, agent)))),
+        )
+    };
+    let is_far = |size: usize, taking: usize| {
+        let approved =
+            (0..60).map(|seed| made(seed, size, usize::from(seed % 3 == 0), 2 + seed % 14));
+        let baseline = Baseline::new(approved.collect());
+        let suspects = Judge::new().suspects(Some(&baseline), &[made(99, size, taking, 1)]);
+        suspects.iter().any(|suspect| suspect.is_far)
+    };
+    assert_eq!([is_far(1, 1), is_far(100, 1), is_far(100, 50)], [false, false, true]);
+}

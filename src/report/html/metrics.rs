@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::runs::{Flags, Shown};
 use super::{note_cut, thinned};
-use crate::capture::{Metric, Statistic, Summary, Window};
+use crate::capture::{Metric, Statistic, Window};
 use crate::judge::{Pairing, RUN_LENGTH, metric_names};
 use crate::record::RunRecord;
 use crate::report::Report;
@@ -64,10 +64,9 @@ pub(super) fn reading(
     statistic: Statistic,
     window: Window,
 ) -> Option<f64> {
-    match run.metric(metric) {
-        Some(own) => own.summary(window).get(statistic),
-        None if metric == RUN_LENGTH => Some(run.steps as f64),
-        None => Summary::EMPTY.get(statistic),
+    match metric == RUN_LENGTH && run.metric(metric).is_none() {
+        true => Some(run.steps as f64),
+        false => run.summary(metric, window).get(statistic),
     }
 }
 

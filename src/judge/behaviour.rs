@@ -202,8 +202,10 @@ impl Judge {
         for (index, row) in rows.iter().enumerate() {
             for window in row.windows() {
                 let summaries = row.summaries(window);
+                // A fault must not widen its own tolerance. A share is bounded, and may be new.
+                let yardstick = if row.is_category { &summaries } else { &summaries[..split] };
                 for statistic in Statistic::ALL {
-                    let slack = self.slack(row, statistic, &summaries);
+                    let slack = self.slack(row, statistic, yardstick);
                     let key = Key { row: index, window, statistic, is_scatter: false };
                     match pairing.is_paired {
                         true => evidence.add_pairs(key, &summaries, slack),

@@ -2,6 +2,7 @@
 
 use super::Judge;
 use super::neighbours::Scales;
+use super::sporadic::sporadic_counts;
 use super::table::{Row, mean_of_present};
 use crate::capture::{Statistic, Summary, Window};
 use crate::stats::describe::stride;
@@ -28,6 +29,7 @@ pub(super) struct Feature {
 /// tails set the threshold for all.
 pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> Vec<Feature> {
     let mut features: Vec<Feature> = Vec::new();
+    let sporadic = sporadic_counts(rows, reference_count);
     for (index, row) in rows.iter().enumerate() {
         let first_of_row = features.len();
         let (mut variation, mut one_value) = (0.0, 0.0);
@@ -47,6 +49,10 @@ pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> V
                 .map(|run| row.summary(run, window))
                 .collect();
             for (&statistic, values) in statistics.iter().zip(columns) {
+                // Too few runs have such a key to say what is normal for it, beyond how much of it there is.
+                if sporadic[index].is_some() && statistic != Statistic::Count {
+                    continue;
+                }
                 let is_repeat = |known: &Feature| {
                     known.values.iter().zip(&values).all(|(a, b)| a.to_bits() == b.to_bits())
                 };
@@ -57,7 +63,11 @@ pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> V
                     mean_of_present(sample.iter().map(|summary| summary.resolution(statistic)));
                 let tolerated = judge.slack(row, statistic, &sample);
                 let fallback_scale =
-                    if statistic.has_units() || row.is_category { variation / 4.0 } else { 0.0 };
+                    sporadic[index].unwrap_or(if statistic.has_units() || row.is_category {
+                        variation / 4.0
+                    } else {
+                        0.0
+                    });
                 features.push(Feature {
                     row: index,
                     window,

@@ -30,21 +30,21 @@ impl<'a> Gaps<'a> {
         Self { features, approved, total, known: HashMap::new() }
     }
 
-    /// Whether a run lies beyond a gap on one term. With few runs, nothing speaks against it.
+    /// Whether a run lies beyond a gap on one term. With few runs, it need only pass the approved ones.
     pub fn sets_apart(&mut self, index: usize, term: &Term, run: usize) -> bool {
         let (features, approved, total) = (self.features, self.approved, self.total);
-        if total - approved < LEAST_RUNS {
-            return true;
-        }
         let offset = |run| term.value(features, run) - term.law.centre;
         let side = offset(run).signum();
         let threshold = self.known.entry((index, side > 0.0)).or_insert_with(|| {
+            let furthest_approved = (0..approved).map(|run| side * offset(run)).fold(0.0, f64::max);
+            if total - approved < LEAST_RUNS {
+                return furthest_approved.next_up();
+            }
             let mut distances: Vec<f64> = (0..total)
                 .map(|run| side * offset(run))
                 .filter(|&distance| distance > 0.0)
                 .collect();
             distances.sort_unstable_by(|a, b| b.total_cmp(a));
-            let furthest_approved = (0..approved).map(|run| side * offset(run)).fold(0.0, f64::max);
             let beyond = distances.partition_point(|&distance| distance > furthest_approved);
             gap(&distances, if approved == 0 { beyond.min(total / 20) } else { beyond })
         });
@@ -166,8 +166,9 @@ mod tests {
     }
 
     #[test]
-    fn it_takes_a_hundred_new_runs_to_clear_one() {
+    fn it_takes_a_hundred_new_runs_or_an_approved_one_as_far_out_to_clear_one() {
         assert_eq!(stand_apart(&tails(60), 98, &[12.0]), [true]);
+        assert_eq!(stand_apart(&[tails(60), vec![12.0]].concat(), 98, &[12.0]), [false]);
         assert_eq!(stand_apart(&tails(60), 98, &[12.0, -12.0]), [false; 2]);
     }
 

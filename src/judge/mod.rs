@@ -14,6 +14,7 @@ mod pairing;
 mod rare;
 mod relations;
 mod settings;
+mod sporadic;
 mod suspects;
 mod table;
 #[cfg(test)]

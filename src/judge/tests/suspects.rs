@@ -213,3 +213,37 @@ fn a_known_category_at_a_new_step_is_far_out_only_if_many_take_it() {
     };
     assert_eq!([is_far(1, 1), is_far(100, 1), is_far(100, 50)], [false, false, true]);
 }
+
+#[test]
+fn a_new_key_is_no_news_among_several_rare_ones_unless_there_is_much_of_it() {
+    fn is_far<I: Infolet>(
+        key: fn(String) -> I,
+        rare_keys: usize,
+        runs_each: usize,
+        new: usize,
+    ) -> bool {
+        let made = |seed: usize, label: &str, count: usize| {
+            let labels =
+                (0..500).map(|agent| key(if agent < count { label } else { "usual" }.to_owned()));
+            let mut metrics = tracked("x", [labels]);
+            metrics.retain(|metric| !metric.name.ends_with("usual"));
+            metrics.extend(series("noise", normals(seed as u64, 5)));
+            record(seed, metrics)
+        };
+        let approved = (0..60).map(|seed| {
+            made(
+                seed,
+                &format!("rare {}", seed / runs_each),
+                usize::from(seed < rare_keys * runs_each),
+            )
+        });
+        let baseline = Baseline::new(approved.collect());
+        let suspects = Judge::new().suspects(Some(&baseline), &[made(99, "new", new)]);
+        suspects.iter().any(|suspect| suspect.is_far)
+    }
+    let cases = [(2, 15, 1), (2, 15, 400), (1, 15, 1), (2, 16, 1)];
+    let labels = cases.map(|(keys, runs, new)| is_far(|label| label, keys, runs, new));
+    let entry = |label| std::collections::BTreeMap::from([(label, 1)]);
+    let keys = cases.map(|(keys, runs, new)| is_far(entry, keys, runs, new));
+    assert_eq!([labels, keys], [[false, true, true, true]; 2]);
+}

@@ -110,3 +110,10 @@ fn identical_twins_count_towards_the_mean_that_is_tolerated() {
     assert_eq!([5.0, -5.0].map(reason), [Reason::SameBehaviour; 2]);
     assert_eq!([30.0, -30.0].map(reason), [Reason::Changed; 2]);
 }
+
+#[test]
+fn a_relative_tolerance_is_a_share_of_the_approved_size() {
+    let before = runs(0, shares(60).map(|share| 1.0 + share));
+    let after = runs(0, shares(60).map(|share| if share < 0.99 { 2.0 + share } else { 1e9 }));
+    assert_eq!(reason(Tolerance::Relative(0.03), &before, &after), Reason::Changed);
+}

@@ -118,7 +118,7 @@ pub(super) fn mean(
     let mut findings = Vec::new();
     for &stage in &stages {
         let runs = arm.first(stage)?;
-        let sample = Sample::new(values(runs, metric)?);
+        let sample = Sample::of_outcomes(values(runs, metric)?);
         let miss = rates.miss / stages.len() as f64;
         let parts = corners(&pairs(runs, runs));
         let alarm = rates.alarm / if parts.is_empty() { 1.0 } else { 2.0 };
@@ -143,7 +143,7 @@ pub(super) fn mean(
             let present =
                 Vec::from_iter(part.iter().map(|&run| all[run]).filter(|mean| !mean.is_nan()));
             let finding = (2 * present.len() > part.len())
-                .then(|| place(Sample::new(present), alarm / parts.len() as f64));
+                .then(|| place(Sample::of_outcomes(present), alarm / parts.len() as f64));
             finding
                 .filter(|finding| finding.signal == Signal::Red)
                 .map(|finding| finding.in_part(&runs[part[0]]))

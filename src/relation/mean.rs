@@ -48,6 +48,8 @@ pub(super) struct Sample {
     pub mean: f64,
     error: f64,
     skewness: f64,
+    /// Whether the values are outcomes of 0 or 1.
+    is_binary: bool,
 }
 
 impl Sample {
@@ -56,7 +58,13 @@ impl Sample {
         let spread = if values.len() > 1 { standard_deviation(&values) } else { 0.0 };
         let skewness =
             values.iter().map(|value| ((value - centre) / spread).powi(3)).sum::<f64>() / count;
-        Self { mean: centre, error: spread / count.sqrt(), skewness, values }
+        Self { mean: centre, error: spread / count.sqrt(), skewness, values, is_binary: false }
+    }
+
+    /// The same for what runs gave. Differences of runs that happen to be 0 or 1 could have been -1.
+    pub fn of_outcomes(values: Vec<f64>) -> Self {
+        let is_binary = values.iter().all(|&value| value == 0.0 || value == 1.0);
+        Self { is_binary, ..Self::new(values) }
     }
 
     pub fn is_all_zero(&self) -> bool {
@@ -94,11 +102,11 @@ impl Sample {
                 Signal::Red
             };
         }
-        let is_binary = self.values.iter().all(|&value| value == 0.0 || value == 1.0);
         let p = |limit: f64, side: f64| {
             let ones = self.values.iter().sum::<f64>() as u64;
             let alternative = if side > 0.0 { Alternative::Greater } else { Alternative::Less };
-            let exact = is_binary
+            let exact = self
+                .is_binary
                 .then(|| binomial(ones, self.values.len() as u64, limit, alternative).ok())
                 .flatten();
             exact.map_or_else(|| self.p_beyond(limit, side), |test| test.p_value)

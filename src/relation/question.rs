@@ -36,6 +36,7 @@ fn differences(
     after: &[RunRecord],
     metric: &str,
     factor: f64,
+    levels: Levels,
     is_excused: impl Fn(usize) -> bool,
 ) -> Result<Vec<f64>, Finding> {
     let both = means(before, metric).into_iter().zip(means(after, metric));
@@ -54,11 +55,14 @@ fn differences(
         present.len(),
         after.len()
     );
-    Err(Finding::new(
-        if present.is_empty() { Signal::Red } else { Signal::Amber },
-        after.len(),
-        evidence,
-    ))
+    // A rare event can fall on one side alone by chance, as a coin can come up heads each time.
+    let having = |runs| means(runs, metric).iter().filter(|mean| !mean.is_nan()).count() as f64;
+    let is_broken = match (having(before), having(after)) {
+        (0.0, 0.0) => true,
+        (0.0, count) | (count, 0.0) => levels.is_exact || 0.5f64.powf(count) <= levels.alarm / 2.0,
+        _ => levels.is_exact && present.is_empty(),
+    };
+    Err(Finding::new(if is_broken { Signal::Red } else { Signal::Amber }, after.len(), evidence))
 }
 
 /// A relation sets the initial state itself, so a move there alone says nothing of the model.
@@ -211,7 +215,7 @@ fn direction(
     levels: Levels,
 ) -> Finding {
     let is_excused = |pair: usize| moves_at_start_alone(&before[pair], &after[pair], metric);
-    let differences = match differences(before, after, metric, 1.0, is_excused) {
+    let differences = match differences(before, after, metric, 1.0, levels, is_excused) {
         Ok(differences) => differences,
         Err(finding) => return finding.unless(levels.is_part),
     };
@@ -261,7 +265,7 @@ fn scaled(
     levels: Levels,
 ) -> Result<Finding, Error> {
     require!(factor.is_finite(), "the factor for `{metric}` must be finite");
-    let sample = match differences(before, after, metric, factor, |_| false) {
+    let sample = match differences(before, after, metric, factor, levels, |_| false) {
         Ok(differences) => Sample::new(differences),
         Err(finding) => return Ok(finding.unless(levels.is_part)),
     };
@@ -269,8 +273,8 @@ fn scaled(
         |run: &RunRecord| run.get(metric, Statistic::Size).or(run.get(metric, Statistic::Mean));
     let sizes: Vec<f64> = before.iter().filter_map(size).collect();
     let margin = margin.around(if sizes.is_empty() { 0.0 } else { factor * mean(&sizes) })?;
-    // A metric that is always 0 has no size to take a share of, and equal twins need no test.
-    let is_exact = levels.is_exact || margin == 0.0 || sample.is_all_zero();
+    // Equal twins need no test, even where a metric that is always 0 leaves no margin.
+    let is_exact = levels.is_exact || sample.is_all_zero();
     let signal = sample.place(&(-margin..=margin), levels.alarm, levels.miss, is_exact);
     let target =
         if factor == 1.0 { "its twin".to_owned() } else { format!("{factor} times its twin") };

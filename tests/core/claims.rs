@@ -293,3 +293,28 @@ fn a_category_that_never_comes_up_is_an_error() {
         "state=Dead",
     );
 }
+
+#[test]
+fn a_rare_event_on_one_side_alone_breaks_no_margin_until_it_is_common() {
+    type Struck = Toy<(bool, f64)>;
+    let model = |one_in: u64| {
+        let step = |toy: &mut Struck| toy.state.1 = 100.0 + toy.stream.normal();
+        move |seed: u64| Toy::new(seed, (seed.is_multiple_of(one_in), 0.0), step)
+    };
+    let calm = Tester::new(&fresh_name(), model(u64::MAX))
+        .steps(2)
+        .track(value("x", |toy: &Struck| toy.state.1));
+    let flagged = calm.clone().track(value("flag", |toy: &Struck| toy.state.0));
+    let keyed = calm.clone().track(value("map", |toy: &Struck| {
+        let keys = ["usual", "struck"].into_iter().take(1 + usize::from(toy.state.0));
+        std::collections::BTreeMap::from_iter(keys.map(|key| (key, 1)))
+    }));
+    let signals = |one_in: u64| {
+        let relation =
+            || Relation::model("other", model(one_in)).equivalent(Tolerance::Relative(0.05));
+        [&flagged, &keyed].map(|tester| tester.clone().relation(relation()).run().unwrap().signal)
+    };
+    let first_seed = calm.make_runs().unwrap()[0].id.seed.unwrap();
+    assert_eq!(signals(first_seed), [Signal::Amber; 2]);
+    assert_eq!(signals(2), [Signal::Red; 2]);
+}

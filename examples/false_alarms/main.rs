@@ -4,10 +4,11 @@
 //! numbers, through the whole default pipeline.
 //!
 //! `cargo run --release --example false_alarms -- [TRIALS [RATE [FAMILY]]]`. With `baselines` for
-//! the family, it shows how the rate varies from one stored baseline to the next, and with
-//! `faults` how often a fault in one run of fifty is missed.
+//! the family, it shows how the rate varies from one stored baseline to the next, with
+//! `faults` how often a fault in one run of fifty is missed, and with `lag` what extra draws do.
 
 mod families;
+mod lag;
 mod rewrites;
 
 use std::path::Path;
@@ -51,7 +52,12 @@ struct Tally {
 }
 
 /// Checks each of `baselines` baselines against so many versions, on all cores.
-fn study(family: Family, rate: f64, baselines: u64, versions: u64) -> Vec<Tally> {
+fn study(
+    test: impl Fn(&Case) -> Result<Verdict, Error> + Sync,
+    rate: f64,
+    baselines: u64,
+    versions: u64,
+) -> Vec<Tally> {
     let next = AtomicU64::new(1);
     let work = || {
         let mut tallies = Vec::new();
@@ -60,7 +66,7 @@ fn study(family: Family, rate: f64, baselines: u64, versions: u64) -> Vec<Tally>
         {
             let folder = tempfile::tempdir().expect("a temporary folder");
             let baseline = folder.path().join("baseline.json");
-            let run = |version| family.1(&Case { seeds, version, rate, baseline: &baseline });
+            let run = |version| test(&Case { seeds, version, rate, baseline: &baseline });
             assert_eq!(run(0).expect("recording works").reason, Reason::Recorded);
             let mut tally = Tally::default();
             for verdict in (1..=versions).map(|version| run(version).expect("checking works")) {
@@ -103,7 +109,7 @@ fn across_families(wanted: &str, trials: u64, rate: f64) -> Outcome {
     );
     let mut excessive = Vec::new();
     for &family in &families {
-        let tallies = study(family, rate, trials, 1);
+        let tallies = study(family.1, rate, trials, 1);
         let sum = |count: Counter| tallies.iter().map(count).sum::<u64>();
         let (red, percent) =
             (sum(|tally| tally.red), |count: u64| 100.0 * count as f64 / trials as f64);
@@ -130,7 +136,7 @@ fn across_families(wanted: &str, trials: u64, rate: f64) -> Outcome {
 
 fn across_baselines(versions: u64, rate: f64) {
     const BASELINES: u64 = 100;
-    let tallies = study(families::ALL[0], rate, BASELINES, versions);
+    let tallies = study(families::ALL[0].1, rate, BASELINES, versions);
     println!(
         "| Share of {versions} checks, over {BASELINES} baselines | Mean | Median | 90th percentile | Worst |\n|---|---|---|---|---|"
     );
@@ -154,11 +160,37 @@ fn rare_faults(trials: u64, rate: f64) {
         "| A spike in one run in fifty, stream moved | Trials that met it | Green |\n|---|---|---|"
     );
     for family in families::RARE_FAULTS {
-        let tallies = study(family, rate, trials, 1);
+        let tallies = study(family.1, rate, trials, 1);
         let struck = tallies.iter().filter(|tally| tally.struck > 0);
         let green =
             struck.clone().filter(|tally| tally.red + tally.suggestive + tally.odd == 0).count();
         println!("| {} | {} | {green} |", family.0, struck.count());
+    }
+}
+
+/// Each edit in each model, with one agent and with twenty.
+fn lagged(trials: u64, rate: f64) {
+    println!(
+        "| Edit | Red | In the reddest model | Amber | In a sweep: red | In the reddest model | Amber |"
+    );
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+    for (name, edit) in lag::EDITS {
+        let cells = [false, true].map(|is_sweep| {
+            let models = lag::RULES.into_iter().flat_map(|rule| [(rule, 1), (rule, 20)]);
+            let by_model = Vec::from_iter(models.map(|(rule, size)| {
+                study(|case| lag::test(case, rule, size, edit, is_sweep), rate, trials, 1)
+            }));
+            let percents = |count: Counter| {
+                let of = move |all: &Vec<Tally>| all.iter().map(count).sum::<u64>() as f64;
+                by_model.iter().map(move |all| 100.0 * of(all) / trials as f64)
+            };
+            let mean = |count| percents(count).sum::<f64>() / by_model.len() as f64;
+            let most = percents(|tally| tally.red).fold(0.0, f64::max);
+            let (red, amber) =
+                (mean(|tally| tally.red), mean(|tally| tally.suggestive + tally.odd));
+            format!("{red:.2}% | {most:.1}% | {amber:.1}%")
+        });
+        println!("| {name} | {} |", cells.join(" | "));
     }
 }
 
@@ -170,6 +202,7 @@ fn main() -> Outcome {
     match wanted.as_str() {
         "baselines" => across_baselines(trials, rate),
         "faults" => rare_faults(trials, rate),
+        "lag" => lagged(trials, rate),
         _ => across_families(&wanted, trials, rate)?,
     }
     Ok(())

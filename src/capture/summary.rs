@@ -80,6 +80,9 @@ impl Summary {
         Self(values)
     };
 
+    /// A window of which nothing is known.
+    pub(crate) const UNKNOWN: Self = Self([f64::NAN; Self::SINGLE + 1]);
+
     /// Rounds as it builds, so that a fresh run and a stored one are treated alike.
     pub(crate) fn new(statistics: &[(Statistic, f64)]) -> Self {
         let (mut exact, mut rounded) = (Self::EMPTY, Self::EMPTY);

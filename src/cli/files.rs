@@ -1,6 +1,6 @@
 //! `record`, `check` and `rank` on runs that are already in files.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
@@ -74,13 +74,18 @@ pub(super) fn earlier_baseline(record: &Record) -> Result<Option<Baseline>, Erro
 }
 
 pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
-    let (test, earlier) = (&record.test, earlier_baseline(record)?);
+    let (test, mut earlier) = (&record.test, earlier_baseline(record)?);
     let name = test_name(&test.baseline);
     let mut import = test.reading.import(&test.fact, args)?;
     if let Some(earlier) = &earlier {
         import = import.with_settings_of(earlier)?;
     }
     let mut dataset = read(&import, &test.paths)?;
+    // Runs that differ at one point show that a model which was deterministic no longer is.
+    let mut firsts = HashMap::new();
+    if dataset.runs.iter().any(|run| !run.is_same_as(firsts.entry(&run.id.params).or_insert(run))) {
+        earlier.iter_mut().for_each(|earlier| _ = earlier.setup.remove("randomness"));
+    }
     let judge = test.judging.judge(earlier.as_ref(), &dataset.runs)?;
     dataset.copies.take_if(|_| judge.is_exact);
     let mut verdict = Verdict::of_runs(&name, judge.rate, dataset.runs.clone());

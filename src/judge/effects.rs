@@ -1,8 +1,12 @@
 //! Putting a comparison into numbers: what moved, by how much, and what would have been seen.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::behaviour::{Comparison, Key, scatter};
+use super::behaviour::Comparison;
+use super::columns::{Key, scatter};
 use super::table::{RUN_LENGTH, Row, mean_of_present, typical_size};
 use super::{Change, Judge, Pairing, Reason, Sensitivity};
 use crate::capture::{Statistic, Summary, Window};
@@ -12,6 +16,8 @@ use crate::stats::{Interval, MaxT};
 
 /// A column is listed if its p-value, corrected for all the others, is at most this.
 const LISTED: f64 = 0.05;
+/// A normal value lies under so many standard deviations four times in five.
+const FOUR_IN_FIVE: f64 = 0.84;
 
 /// One statistic in the approved and the new runs, with NaN where a run lacks it.
 struct Sides {
@@ -205,7 +211,12 @@ fn describe(reason: Reason, rows: &[Row], pairing: &Pairing, moved: &[(Key, f64)
 ///
 /// It counts on that one column alone, so a shift that shows in several is caught more often.
 /// A metric that too few runs have to ever turn red is left out.
-pub(super) fn sensitivity(judge: &Judge, pairing: &Pairing, column_level: f64) -> Vec<Sensitivity> {
+pub(super) fn sensitivity(
+    judge: &Judge,
+    pairing: &Pairing,
+    column_level: f64,
+    least_shifts: &HashMap<Arc<str>, f64>,
+) -> Vec<Sensitivity> {
     let key = Key { row: 0, window: Window::WHOLE, statistic: Statistic::Mean, is_scatter: false };
     let mut known_factor = (0.0, 0.0);
     let of_row = |row: &Row| {
@@ -222,9 +233,11 @@ pub(super) fn sensitivity(judge: &Judge, pairing: &Pairing, column_level: f64) -
             Statistic::Mean,
             &row.summaries(Window::WHOLE)[..pairing.before.len()],
         );
+        let past_lag =
+            least_shifts.get(&row.name).map_or(0.0, |least| least + FOUR_IN_FIVE * error);
         Some(Sensitivity {
             metric: row.name.clone(),
-            shift: known_factor.1 * error + slack,
+            shift: (known_factor.1 * error + slack).max(past_lag),
             size: sides.size,
         })
     };

@@ -3,7 +3,7 @@
 use super::Judge;
 use super::neighbours::Scales;
 use super::sporadic::sporadic_counts;
-use super::table::{Row, mean_of_present};
+use super::table::{Row, mean_of_present, typical_size};
 use crate::capture::{Statistic, Summary, Window};
 use crate::stats::describe::stride;
 
@@ -49,8 +49,10 @@ pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> V
                 .map(|run| row.summary(run, window))
                 .collect();
             for (&statistic, values) in statistics.iter().zip(columns) {
-                // Too few runs have such a key to say what is normal for it, beyond how much of it there is.
-                if sporadic[index].is_some() && statistic != Statistic::Count {
+                // Too few runs have such a key to say more than how many values it has, and of what size.
+                let is_rough =
+                    statistic == Statistic::Count || (window == Window::WHOLE && !row.is_category);
+                if sporadic[index].is_some() && !is_rough {
                     continue;
                 }
                 let is_repeat = |known: &Feature| {
@@ -62,12 +64,12 @@ pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> V
                 let rounding =
                     mean_of_present(sample.iter().map(|summary| summary.resolution(statistic)));
                 let tolerated = judge.slack(row, statistic, &sample);
-                let fallback_scale =
-                    sporadic[index].unwrap_or(if statistic.has_units() || row.is_category {
-                        variation / 4.0
-                    } else {
-                        0.0
-                    });
+                let fallback_scale = match sporadic[index] {
+                    Some(most) if statistic == Statistic::Count => most,
+                    Some(_) if statistic.has_units() => typical_size(&sample, statistic),
+                    _ if statistic.has_units() || row.is_category => variation / 4.0,
+                    _ => 0.0,
+                };
                 features.push(Feature {
                     row: index,
                     window,

@@ -2,12 +2,14 @@
 
 mod behaviour;
 mod checks;
+mod columns;
 mod coordinates;
 mod corners;
 mod coverage;
 mod effects;
 mod features;
 mod gaps;
+mod lag;
 mod neighbours;
 mod normal;
 mod pairing;

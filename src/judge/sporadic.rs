@@ -2,7 +2,7 @@
 //!
 //! Where approved runs show several rare ones, more lie unseen, and a new one is no news.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::table::Row;
 use crate::capture::{Statistic, Window};
@@ -12,6 +12,8 @@ use crate::stats::describe::stride;
 const RARE: usize = 4;
 /// One rare key is as likely the odd variant of a closed set.
 const LEAST_RARE_KEYS: usize = 2;
+/// A new key is news again if so many runs have it that the approved ones would miss it this seldom.
+const BY_CHANCE: f64 = 0.003;
 
 /// The tracker or field that a row is a category or key of.
 fn family<'a>(row: &'a Row) -> Option<&'a str> {
@@ -19,27 +21,41 @@ fn family<'a>(row: &'a Row) -> Option<&'a str> {
     parts.map(|(family, _)| family)
 }
 
+fn count(row: &Row, run: usize) -> f64 {
+    row.summary(run, Window::WHOLE).raw(Statistic::Count)
+}
+
+/// The approved runs that have a key, if it is rare in them or too rare to have been among them.
+fn holders_if_rare(row: &Row, approved: usize) -> Option<Vec<usize>> {
+    family(row)?;
+    let sample = (0..approved).step_by(stride(approved, 1000));
+    let holders = Vec::from_iter(sample.clone().filter(|&run| count(row, run) > 0.0));
+    let is_rare = match holders.len() {
+        0 => {
+            let new = (approved..row.runs()).filter(|&run| count(row, run) > 0.0).count();
+            (1.0 - approved as f64 / row.runs() as f64).powf(new as f64) > BY_CHANCE
+        }
+        seen => RARE * seen <= sample.count(),
+    };
+    is_rare.then_some(holders)
+}
+
 /// For each row that is a rare or new key among several rare ones, the most values per step that any
 /// of those had in an approved run.
 pub(super) fn sporadic_counts(rows: &[Row], approved: usize) -> Vec<Option<f64>> {
-    let most_if_rare = |row: &Row| {
-        family(row)?;
-        let runs = (0..approved).step_by(stride(approved, 1000));
-        let counts = runs.clone().map(|run| row.summary(run, Window::WHOLE).raw(Statistic::Count));
-        let seen = counts.clone().filter(|&count| count > 0.0).count();
-        (RARE * seen <= runs.count()).then(|| counts.fold(0.0, f64::max))
-    };
-    let own = Vec::from_iter(rows.iter().map(most_if_rare));
-    let mut families: HashMap<_, (usize, f64)> = HashMap::new();
-    for (row, most) in rows.iter().zip(&own) {
-        if let Some(most) = most.filter(|&most| most > 0.0) {
-            let (keys, highest) = families.entry(family(row)).or_default();
-            (*keys, *highest) = (*keys + 1, highest.max(most));
+    let holders = Vec::from_iter(rows.iter().map(|row| holders_if_rare(row, approved)));
+    // The fields of one rare event come in the same runs, so they count as one key.
+    let mut families: HashMap<_, (HashSet<&[usize]>, f64)> = HashMap::new();
+    for (row, holders) in rows.iter().zip(&holders) {
+        if let Some(holders) = holders.as_deref().filter(|holders| !holders.is_empty()) {
+            let (keys, most) = families.entry(family(row)).or_default();
+            keys.insert(holders);
+            *most = holders.iter().map(|&run| count(row, run)).fold(*most, f64::max);
         }
     }
-    let of_row = |(row, own): (&Row, Option<f64>)| {
-        let &(keys, highest) = own.and(families.get(&family(row)))?;
-        (keys >= LEAST_RARE_KEYS).then_some(highest)
+    let of_row = |(row, holders): (&Row, &Option<Vec<usize>>)| {
+        let (keys, most) = holders.as_ref().and(families.get(&family(row)))?;
+        (keys.len() >= LEAST_RARE_KEYS).then_some(*most)
     };
-    rows.iter().zip(own).map(of_row).collect()
+    rows.iter().zip(&holders).map(of_row).collect()
 }

@@ -131,7 +131,7 @@ impl Judge {
             return Vec::new();
         }
 
-        let rows = rows(&runs, &self.ignored);
+        let rows = rows(&runs, self);
         let mut features = features(self, &rows, reference);
         if features.is_empty() {
             return Vec::new();

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::Judge;
 use crate::capture::{Metric, Statistic, Summary, Window};
 use crate::record::RunRecord;
 
@@ -47,6 +48,8 @@ pub(super) struct Row<'a> {
     cells: Cells<'a>,
     /// For a category that some runs lack, another of the same source in each run.
     kin: Option<Arc<[Option<&'a Metric>]>>,
+    /// Whether a window that a run did not reach is left to the tolerance on its length.
+    forgives_end: bool,
 }
 
 enum Cells<'a> {
@@ -54,8 +57,9 @@ enum Cells<'a> {
     Lengths(Vec<u64>),
 }
 
-/// A row for each metric not `ignored`, and one for the run length.
-pub(super) fn rows<'a>(runs: &[&'a RunRecord], ignored: &[String]) -> Vec<Row<'a>> {
+/// A row for each metric that the judge does not ignore, and one for the run length.
+pub(super) fn rows<'a>(runs: &[&'a RunRecord], judge: &Judge) -> Vec<Row<'a>> {
+    let forgives_end = judge.tolerance_of(RUN_LENGTH).is_some();
     let mut names = Names::default();
     let mut cells: Vec<Vec<Option<&Metric>>> = Vec::new();
     for (position, run) in runs.iter().enumerate() {
@@ -72,12 +76,24 @@ pub(super) fn rows<'a>(runs: &[&'a RunRecord], ignored: &[String]) -> Vec<Row<'a
             let find = || runs.iter().map(|run| run.category_of(metric.source())).collect();
             kin_by_source.entry(metric.source()).or_insert_with(find).clone()
         });
-        Row { name, is_category: category.is_some(), cells: Cells::Metrics(cells), kin }
+        Row {
+            name,
+            is_category: category.is_some(),
+            cells: Cells::Metrics(cells),
+            kin,
+            forgives_end,
+        }
     });
     let lengths = Cells::Lengths(runs.iter().map(|run| run.steps).collect());
     metrics
-        .filter(|row| !ignored.iter().any(|name| **name == *row.name))
-        .chain([Row { name: RUN_LENGTH.into(), is_category: false, cells: lengths, kin: None }])
+        .filter(|row| !judge.ignored.iter().any(|name| **name == *row.name))
+        .chain([Row {
+            name: RUN_LENGTH.into(),
+            is_category: false,
+            cells: lengths,
+            kin: None,
+            forgives_end,
+        }])
         .collect()
 }
 
@@ -98,6 +114,9 @@ impl Row<'_> {
     pub fn summary(&self, position: usize, window: Window) -> Summary {
         match &self.cells {
             Cells::Metrics(cells) => match cells[position] {
+                Some(metric) if self.forgives_end && window.0 >= metric.windows.len() => {
+                    Summary::UNKNOWN
+                }
                 Some(metric) => *metric.summary(window),
                 None => match self.kin.as_ref().and_then(|kin| kin[position]) {
                     Some(kin) => kin.summary(window).of_absent_kin(),

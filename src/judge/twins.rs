@@ -13,6 +13,8 @@ pub(super) struct Twins {
     pub values: [f64; 2],
     /// Their difference, or 0 if that is mere rounding or either is absent.
     pub shift: f64,
+    /// How much of it is tolerated.
+    pub slack: f64,
 }
 
 /// Which way a column must lean to count as evidence.
@@ -42,14 +44,17 @@ pub(super) fn forgiven(shift: f64, slack: f64) -> (f64, Lean) {
 impl Twins {
     /// Takes the tolerated part of the mean shift off every pair, and says which way the rest goes.
     /// Pairs that lack a value are left out, since their zeros would water the shift down.
-    pub fn forgive(pairs: &mut [Self], slack: f64) -> Lean {
-        if slack == 0.0 {
+    pub fn forgive(pairs: &mut [Self]) -> Lean {
+        if pairs.iter().all(|pair| pair.slack == 0.0) {
             return Lean::Either;
         }
         let is_whole = |pair: &&mut Self| !pair.values.iter().any(|value| value.is_nan());
         let whole: Vec<&mut Self> = pairs.iter_mut().filter(is_whole).collect();
-        let (part, lean) = forgiven(mean_of_present(whole.iter().map(|pair| pair.shift)), slack);
-        for pair in whole {
+        let slack = mean_of_present(whole.iter().map(|pair| pair.slack));
+        let (tolerated, lean) =
+            forgiven(mean_of_present(whole.iter().map(|pair| pair.shift)), slack);
+        for pair in whole.into_iter().filter(|_| slack > 0.0) {
+            let part = tolerated * (pair.slack / slack);
             (pair.values[1], pair.shift) = (pair.values[1] - part, pair.shift - part);
         }
         lean
@@ -87,7 +92,7 @@ mod tests {
             |[before, after]: [f64; 2]| Some(after - before).filter(|shift| !shift.is_nan());
         values
             .into_iter()
-            .map(|values| Twins { values, shift: shift(values).unwrap_or(0.0) })
+            .map(|values| Twins { values, shift: shift(values).unwrap_or(0.0), slack: 4.0 })
             .collect()
     }
 
@@ -110,7 +115,7 @@ mod tests {
     #[test]
     fn the_tolerated_part_comes_off_each_pair_that_has_both_values() {
         let mut pairs = twins([[10.0, 14.0], [20.0, 26.0], [f64::NAN, 7.0]]);
-        assert_eq!(Twins::forgive(&mut pairs, 4.0), Lean::Towards(1.0));
+        assert_eq!(Twins::forgive(&mut pairs), Lean::Towards(1.0));
         let left = Vec::from_iter(pairs.iter().map(|pair| (pair.values[1], pair.shift)));
         assert_eq!(left, [(10.0, 0.0), (22.0, 2.0), (7.0, 0.0)]);
     }

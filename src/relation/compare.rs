@@ -2,12 +2,13 @@
 
 use super::mean::require_metric;
 use super::question::{Levels, Question};
+use super::sizes;
 use super::trial::{Arm, Finding, Halt, Trial, require_variety};
 use crate::Error;
 use crate::capture::Metric;
 use crate::error::require;
 use crate::judge::{
-    Comparison, Judge, Look, Pairing, Reason, Signal, Tolerance, Verdict, metric_names,
+    Comparison, Judge, Look, Pairing, RUN_LENGTH, Reason, Signal, Tolerance, Verdict, metric_names,
 };
 use crate::record::RunRecord;
 
@@ -18,6 +19,8 @@ pub(super) struct Rules {
     pub equal_for: Option<u64>,
     pub is_same: bool,
     pub margin: Option<Tolerance>,
+    /// The share by which populations and the length of runs may differ, if that is claimed.
+    pub size_margin: Option<f64>,
     /// Metrics that rise (1) or fall (-1).
     pub directions: Vec<(String, f64)>,
     pub factors: Vec<(String, f64, Tolerance)>,
@@ -32,6 +35,7 @@ impl Default for Rules {
             equal_for: None,
             is_same: false,
             margin: None,
+            size_margin: None,
             directions,
             factors,
             exceptions,
@@ -72,8 +76,11 @@ pub(super) fn decide<'a>(
             .iter()
             .flat_map(|&margin| general.iter().map(move |name| (name.clone(), 1.0, margin))),
     );
-    let tests =
-        (usize::from(rules.is_same) + rules.directions.len() + factors.len()) * (arms.len() - 1);
+    let mut sizes =
+        rules.size_margin.map_or(Vec::new(), |share| sizes::margins(first[0], &general, share));
+    sizes.retain(|(name, _)| !rules.is_exempt(name));
+    let tests = (usize::from(rules.is_same) + rules.directions.len() + factors.len() + sizes.len())
+        * (arms.len() - 1);
     let judge = Judge {
         parts: trial.judge().parts * tests.max(1),
         ignored: exempt,
@@ -106,21 +113,30 @@ pub(super) fn decide<'a>(
         is_exact: judge.is_exact,
     };
     let labels: Vec<String> = arms.iter().map(|arm| arm.label.clone()).collect();
-    let mut open: Vec<Question> =
-        rules.directions.iter().map(|(metric, side)| Question::Direction(metric, *side)).collect();
-    open.extend(
-        factors.iter().map(|(metric, factor, margin)| Question::Factor(metric, *factor, *margin)),
-    );
+    let directions =
+        rules.directions.iter().map(|(metric, side)| Question::Direction(metric, *side));
+    let factors =
+        factors.iter().map(|(metric, factor, margin)| Question::Factor(metric, *factor, *margin));
+    // Each open question, and whether it is about sizes.
+    let mut open = Vec::from_iter(directions.chain(factors).map(|question| (question, false)));
+    open.extend(sizes.iter().map(|(name, margin)| (Question::Factor(name, 1.0, *margin), true)));
     for (index, &stage) in stages.iter().enumerate() {
         if open.is_empty() || findings.iter().any(|finding| finding.signal == Signal::Red) {
             break;
         }
         let runs = first_runs(&mut arms, stage)?;
         levels.is_last = index + 1 == stages.len();
-        for question in std::mem::take(&mut open) {
-            let finding = question.answer_everywhere(&runs, &labels, levels)?;
+        let sized =
+            Vec::from_iter(runs.iter().filter(|_| !sizes.is_empty()).map(|runs| sizes::of(runs)));
+        let sized = Vec::from_iter(sized.iter().map(Vec::as_slice));
+        for (question, is_size) in std::mem::take(&mut open) {
+            let finding = question.answer_everywhere(
+                if is_size { &sized } else { &runs },
+                &labels,
+                levels,
+            )?;
             if finding.signal == Signal::Amber && !levels.is_last {
-                open.push(question)
+                open.push((question, is_size))
             } else {
                 findings.push(finding)
             }
@@ -144,7 +160,11 @@ fn validate(
         "the miss rate must be between 0 and 0.5"
     );
     rules.named().try_for_each(|metric| require_metric(runs, metric, true))?;
-    rules.exceptions.iter().try_for_each(|source| require_metric(runs, source, false))?;
+    rules
+        .exceptions
+        .iter()
+        .filter(|source| *source != RUN_LENGTH || rules.size_margin.is_none())
+        .try_for_each(|source| require_metric(runs, source, false))?;
     let is_general = rules.equal_for.is_some() || rules.is_same || rules.margin.is_some();
     require!(
         rules.named().next().is_some() || (is_general && !general.is_empty()),

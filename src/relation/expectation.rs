@@ -91,7 +91,7 @@ impl<S: 'static> Expectation<S> {
             weights.into_iter().map(|(option, weight)| (option.to_string(), weight)).collect();
         let tracker = tracker.to_owned();
         Self::new(format!("choice of {tracker}"), move |tester, trial, rates| {
-            expected::choice(trial, trial.base(tester)?, &tracker, &weights, rates)
+            super::choice::choice(trial, trial.base(tester)?, &tracker, &weights, rates)
         })
     }
 

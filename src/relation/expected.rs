@@ -1,17 +1,16 @@
-//! Deciding each kind of expectation.
+//! Deciding expectations of a share, a mean or a distribution.
 
 use super::compare::pairs;
 use super::expectation::Rates;
 use super::mean::{Sample, means, require_metric};
 use super::trial::{Arm, Finding, Halt, Trial, require_variety};
 use crate::Error;
-use crate::capture::Metric;
 use crate::error::require;
-use crate::judge::{Signal, Tolerance, corners, metric_names, require_reached};
+use crate::judge::{Signal, Tolerance, corners, require_reached};
 use crate::record::RunRecord;
 use crate::report::numbers::digits;
 use crate::stats::describe::sorted;
-use crate::stats::{SequentialShare, ShareDecision, chi_square_fit};
+use crate::stats::{SequentialShare, ShareDecision};
 
 /// A share that is still undecided after so many runs lies between the good and the bad.
 const MOST_SHARE_RUNS: usize = 20_000;
@@ -225,94 +224,4 @@ fn largest_gap(
         gap = gap.max((rank + 1) as f64 / count - above).max(below - rank as f64 / count);
     }
     Ok(gap)
-}
-
-/// Red needs both a pooled test, which takes choices as independent, and a test with the run as
-/// the unit. Either one being valid is then enough.
-pub(super) fn choice(
-    trial: &Trial,
-    mut arm: Arm,
-    tracker: &str,
-    weights: &[(String, f64)],
-    rates: Rates,
-) -> Result<Finding, Halt> {
-    let stages = trial.stages();
-    let alarm = rates.alarm / stages.len() as f64;
-    let total_weight: f64 = weights.iter().map(|option| option.1).sum();
-    let mut findings = Vec::new();
-    for &stage in &stages {
-        let runs = arm.first(stage)?;
-        if let Some(stranger) = stranger(runs, tracker, weights)? {
-            return Ok(Finding::new(
-                Signal::Red,
-                stage,
-                format!("{stranger} came up, which is not among the options"),
-            ));
-        }
-        let names: Vec<String> =
-            weights.iter().map(|(option, _)| format!("{tracker}={option}")).collect();
-        let of_run = |run: &RunRecord| {
-            Vec::from_iter(
-                names.iter().map(|name| run.metric(name).map_or(0, |metric| metric.count)),
-            )
-        };
-        let by_run: Vec<Vec<u64>> = runs.iter().map(of_run).collect();
-        let pooled: Vec<u64> = (0..names.len())
-            .map(|option| by_run.iter().map(|counts| counts[option]).sum())
-            .collect();
-        let fit = chi_square_fit(&pooled, &Vec::from_iter(weights.iter().map(|option| option.1)))?;
-        let surprise = |option: usize| {
-            let excess = |counts: &Vec<u64>| {
-                counts[option] as f64
-                    - weights[option].1 / total_weight * counts.iter().sum::<u64>() as f64
-            };
-            let sample = Sample::new(by_run.iter().map(excess).collect());
-            (
-                2.0 * names.len() as f64
-                    * sample.p_beyond(0.0, 1.0).min(sample.p_beyond(0.0, -1.0)),
-                -sample.mean.abs(),
-                option,
-            )
-        };
-        let (p_value, _, oddest) = (0..names.len())
-            .map(surprise)
-            .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)))
-            .unwrap_or_default();
-        let all: u64 = pooled.iter().sum();
-        let signal = if fit.p_value.max(p_value) <= alarm { Signal::Red } else { Signal::Green };
-        let due = digits(all as f64 * weights[oddest].1 / total_weight, 3);
-        findings = vec![Finding::new(
-            signal,
-            stage,
-            format!(
-                "{} came up {} times in {all}, where {due} are due",
-                weights[oddest].0, pooled[oddest]
-            ),
-        )];
-        if signal == Signal::Red {
-            break;
-        }
-    }
-    Ok(Finding::worst(findings))
-}
-
-/// A category that came up and has no weight.
-fn stranger(
-    runs: &[RunRecord],
-    tracker: &str,
-    weights: &[(String, f64)],
-) -> Result<Option<String>, Error> {
-    require!(weights.len() >= 2, "a choice needs at least two options");
-    require_metric(&[runs], tracker, false)?;
-    let names = metric_names(runs.iter());
-    let own = names.iter().filter(|name| Metric::comes_from(name, tracker));
-    let labels: Vec<&str> =
-        own.filter_map(|name| name[tracker.len()..].strip_prefix('=')).collect();
-    require!(
-        !labels.is_empty(),
-        "`{tracker}` has no categories; track the choice as text or an enum, as with `.to_string()`"
-    );
-    let has_weight =
-        |label: &&str| weights.iter().any(|(option, weight)| option == label && *weight > 0.0);
-    Ok(labels.into_iter().find(|label| !has_weight(label)).map(str::to_owned))
 }

@@ -16,7 +16,7 @@ use crate::tester::{Driver, Tester};
 
 /// Steps over which a shifted run must equal its twin. Later, chaos magnifies rounding.
 const RIGID_STEPS: u64 = 4;
-const DISCRETISATION: Tolerance = Tolerance::Relative(0.05);
+const DISCRETISATION: f64 = 0.05;
 
 /// Makes one version's runs, from the test's own tester and a number of steps.
 type Version<S> =
@@ -97,13 +97,7 @@ impl<S: 'static> Relation<S> {
         let version = version(move |_, trial, steps| {
             trial.arm(&other.clone().shortened(steps), "the other model")
         });
-        Self {
-            name: name.to_owned(),
-            versions: vec![version],
-            has_base: true,
-            ignores_params: false,
-            rules: Rules::default(),
-        }
+        Self::beside(name, vec![version])
     }
 
     /// Sets a value along an axis, in each run's initial state. With [`larger`](Self::larger) or
@@ -125,22 +119,21 @@ impl<S: 'static> Relation<S> {
                 trial.arm(&tester.shortened(steps), &format!("{value:?}"))
             })
         };
-        Self {
-            name: name.to_owned(),
-            versions: values.into_iter().map(at).collect(),
-            has_base: false,
-            ignores_params: false,
-            rules: Rules::default(),
-        }
+        Self { has_base: false, ..Self::beside(name, values.into_iter().map(at).collect()) }
     }
 
     fn of(name: &str, change: impl Fn(&Tester<S>) -> Tester<S> + Send + Sync + 'static) -> Self {
         let version = version(move |tester, trial, steps| {
             trial.arm(&change(tester).shortened(steps), "the changed model")
         });
+        Self::beside(name, vec![version])
+    }
+
+    /// The model as it is, and then these versions of it.
+    fn beside(name: &str, versions: Vec<Arc<Version<S>>>) -> Self {
         Self {
             name: name.to_owned(),
-            versions: vec![version],
+            versions,
             has_base: true,
             ignores_params: false,
             rules: Rules::default(),
@@ -175,7 +168,8 @@ impl<S: 'static> Relation<S> {
         Self::start("relabel agents", relabel).same_behaviour()
     }
 
-    /// With half the time step, and two steps for each, every metric's mean stays within 5%.
+    /// With half the time step, and two steps for each, every metric's mean stays within 5%, and so do
+    /// each population's size and the run's length. The latter can be left out as `"run length"`.
     pub fn halve_time_step(halve: impl Fn(&mut S) + Send + Sync + 'static) -> Self {
         let halved = Arc::new(halve);
         let twice = move |tester: &Tester<S>| {
@@ -184,7 +178,9 @@ impl<S: 'static> Relation<S> {
             tester.probes.steps_twice = true;
             tester
         };
-        Self::of("halve the time step", twice).equivalent(DISCRETISATION)
+        let mut relation = Self::of("halve the time step", twice);
+        relation.rules.size_margin = Some(DISCRETISATION);
+        relation.equivalent(Tolerance::Relative(DISCRETISATION))
     }
 
     /// With another number of agents, every metric's mean stays within 5%. Give totals to
@@ -192,7 +188,7 @@ impl<S: 'static> Relation<S> {
     pub fn scale_population<M: Driver<State = S>>(
         build: impl Fn(u64) -> M + Send + Sync + 'static,
     ) -> Self {
-        Self::model("scale the population", build).equivalent(DISCRETISATION)
+        Self::model("scale the population", build).equivalent(Tolerance::Relative(DISCRETISATION))
     }
 }
 

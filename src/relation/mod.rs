@@ -2,12 +2,14 @@
 
 mod audit;
 mod child;
+mod choice;
 mod compare;
 mod expectation;
 mod expected;
 mod mean;
 mod metamorphic;
 mod question;
+mod sizes;
 mod trial;
 
 pub use expectation::Expectation;

@@ -92,7 +92,14 @@ impl<S> Watch<S> {
         if self.steps_twice && self.is_open() && self.ledger.findings.step > 0 {
             self.is_half_way = !self.is_half_way;
             if self.is_half_way {
-                return true;
+                self.ledger.doing = Doing::Ending;
+                let ends = self.until.as_mut().is_some_and(|until| until(state));
+                self.ledger.doing = Doing::Stepping;
+                if !ends {
+                    return true;
+                }
+                self.until = Some(Box::new(|_| true));
+                self.is_half_way = false;
             }
         }
         self.show(state)

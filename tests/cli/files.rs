@@ -183,6 +183,9 @@ fn the_flags_of_judging_are_remembered() {
     desk.write("old.csv", walks("seed", 0..1, "a", 0.0));
     desk.expect("record old.csv --baseline one.json --deterministic", 0, &[]);
     desk.expect("check old.csv --baseline one.json", 0, &["identical"]);
+    desk.expect("record new.csv --baseline one.json --overwrite", 0, &["approved 30 runs"]);
+    desk.write("old.csv", walks("seed", 0..30, "b", 0.01));
+    desk.expect("check old.csv --baseline one.json", 0, &["same behaviour"]);
 }
 
 #[test]

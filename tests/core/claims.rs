@@ -318,3 +318,31 @@ fn a_rare_event_on_one_side_alone_breaks_no_margin_until_it_is_common() {
     assert_eq!(signals(first_seed), [Signal::Amber; 2]);
     assert_eq!(signals(2), [Signal::Red; 2]);
 }
+
+#[test]
+fn halving_the_time_step_keeps_populations_and_the_length_of_runs() {
+    /// The time step, the time, and a population whose values never change.
+    type Colony = Toy<(f64, f64, Vec<f64>)>;
+    let verdict = |growth_is_scaled: bool, clock_is_scaled: bool, except: &str| {
+        let step = move |toy: &mut Colony| {
+            let dt = |is_scaled| if is_scaled { toy.state.0 } else { 1.0 };
+            let (births, time) = (2.0 * dt(growth_is_scaled), dt(clock_is_scaled));
+            toy.state.1 += time;
+            toy.state.2.extend((0..births as usize).map(|_| 100.0 + toy.stream.uniform()));
+        };
+        let halved = Relation::halve_time_step(|toy: &mut Colony| toy.state.0 /= 2.0);
+        let halved = if except.is_empty() { halved } else { halved.except(except) };
+        let cells = agents(|toy: &Colony| &toy.state.2).each("cells", |&size| size);
+        let tester = toy((1.0, 0.0, vec![100.0; 200]), step).steps(40).track(cells);
+        // With an unscaled clock, this holds only between the two halves of a step.
+        tester.until(|toy| toy.state.1 == 21.0).relation(halved).run().unwrap()
+    };
+    assert_eq!(verdict(true, true, "").signal, Signal::Green);
+    for (verdict, metric) in
+        [(verdict(false, true, ""), "number of cells"), (verdict(true, false, ""), "run length")]
+    {
+        assert_eq!(verdict.signal, Signal::Red);
+        assert_says(verdict, &format!("{metric} differs from its twin"));
+    }
+    assert_eq!(verdict(true, false, "run length").signal, Signal::Green);
+}

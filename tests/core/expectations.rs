@@ -102,3 +102,19 @@ fn typically_leaves_out_idle_runs_and_counts_short_ones_against_the_fact() {
         few().until(|toy| !toy.state.is_empty()).expect(Expectation::typically(0.95, 0.8, late));
     assert_says(short.run().unwrap(), "which ended before step 8");
 }
+
+#[test]
+fn a_rare_option_may_stay_away_where_a_choice_lasts_the_run_but_not_for_ever() {
+    let signal = |chance: f64, weight: f64, seed| {
+        let choose = move |toy: &mut Toy<bool>| {
+            toy.state = if toy.step == 1 { toy.stream.chance(chance) } else { toy.state }
+        };
+        let tester = toy(false, choose).steps(50).seed_set(seed).threads(1);
+        let choice =
+            value("choice", |toy: &Toy<bool>| toy.state.to_string()).at(Schedule::range(1..));
+        let weights = Expectation::weighted("choice", [(false, 1.0 - weight), (true, weight)]);
+        tester.track(choice).expect(weights).run().unwrap().signal
+    };
+    assert_eq!([0, 1, 2, 3, 4].map(|seed| signal(0.01, 0.01, seed)), [Signal::Green; 5]);
+    assert_eq!([0.02, 0.001].map(|weight| signal(0.0, weight, 0)), [Signal::Red, Signal::Amber]);
+}

@@ -1,7 +1,7 @@
 //! Runs that are absent, doubled, or at points that were never approved.
 
 use super::*;
-use crate::judge::Reason;
+use crate::judge::{Pairing, Reason};
 
 #[test]
 fn approved_seeds_that_are_absent_are_amber() {
@@ -44,4 +44,16 @@ fn a_new_point_between_a_few_approved_ones_is_amber() {
     assert!(
         verdict(3).notes[0].starts_with("2 runs lie at new points, such as p=1, which 3 approved")
     );
+}
+
+#[test]
+fn the_runs_that_differ_are_singled_out_only_if_they_are_under_half() {
+    let before = runs(0, (0..20).map(f64::from));
+    let singled_out = |moved: u32| {
+        let after = runs(0, (0..20).map(|run| f64::from(run + u32::from(run < moved))));
+        Vec::from_iter(
+            Pairing::new(&before, &after).few_that_differ().iter().flat_map(|run| run.id.seed),
+        )
+    };
+    assert_eq!([9, 10, 15].map(singled_out), [Vec::from_iter(0..9), Vec::new(), Vec::new()]);
 }

@@ -146,7 +146,9 @@ fn the_stated_shift_is_where_a_t_test_has_a_power_of_four_in_five() {
         let reach = 3.0 * (1.0 - 1.0 / pairs as f64).sqrt();
         let before = runs(0, vec![-50.0; pairs]);
         let after = runs(0, [-50.0 + reach, -50.0 - reach].repeat(pairs / 2));
-        let stated = |judge: Judge| sensitivity(&judge, &Pairing::new(&before, &after), level);
+        let stated = |judge: Judge| {
+            sensitivity(&judge, &Pairing::new(&before, &after), level, &Default::default())
+        };
         let plain = stated(Judge::new());
         assert_eq!((plain.len(), &*plain[0].metric, plain[0].size), (1, "x", 50.0));
         assert_near(plain[0].shift / 3.0 / effect, 1.0, 0.015);
@@ -190,7 +192,8 @@ fn no_shift_is_promised_for_a_metric_that_too_few_runs_have() {
             Vec::from_iter(noise.into_iter().enumerate().map(run))
         };
         let (before, after) = (side(0, normals(1, 30)), side(first_seed, normals(2, 30)));
-        let promised = sensitivity(&Judge::new(), &Pairing::new(&before, &after), 1e-4);
+        let promised =
+            sensitivity(&Judge::new(), &Pairing::new(&before, &after), 1e-4, &Default::default());
         assert_eq!(promised.len(), 1 + usize::from(is_promised), "{having} runs");
     }
 }

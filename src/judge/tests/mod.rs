@@ -3,6 +3,7 @@
 mod behaviour;
 mod coverage;
 mod effects;
+mod lag;
 mod normal;
 mod parameters;
 mod suspects;

@@ -75,7 +75,7 @@ fn a_relation_forgives_what_its_metrics_tolerances_add_up_to() {
 
 /// The features of these runs, of which the last is new.
 fn features_of(judge: &Judge, runs: &[RunRecord]) -> Vec<Feature> {
-    features(judge, &rows(&Vec::from_iter(runs), &[]), runs.len() - 1)
+    features(judge, &rows(&Vec::from_iter(runs), &Judge::new()), runs.len() - 1)
 }
 
 #[test]

@@ -247,3 +247,45 @@ fn a_new_key_is_no_news_among_several_rare_ones_unless_there_is_much_of_it() {
     let keys = cases.map(|(keys, runs, new)| is_far(entry, keys, runs, new));
     assert_eq!([labels, keys], [[false, true, true, true]; 2]);
 }
+
+#[test]
+fn the_fields_of_a_rare_event_and_the_values_of_rare_keys_are_still_scored() {
+    // Each key is in ten approved runs: the same ten, or two different tens.
+    let is_far = |second_from: usize, value: f64| {
+        let made = |seed: usize, value: f64| {
+            let keys = [("x.a", 0), ("x.b", second_from)].into_iter();
+            let own = keys.filter(|&(_, from)| (from..from + 10).contains(&(seed % 60)));
+            let mut metrics = Vec::from_iter(own.flat_map(|(name, _)| series(name, [value])));
+            metrics.extend(series("noise", normals(seed as u64, 5)));
+            record(seed, metrics)
+        };
+        let baseline = Baseline::new((0..60).map(|seed| made(seed, 1.0)).collect());
+        Judge::new()
+            .suspects(Some(&baseline), &[made(60, value)])
+            .iter()
+            .any(|suspect| suspect.is_far)
+    };
+    assert_eq!([2.0, 1e6, f64::NAN].map(|value| is_far(0, value)), [true; 3]);
+    assert_eq!([2.0, 1e6, f64::NAN].map(|value| is_far(10, value)), [false, true, true]);
+}
+
+#[test]
+fn a_new_label_is_news_if_many_runs_have_it_or_its_own_tracker_has_no_rare_ones() {
+    let is_far = |tracker: &str, holders: usize| {
+        let made = |seed: usize, name: &str, label: &'static str| {
+            let labels = |own| tracked(own, [[if own == name { label } else { "usual" }]]);
+            record(
+                seed,
+                [labels("x"), labels("y"), series("noise", normals(seed as u64, 5))].concat(),
+            )
+        };
+        let approved =
+            (0..60).map(|seed| made(seed, "x", ["a", "b"].get(seed / 3).unwrap_or(&"usual")));
+        let new = (0..60)
+            .map(|run| made(100 + run, tracker, if run < holders { "new" } else { "usual" }));
+        let suspects =
+            Judge::new().suspects(Some(&Baseline::new(approved.collect())), &Vec::from_iter(new));
+        suspects.iter().any(|suspect| suspect.is_far)
+    };
+    assert_eq!([is_far("x", 8), is_far("x", 9), is_far("y", 1)], [false, true, true]);
+}

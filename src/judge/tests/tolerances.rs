@@ -117,3 +117,65 @@ fn a_relative_tolerance_is_a_share_of_the_approved_size() {
     let after = runs(0, shares(60).map(|share| if share < 0.99 { 2.0 + share } else { 1e9 }));
     assert_eq!(reason(Tolerance::Relative(0.03), &before, &after), Reason::Changed);
 }
+
+#[test]
+fn in_a_sweep_a_relative_tolerance_follows_the_size_at_each_point() {
+    let side = |factors: [f64; 3]| {
+        let run = |(seed, noise): (usize, f64)| {
+            let size = [10.0, 1000.0, 1e5][seed % 3];
+            let value = size * (1.0 + 0.05 * noise) * factors[seed % 3];
+            at(point(&[("size", size)]), run(seed, &[("x", value)]))
+        };
+        Vec::from_iter(normals(1, 72).into_iter().enumerate().map(run))
+    };
+    let reason = |factors| reason(Tolerance::Relative(0.02), &side([1.0; 3]), &side(factors));
+    assert_eq!(reason([1.015; 3]), Reason::SameBehaviour);
+    assert_eq!([[1.1, 1.0, 1.0], [1.0, 0.9, 1.0]].map(reason), [Reason::Changed; 2]);
+}
+
+#[test]
+fn a_relative_tolerance_on_a_category_covers_its_count() {
+    let before = populations(&[("ill", 20), ("well", 20)]);
+    let reason = |size| {
+        reason(Tolerance::Relative(0.1), &before, &populations(&[("ill", size), ("well", size)]))
+    };
+    assert_eq!([21, 23].map(reason), [Reason::SameBehaviour, Reason::Changed]);
+}
+
+#[test]
+fn an_absolute_tolerance_on_a_category_is_a_share_of_its_population() {
+    let before = populations(&[("ill", 10), ("well", 30)]);
+    let new = |count| populations(&[("dead", count), ("ill", 10), ("well", 30 - count)]);
+    let judge = Judge::new().tolerance("x", Tolerance::Absolute(0.06));
+    for judge in [judge.clone(), judge.deterministic()] {
+        let reason =
+            |count| judge.look(&Pairing::new(&before, &new(count)), Look::last(1.0)).reason;
+        assert_eq!([2, 3].map(reason), [Reason::SameBehaviour, Reason::Changed]);
+    }
+}
+
+#[test]
+fn a_tolerated_run_length_covers_a_window_that_it_reaches_into() {
+    let lasting = |steps: usize| {
+        let run = |seed| RunRecord {
+            steps: steps as u64,
+            ..record(seed, series("x", vec![seed as f64; steps + 1]))
+        };
+        Vec::from_iter((0..20).map(run))
+    };
+    let judge = Judge::new().tolerance("run length", Tolerance::Relative(0.2));
+    let reason = |steps| compare(&judge, &lasting(16), &lasting(steps)).reason;
+    assert_eq!([17, 20].map(reason), [Reason::SameBehaviour, Reason::Changed]);
+}
+
+#[test]
+fn under_a_tolerance_the_numbers_of_a_red_are_of_all_runs() {
+    let before = runs(0, (0..60).map(f64::from));
+    let after = runs(0, (0..60).map(|run| f64::from(run + if run < 40 { 30 } else { 0 })));
+    let verdict = compare(&Judge::new().tolerance("x", Tolerance::Absolute(1.0)), &before, &after);
+    assert_near(verdict.changes[0].after - verdict.changes[0].before, 20.0, 1e-9);
+    assert_eq!(
+        verdict.notes,
+        ["40 of 60 runs differ from their twins, and the rest are identical"]
+    );
+}

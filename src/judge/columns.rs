@@ -203,6 +203,10 @@ impl Evidence {
 /// Takes what is tolerated off some pairs, and says which way they must lean to count.
 fn discount(pairs: &mut [Twins], earlier: &Parting, key: Key) -> Lean {
     let is_lag = earlier.explains(pairs, key.statistic);
+    // A sweep's median is far from most points, which would drown what its whole runs show.
+    if !(earlier.is_sweep() && key.window == Window::WHOLE) {
+        Twins::fill(pairs);
+    }
     let lean = Twins::forgive(pairs);
     if is_lag { Lean::Neither } else { lean }
 }

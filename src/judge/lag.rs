@@ -76,6 +76,10 @@ impl Parting {
         Self { looseness: 0.0, sweep_noise: is_sweep.then_some([0.0; 3]), is_category }
     }
 
+    pub fn is_sweep(&self) -> bool {
+        self.sweep_noise.is_some()
+    }
+
     fn unit(&self, statistic: Statistic) -> usize {
         match statistic {
             Statistic::Missing => 0,
@@ -95,7 +99,7 @@ impl Parting {
 
     /// The least shift in a later window that lag cannot explain.
     pub fn least_shift(&self, gap: &Gap, statistic: Statistic) -> f64 {
-        if gap.looseness() >= LOOSE || (self.sweep_noise.is_some() && gap.agreement < ONE_SIDED) {
+        if gap.looseness() >= LOOSE || (self.is_sweep() && gap.agreement < ONE_SIDED) {
             return 0.0;
         }
         let most = self.sweep_noise.map_or(f64::INFINITY, |noise| noise[self.unit(statistic)]);

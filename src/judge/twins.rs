@@ -1,7 +1,7 @@
 //! One number in each run of a pair, and the ranks that pairs are tested by.
 
 use super::table::mean_of_present;
-use crate::stats::describe::midranks;
+use crate::stats::describe::{median, midranks};
 
 /// Signed ranks are the sharpest evidence, but assume that differences are symmetric. A rewrite that
 /// maps draws to outcomes in another order can skew them a little, and so many pairs would see that.
@@ -42,6 +42,23 @@ pub(super) fn forgiven(shift: f64, slack: f64) -> (f64, Lean) {
 }
 
 impl Twins {
+    /// Where one twin lacks a value, gives it the median. Leaving such pairs out would compare the
+    /// twins given that both have one, and lagged twins then differ on average.
+    pub fn fill(pairs: &mut [Self]) {
+        let is_half = |pair: &Self| pair.values[0].is_nan() != pair.values[1].is_nan();
+        if !pairs.iter().any(is_half) {
+            return;
+        }
+        let values = pairs.iter().flat_map(|pair| pair.values);
+        let centre = median(&Vec::from_iter(values.filter(|value| !value.is_nan())));
+        for pair in pairs.iter_mut().filter(|pair| is_half(pair)) {
+            pair.values = pair.values.map(|value| if value.is_nan() { centre } else { value });
+            pair.shift = (pair.values[1] - pair.values[0]).clamp(f64::MIN, f64::MAX);
+            // The median has moved by about half of any shift.
+            pair.slack /= 2.0;
+        }
+    }
+
     /// Takes the tolerated part of the mean shift off every pair, and says which way the rest goes.
     /// Pairs that lack a value are left out, since their zeros would water the shift down.
     pub fn forgive(pairs: &mut [Self]) -> Lean {

@@ -110,3 +110,30 @@ fn a_green_promises_no_shift_that_lag_would_hide() {
     let spread = crate::stats::describe::standard_deviation(&means(&before));
     assert!((0.2 * spread..0.8 * spread).contains(&promised), "{promised} of {spread}");
 }
+
+#[test]
+fn lagged_colonies_that_may_die_out_stay_alike_over_many_runs() {
+    let colonies = |unused: usize| {
+        let run = |seed: usize| {
+            let mut stream = stream(seed as u64);
+            (0..unused).for_each(|_| _ = stream.bits());
+            let grow = |&size: &usize| (size > 0).then(|| (0..size).map(|_| stream.below(4)).sum());
+            let sizes = std::iter::successors(Some(1), grow).take(6);
+            record(seed, series("x", sizes.map(|size| size as f64)))
+        };
+        Vec::from_iter((0..2000).map(run))
+    };
+    let [before, after] = [0, 1].map(colonies);
+    let look = Judge::new().look(&Pairing::new(&before, &after), Look::early(1.0));
+    assert_eq!(look.reason, Reason::SameBehaviour);
+}
+
+#[test]
+fn a_twin_that_lacks_a_value_takes_the_median() {
+    let twins = |values: [f64; 2]| Twins { values, shift: 0.0, slack: 6.0 };
+    let mut pairs =
+        [[1.0, 1.0], [f64::NAN, 9.0], [3.0, f64::NAN], [4.0, 4.0], [f64::NAN; 2]].map(twins);
+    Twins::fill(&mut pairs);
+    assert_eq!(pairs.map(|pair| pair.shift), [0.0, 5.5, 0.5, 0.0, 0.0]);
+    assert_eq!(pairs.map(|pair| pair.slack), [6.0, 3.0, 3.0, 6.0, 6.0]);
+}

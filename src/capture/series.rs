@@ -100,6 +100,14 @@ impl Series {
         &mut self.values[start..][..count]
     }
 
+    /// Adds one value to the open step, if there is room already. The caller must set it.
+    #[inline(always)]
+    pub fn spare_place(&mut self) -> Option<&mut f64> {
+        let place = self.values.get_mut(self.held)?;
+        self.held += 1;
+        Some(place)
+    }
+
     #[cold]
     fn grow(&mut self) {
         self.values.resize(self.held + (3 * self.held).min(BATCH), 0.0);

@@ -246,6 +246,20 @@ impl Capture {
 
     #[inline(always)]
     pub(super) fn number(&mut self, value: f64) {
+        match self
+            .channels
+            .get_mut(self.current)
+            .filter(|_| !self.keeps_owners)
+            .and_then(|channel| channel.series.spare_place())
+        {
+            Some(place) => *place = value,
+            None => self.number_fully(value),
+        }
+    }
+
+    /// Kept apart so that the usual case saves no registers.
+    #[inline(never)]
+    fn number_fully(&mut self, value: f64) {
         let channel = &mut self.channels[self.current];
         channel.series.room_for(1)[0] = value;
         if self.keeps_owners {

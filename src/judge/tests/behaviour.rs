@@ -255,3 +255,13 @@ fn approving_a_run_covers_that_run_with_that_result_alone() {
     assert_eq!(reason(run(0, &[("x", 99.0)])), Reason::FewDiffer);
     assert_eq!(reason(run(50, &[("x", 100.0)])), Reason::FewDiffer);
 }
+
+#[test]
+fn a_green_says_so_if_at_least_half_of_its_twins_are_identical() {
+    let notes = |moved: u32| {
+        let shift = |run: u32| if run < moved { [1.0, -1.0][run as usize % 2] } else { 0.0 };
+        let after = runs(0, (0..60).map(|run| f64::from(run) + shift(run)));
+        compare(&Judge::new(), &runs(0, (0..60).map(f64::from)), &after).notes.len()
+    };
+    assert_eq!([30, 32].map(notes), [1, 0]);
+}

@@ -137,3 +137,20 @@ fn a_twin_that_lacks_a_value_takes_the_median() {
     assert_eq!(pairs.map(|pair| pair.shift), [0.0, 5.5, 0.5, 0.0, 0.0]);
     assert_eq!(pairs.map(|pair| pair.slack), [6.0, 3.0, 3.0, 6.0, 6.0]);
 }
+
+#[test]
+fn in_a_sweep_runs_that_lack_a_metric_do_not_drown_a_shift_in_the_rest() {
+    let side = |stream_seed: u64, shift: f64| {
+        let mut stream = stream(stream_seed);
+        let run = |seed: usize| {
+            let x = 1000.0 * seed as f64 + shift + stream.normal();
+            let mut metrics = series("always", [stream.normal()]);
+            metrics.extend(if stream.chance(0.7) { series("x", [x]) } else { Vec::new() });
+            at(point(&[("level", seed)]), record(seed, metrics))
+        };
+        Vec::from_iter((0..200).map(run))
+    };
+    let [before, after] = [side(1, 0.0), side(2, 1.5)];
+    let look = Judge::new().look(&Pairing::new(&before, &after), Look::early(1.0));
+    assert_eq!(look.reason, Reason::Changed);
+}

@@ -111,3 +111,13 @@ fn a_sweep_is_tested_at_each_end_and_in_each_corner_that_has_enough_runs() {
     assert_eq!(Vec::from_iter(parts(8).into_iter().map(|(_, size)| size)), [16; 4]);
     assert!(parts(7).is_empty());
 }
+
+#[test]
+fn each_inner_level_is_a_part_of_its_own_up_to_twelve_levels() {
+    let parts = |levels: usize| {
+        let runs = sweep((0..16 * levels).map(|run| run % levels));
+        corners(&Pairing::new(&runs, &runs)).len()
+    };
+    // Of twelve levels, two lie in each end.
+    assert_eq!([3, 12, 13].map(parts), [3, 10, 2]);
+}

@@ -179,3 +179,20 @@ fn under_a_tolerance_the_numbers_of_a_red_are_of_all_runs() {
         ["40 of 60 runs differ from their twins, and the rest are identical"]
     );
 }
+
+#[test]
+fn at_one_point_a_tolerance_is_the_same_for_every_run() {
+    // A quarter of the runs are large and still, and the rest move by less than 2% of the mean.
+    let side = |rise: f64| {
+        runs(0, (0..60).map(|run| if run < 15 { 1000.0 } else { f64::from(run) + rise }))
+    };
+    let reason = |rise| reason(Tolerance::Relative(0.02), &side(0.0), &side(rise));
+    assert_eq!([7.0, 15.0].map(reason), [Reason::SameBehaviour, Reason::Changed]);
+}
+
+#[test]
+fn an_exact_tolerance_is_a_share_of_the_approved_run() {
+    let judge = Judge::new().deterministic().tolerance("x", Tolerance::Relative(0.1));
+    let (before, after) = (populations(&[("ill", 100)]), populations(&[("ill", 111)]));
+    assert_eq!(judge.look(&Pairing::new(&before, &after), Look::last(1.0)).reason, Reason::Changed);
+}

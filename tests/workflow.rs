@@ -188,6 +188,8 @@ fn a_killed_sweep_resumes_unless_the_model_has_changed() {
     assert!(made("SIMWARDEN_UPDATE=1 cargo test") <= whole - 20);
     assert_eq!(fs::read(&baseline).unwrap(), expected);
     project.shell(killed).expect(false, "aborted");
+    project.shell("SIMWARDEN_UPDATE=1 cargo test").expect(true, "come from an interrupted test");
+    project.shell(killed).expect(false, "aborted");
     assert!(made("SIMWARDEN_UPDATE=1 WIND=1 cargo test") >= whole);
 }
 

@@ -30,7 +30,10 @@ pub(super) fn run(merge: &Merge) -> Result<Verdict, Error> {
     };
     if origin.contains_key(Shard::CLAIMS) {
         verdict.escalate(Reason::Unfinished);
-        verdict.notes.push("the test's relations and expectations were not judged; merge with `SIMWARDEN_SHARD=merge cargo test`".to_owned());
+        let remedy = "merge with `SIMWARDEN_SHARD=merge cargo test`";
+        verdict
+            .notes
+            .push(format!("the test's relations and expectations were not judged; {remedy}"));
     }
     Ok(verdict)
 }

@@ -18,7 +18,8 @@ use crate::tester::{Driver, Tester};
 ///
 /// Each axis names a field of `P`, with dots for nested ones; the other fields keep the values
 /// given to [`new`](Self::new). `P` makes a round trip through serde, and it is an error if that
-/// changes it, as by skipping a field. A run's seed depends on its own point alone, so adding points leaves the rest as they were.
+/// changes it, as by skipping a field. A run's seed depends on its own point alone, so adding points
+/// leaves the rest as they were.
 ///
 /// ```
 /// use simwarden::prelude::*;
@@ -145,7 +146,10 @@ impl<P: PartialEq + Serialize + DeserializeOwned + 'static> Sweep<P> {
     fn point(&mut self, point: P) -> Value {
         let json = self.json(&point);
         if P::deserialize(&json).is_ok_and(|again| again != point) {
-            self.flaw.get_or_insert(format!("the parameters lose something on their way through serde, such as a skipped field or a NaN; all that is kept is {json}"));
+            self.flaw.get_or_insert(format!(
+                "the parameters lose something on their way through serde, such as a skipped field \
+                 or a NaN; all that is kept is {json}"
+            ));
         }
         json
     }

@@ -87,7 +87,8 @@ impl Session {
             verdict.enter_suspects(suspects);
         } else {
             verdict.notes.push(format!(
-                "no approved run is like its {steps} steps in length, so those counts are not judged" ));
+                "no approved run is like its {steps} steps in length, so those counts are not judged"
+            ));
             if !has_facts {
                 verdict.escalate(Reason::Unfinished);
             }

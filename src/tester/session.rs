@@ -170,7 +170,11 @@ impl Session {
             _ = journal.remove();
         }
         if self.resumed > 0 {
-            verdict.notes.push(format!("{} runs come from an interrupted test; if a file that the model reads has changed since, run this again", self.resumed));
+            verdict.notes.push(format!(
+                "{} runs come from an interrupted test; if a file that the model reads has changed \
+                 since, run this again",
+                self.resumed
+            ));
         }
         if let Some(trouble) = self.journal_trouble.get().filter(|_| self.is_cut_short) {
             verdict.notes.push(format!("the finished runs could not be journalled: {trouble}"));

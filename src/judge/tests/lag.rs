@@ -79,9 +79,9 @@ fn a_shift_must_pass_two_and_a_half_errors_of_twins_as_loose_as_before() {
     let mut parting = Parting::new(false, false);
     assert!(!parting.explains(&pairs([1.0; 4], 1.0), Statistic::Mean));
     parting.note(&Gap::of(&pairs(noisy, 1.0)).unwrap(), Statistic::Count);
-    let explained = [[-6.0; 4], [6.1; 4], [20.0, -20.0, 20.0, -19.0]]
+    let explained = [[-6.0; 4], [6.1; 4], [20.0, -20.0, 20.0, -19.0], [2.0, -1.0, 2.0, -1.0]]
         .map(|shifts| parting.explains(&pairs(shifts, 1.0), Statistic::Mean));
-    assert_eq!(explained, [true, false, false]);
+    assert_eq!(explained, [true, false, false, true]);
 }
 
 #[test]
@@ -97,7 +97,14 @@ fn in_a_sweep_only_one_sided_shifts_are_held_to_the_earlier_noise_of_their_unit(
     }
     let unlike = [(false, [Count, Mean]), (false, [Missing, Count]), (true, [Trend, Mean])];
     assert_eq!(unlike.map(|(is_category, both)| least(is_category, both, mostly_up)), [0.0; 3]);
-    assert_eq!(least(false, [Mean; 2], [1.0, 1.0, -1.0, 0.0]), 0.0);
+    let is_held = |shifts| least(false, [Mean; 2], shifts) > 0.0;
+    let shifts = [
+        [1.0, 1.0, -1.0, 0.0],
+        [-1.0, -1.0, 1.0, 0.0],
+        [-1.0, -1.0, -1.0, 1.0],
+        [1.0, 0.0, 0.0, 0.0],
+    ];
+    assert_eq!(shifts.map(is_held), [false, false, true, true]);
 }
 
 #[test]

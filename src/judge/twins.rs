@@ -136,4 +136,12 @@ mod tests {
         let left = Vec::from_iter(pairs.iter().map(|pair| (pair.values[1], pair.shift)));
         assert_eq!(left, [(10.0, 0.0), (22.0, 2.0), (7.0, 0.0)]);
     }
+
+    #[test]
+    fn each_pair_is_forgiven_in_proportion_to_its_own_slack() {
+        let mut pairs = twins([[10.0, 14.0], [20.0, 26.0]]);
+        pairs[0].slack = 2.0;
+        Twins::forgive(&mut pairs);
+        assert!(pairs.iter().map(|pair| pair.shift).eq([2.0, 2.0]));
+    }
 }

@@ -166,6 +166,8 @@ fn a_tolerated_run_length_covers_a_window_that_it_reaches_into() {
     let judge = Judge::new().tolerance("run length", Tolerance::Relative(0.2));
     let reason = |steps| compare(&judge, &lasting(16), &lasting(steps)).reason;
     assert_eq!([17, 20].map(reason), [Reason::SameBehaviour, Reason::Changed]);
+    let raised = runs(0, (1..=20).map(f64::from));
+    assert_eq!(compare(&judge, &runs(0, (0..20).map(f64::from)), &raised).reason, Reason::Changed);
 }
 
 #[test]

@@ -102,7 +102,7 @@ fn threads() {
 }
 
 fn healthy() {
-    const TRIALS: u64 = 200;
+    const TRIALS: u64 = 800;
     let folder = tempfile::tempdir().expect("a temporary folder");
     let (mut signals, mut listed) = (Vec::new(), Vec::new());
     for trial in 1..=TRIALS {

@@ -37,10 +37,10 @@ fn red_comes_early_with_the_effect_and_the_next_commands() {
     assert!(verdict.p_value.unwrap() <= 0.001);
     assert_says(&verdict, "after 16 of 60 runs");
     assert_says(&verdict, "if this change is intended");
-    assert!(
-        verdict.to_string().lines().all(|line| line.len() <= 80 || line.contains("cargo test")),
-        "{verdict}"
-    );
+    // Commands and paths are never broken, and a path's length depends on the checkout.
+    let fits =
+        |line: &str| line.len() <= 80 || line.contains("cargo test") || line.ends_with(".html");
+    assert!(verdict.to_string().lines().all(fits), "{verdict}");
 }
 
 #[test]

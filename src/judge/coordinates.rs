@@ -39,7 +39,8 @@ pub(super) fn coordinates(runs: &[&RunRecord]) -> Vec<Vec<f32>> {
     columns
 }
 
-fn levels(values: impl Iterator<Item = Value>) -> Option<Vec<Value>> {
+/// The distinct values, unless there are too many to be levels.
+pub(super) fn levels<T: PartialEq>(values: impl Iterator<Item = T>) -> Option<Vec<T>> {
     let mut levels = Vec::new();
     for value in values {
         if !levels.contains(&value) {

@@ -1,29 +1,13 @@
 //! Parts of a sweep that are tested on their own, so that a fault in one is not diluted by the rest.
 
 use super::Pairing;
-use super::coordinates::coordinates;
+use super::coordinates::{coordinates, levels};
 
 /// A part with fewer pairs could not stand out among so many others.
 const LEAST_PAIRS: usize = 16;
 const MOST_AXES: usize = 10;
-const MOST_LEVELS: usize = 12;
 /// An axis runs from -1 to 1, and its ends begin here.
 const END: f32 = 0.7;
-
-/// The values between the ends, if an axis takes few. They may stand for choices in no order.
-fn inner_levels(axis: &[f32]) -> Vec<f32> {
-    let mut levels = Vec::new();
-    for value in axis {
-        if !levels.contains(value) {
-            levels.push(*value);
-        }
-        if levels.len() > MOST_LEVELS {
-            return Vec::new();
-        }
-    }
-    levels.retain(|level| level.abs() <= END);
-    levels
-}
 
 /// The positions of the pairs at each end of each axis, at each of its few levels, and in each corner
 /// of each two axes.
@@ -35,7 +19,9 @@ pub(crate) fn corners(pairing: &Pairing) -> Vec<Vec<usize>> {
     let pairs = || 0..pairing.after.len();
     let mut parts: Vec<Vec<usize>> = Vec::new();
     for (index, axis) in axes.iter().enumerate() {
-        for level in inner_levels(axis) {
+        // A few values between the ends may stand for choices in no order.
+        let levels = levels(axis.iter().copied()).unwrap_or_default();
+        for level in levels.into_iter().filter(|level| level.abs() <= END) {
             parts.push(pairs().filter(|&pair| axis[pair] == level).collect());
         }
         for side in [-1.0, 1.0] {

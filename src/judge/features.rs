@@ -39,7 +39,9 @@ pub(super) fn features(judge: &Judge, rows: &[Row], reference_count: usize) -> V
             let columns = columns(row, window, statistics);
             if window == Window::WHOLE {
                 variation = range(&columns, reference_count);
-                one_value = share_of_one(&columns, reference_count);
+                if row.is_category {
+                    one_value = share_of_one(&columns, reference_count);
+                }
             } else if row.is_category && variation > 0.0 {
                 // A window may be a single step, where a category that is known to come up makes this much.
                 variation = variation.max(one_value);

@@ -1,6 +1,5 @@
 //! The length of runs and the sizes of populations, as metrics that a margin can be put on.
 
-use super::mean::means;
 use crate::capture::{Metric, Statistic, Summary, Window};
 use crate::judge::{RUN_LENGTH, Tolerance};
 use crate::record::RunRecord;
@@ -23,7 +22,7 @@ pub(super) fn margins(
     };
     let populations = metrics.iter().filter(is_population);
     // A run's end is rounded up to a whole step.
-    let slack = 1.0 + share * mean(&means(&of(runs), RUN_LENGTH));
+    let slack = 1.0 + share * mean(&Vec::from_iter(runs.iter().map(|run| run.steps as f64)));
     populations
         .map(|name| (format!("{PREFIX}{name}"), Tolerance::Relative(share)))
         .chain([(RUN_LENGTH.to_owned(), Tolerance::Absolute(slack))])

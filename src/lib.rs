@@ -25,6 +25,7 @@ mod check;
 pub mod cli;
 mod error;
 pub mod events;
+mod harness;
 #[cfg(feature = "import")]
 pub mod import;
 mod judge;

@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::audit::{Audit, Place};
 use crate::Error;
+use crate::harness::variable;
 use crate::record::RunRecord;
 use crate::sim::RunId;
-use crate::tester::{Session, variable};
+use crate::tester::Session;
 
 /// Set for the child alone. It holds a [`Request`].
 const VARIABLE: &str = "SIMWARDEN_AUDIT_CHILD";

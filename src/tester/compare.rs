@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::env::is_mutation_test;
 use super::runner::Bound;
 use super::session::Session;
 use super::settings::setup_changes;
 use crate::Error;
+use crate::harness::is_mutation_test;
 use crate::judge::{Comparison, Look, Pairing, Reason, Signal, Verdict};
 use crate::record::{Baseline, RunRecord};
 use crate::sim::Params;

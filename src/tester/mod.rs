@@ -4,17 +4,14 @@ mod approve;
 mod builder;
 mod compare;
 mod driver;
-mod env;
 #[cfg(unix)]
 mod exit_guard;
 mod filming;
-mod invocation;
 mod ledger;
 mod live;
 mod monitor;
 #[cfg(feature = "cli")]
 mod outside;
-mod ownership;
 mod panics;
 mod pool;
 mod probes;
@@ -30,14 +27,12 @@ mod scratch;
 mod session;
 mod settings;
 mod shards;
-mod turn;
 mod vacuity;
 mod watch;
 
 pub(crate) use approve::SPARE_REPLICATES;
 pub use builder::Tester;
 pub use driver::{Driver, pushed};
-pub(crate) use env::variable;
 pub use monitor::Monitor;
 pub(crate) use probes::Label;
 pub(crate) use repeats::stand_in;

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::env::Env;
 use super::probes::Label;
 use super::runner::Runner;
 use super::session::{Session, Task};
 use super::settings::{Home, Settings};
 use crate::Error;
+use crate::harness::Env;
 use crate::judge::{Judge, Verdict};
 use crate::sim::{Params, RunId, Schedule};
 

@@ -4,8 +4,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use super::Tester;
-use super::env::variable;
-use super::invocation::Invocation;
 use super::panics;
 use super::runner::Order;
 use super::session::{Session, Task};
@@ -13,6 +11,8 @@ use super::settings::Settings;
 use crate::Error;
 use crate::capture::Metric;
 use crate::error::require;
+use crate::harness::Invocation;
+use crate::harness::variable;
 use crate::judge::{Reason, Signal, Verdict};
 use crate::record::file_stem;
 use crate::report::{Digest, Flags, Format, Report, page_with, save};
@@ -85,13 +85,13 @@ impl Outlets {
             requested.push((path.clone(), Format::of(&path)?));
         }
         let asked = variable("SIMWARDEN_REPORT");
-        let (is_muted, folder) = match asked.as_deref().map(|text| (text, super::env::truth(text)))
-        {
-            None => (false, None),
-            Some((_, Some(false))) => (true, None),
-            Some((_, Some(true))) => (false, Some(page.with_file_name("reports"))),
-            Some((folder, None)) => (false, Some(invocation.package.join(folder))),
-        };
+        let (is_muted, folder) =
+            match asked.as_deref().map(|text| (text, crate::harness::truth(text))) {
+                None => (false, None),
+                Some((_, Some(false))) => (true, None),
+                Some((_, Some(true))) => (false, Some(page.with_file_name("reports"))),
+                Some((folder, None)) => (false, Some(invocation.package.join(folder))),
+            };
         if let Some(folder) = folder {
             // Tests may share a name, and one must not hide another's verdict.
             let tag =

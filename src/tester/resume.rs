@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use super::env::Sharding;
 use super::progress::Progress;
 use super::saved;
 use super::session::Session;
 use crate::Error;
+use crate::harness::Sharding;
 use crate::record::{Journal, RunRecord};
 use crate::sim::stable_hash;
 use crate::stats::describe::stride;

@@ -6,15 +6,15 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-use super::env::{Env, Sharding};
-use super::invocation::Invocation;
 use super::pool::Pool;
 use super::runner::{Bound, Order, Runner, lock};
 use super::settings::{DEFAULT_RUNS, Home, MOST_RUNS, Settings};
-use super::{ownership, panics, saved};
+use super::{panics, saved};
 use crate::Error;
 use crate::check::{Handler, JsonLines};
 use crate::error::require;
+use crate::harness::Invocation;
+use crate::harness::{Env, Sharding};
 use crate::judge::{Reason, Signal, Verdict};
 use crate::record::{Baseline, End, Journal, RunRecord};
 use crate::sim::{Outcome, Params, RunId, Space, replicate_seed, stable_hash};
@@ -130,7 +130,7 @@ impl Session {
     /// Carries out a task, from the handlers' start to the advice at the end of the verdict.
     pub fn perform(&mut self, task: Task) -> Result<Verdict, Error> {
         if self.settings.uses_baseline() && self.settings.home == Home::Usual {
-            ownership::claim(&self.settings.name, &self.invocation, self.settings.caller)?;
+            crate::harness::claim(&self.settings.name, &self.invocation, self.settings.caller)?;
         }
         let (is_skipped, path) =
             (self.settings.claims > 0 && self.settings.home == Home::Usual, self.baseline_path());

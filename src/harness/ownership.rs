@@ -24,7 +24,7 @@ struct Claim {
     files: [(PathBuf, Option<SystemTime>); 2],
 }
 
-pub(super) fn modified(path: &Path) -> Option<SystemTime> {
+pub(crate) fn modified(path: &Path) -> Option<SystemTime> {
     path.metadata().and_then(|metadata| metadata.modified()).ok()
 }
 
@@ -46,7 +46,7 @@ impl Claim {
 }
 
 /// Claims the baseline called `name` for the running test.
-pub(super) fn claim(name: &str, invocation: &Invocation, caller: &Location) -> Result<(), Error> {
+pub(crate) fn claim(name: &str, invocation: &Invocation, caller: &Location) -> Result<(), Error> {
     let Some(test) = &invocation.test else { return Ok(()) };
     let mut sources = invocation.package.ancestors().map(|folder| folder.join(caller.file()));
     let source = sources.find(|path| path.exists()).unwrap_or_default();
@@ -70,7 +70,7 @@ pub(super) fn claim(name: &str, invocation: &Invocation, caller: &Location) -> R
 }
 
 /// Stores a claim, unless another `holds`. Returns the file, still locked, and that other claim.
-pub(super) fn exchange<C: Serialize + DeserializeOwned>(
+pub(crate) fn exchange<C: Serialize + DeserializeOwned>(
     path: &Path,
     own: &C,
     holds: impl Fn(&C) -> bool,
@@ -89,7 +89,7 @@ pub(super) fn exchange<C: Serialize + DeserializeOwned>(
 }
 
 /// Replaces the claim in a locked file.
-pub(super) fn store(file: &mut File, claim: &impl Serialize) -> std::io::Result<()> {
+pub(crate) fn store(file: &mut File, claim: &impl Serialize) -> std::io::Result<()> {
     file.set_len(0)?;
     file.rewind()?;
     file.write_all(&serde_json::to_vec(claim)?)

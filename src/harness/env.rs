@@ -9,7 +9,7 @@ use crate::error::require;
 use crate::sim::{Params, RunId};
 
 #[derive(Default)]
-pub(super) struct Env {
+pub(crate) struct Env {
     pub update: bool,
     pub strict: bool,
     pub replay: Option<RunId>,
@@ -18,7 +18,7 @@ pub(super) struct Env {
 }
 
 #[derive(Clone)]
-pub(super) struct Sharding {
+pub(crate) struct Sharding {
     /// Which shard of how many. `None` merges them.
     pub part: Option<(usize, usize)>,
     pub folder: Option<PathBuf>,
@@ -58,7 +58,7 @@ impl Env {
 }
 
 /// cargo-mutants sets this so that snapshot tools approve nothing.
-pub(super) fn is_mutation_test() -> bool {
+pub(crate) fn is_mutation_test() -> bool {
     variable("INSTA_UPDATE").is_some_and(|value| value == "no")
 }
 
@@ -67,7 +67,7 @@ pub(crate) fn variable(name: &str) -> Option<String> {
     Some(value).filter(|value| !value.is_empty())
 }
 
-pub(super) fn truth(text: &str) -> Option<bool> {
+pub(crate) fn truth(text: &str) -> Option<bool> {
     match text.to_lowercase().as_str() {
         "0" | "false" | "no" => Some(false),
         "1" | "true" | "yes" => Some(true),

@@ -41,7 +41,7 @@ impl Recorder {
 }
 
 /// The right to write a baseline, for as long as this lasts.
-pub(super) struct Turn {
+pub(crate) struct Turn {
     lock: File,
     own: Recorder,
     earlier: Option<Recorder>,

@@ -34,20 +34,26 @@ mod manual;
 pub mod record;
 mod relation;
 pub mod report;
+mod run;
 mod shell;
 mod sim;
 pub mod stats;
+mod status;
 mod sweep;
 mod tester;
+mod verdict;
+mod workflow;
 
 pub use capture::{Infolet, Tracker};
 pub use check::{Fact, Handler, Observation, Violation};
 pub use error::Error;
-pub use judge::{Judge, Reason, Signal, Tolerance, Verdict};
+pub use judge::Judge;
+pub use record::tolerance::Tolerance;
 pub use relation::{Expectation, Relation};
 pub use sim::{Outcome, Params, RunId, Schedule, Simulation, Stream};
 pub use sweep::{Review, Sweep};
 pub use tester::Tester;
+pub use verdict::{Reason, Signal, Verdict};
 
 /// The built-in [`Tracker`]s, and what one of your own writes to.
 pub mod trackers {
@@ -76,7 +82,7 @@ pub mod handlers {
 
 /// The parts of a [`Verdict`].
 pub mod evidence {
-    pub use crate::judge::{
+    pub use crate::verdict::{
         Advice, Broken, Change, Claim, Condition, Count, Crash, Oddity, Region, Sensitivity,
         Shrunk, Suspect,
     };

@@ -9,7 +9,7 @@ use ixa::{Context, ContextRandomExt, ContextReportExt, ExecutionPhase, RngId};
 
 use crate::Outcome;
 use crate::adapter::{Driver, Monitor, pushed, scratch_folder};
-use crate::tester::is_in_run;
+use crate::run::is_in_run;
 use crate::trackers::Agents;
 
 /// A run of the model that `init` sets up in a context seeded with `seed`.

@@ -11,4 +11,4 @@ pub mod krabmaga;
 
 pub use closure::{stepped, try_stepped};
 
-pub use crate::tester::{Driver, Monitor, pushed, scratch_folder};
+pub use crate::run::{Driver, Monitor, pushed, scratch_folder};

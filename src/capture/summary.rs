@@ -72,6 +72,9 @@ impl Summary {
     /// After the statistics comes a mark: 1 if the values were `f32`s, whose rounding is coarser.
     const SINGLE: usize = Statistic::ALL.len();
 
+    /// How many numbers a file keeps of a summary.
+    pub(crate) const SLOTS: usize = Self::SINGLE + 1;
+
     /// A window in which nothing was captured.
     pub(crate) const EMPTY: Self = {
         let mut values = [f64::NAN; Self::SINGLE + 1];
@@ -112,6 +115,14 @@ impl Summary {
         let mut summary = Self::EMPTY;
         summary.0[Statistic::Mean as usize] = count as f64;
         summary
+    }
+
+    pub(crate) fn slots(&self) -> &[f64; Self::SLOTS] {
+        &self.0
+    }
+
+    pub(crate) fn from_slots(slots: [f64; Self::SLOTS]) -> Self {
+        Self(slots)
     }
 
     /// A statistic, unless the window held too few finite values for it.

@@ -35,7 +35,7 @@ mod group {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
     use super::*;
-    use crate::tester::lock;
+    use crate::run::lock;
 
     /// The leaders of the process groups that are running.
     static RUNNING: Mutex<Vec<Pid>> = Mutex::new(Vec::new());

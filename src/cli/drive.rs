@@ -1,6 +1,6 @@
 //! `record` and `check` on runs that an outside simulator makes on demand.
 
-use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -8,16 +8,50 @@ use tempfile::TempDir;
 
 use super::args::{Args, Check, Record, Test};
 use super::child;
-use super::files::{
-    again_as, earlier_baseline, load_baseline, metric_names, points, require_same_metrics,
-    test_name,
-};
+use super::files::{again_as, earlier_baseline, load_baseline, test_name};
 use super::simulator::{Simulator, Template};
 use crate::error::require;
+use crate::harness::Invocation;
 use crate::import::{Import, parameter_value};
-use crate::record::{Baseline, End};
-use crate::tester::{MOST_RUNS, Outside, Task};
-use crate::{Error, Judge, Params, Reason, RunId, Verdict};
+use crate::record::{Baseline, End, RunRecord, Setup, file_stem};
+use crate::run::Label;
+use crate::verdict::{Note, Purpose};
+use crate::workflow::{
+    self, BaselineLocation, Design, Frontend, MOST_RUNS, Plan, Settings, Studies, Task, Words,
+};
+use crate::{Error, Judge, Params, RunId, Schedule, Verdict};
+
+/// The command line, as the workflow sees it. The environment has no say in it.
+struct CommandLine {
+    template: Template,
+    scratch: PathBuf,
+}
+
+impl Frontend for CommandLine {
+    fn words(&self) -> Words {
+        Words { tracker: "metric", deterministic: "--deterministic" }
+    }
+
+    fn replay_command(&self, run: &RunId) -> String {
+        self.template.replay(run)
+    }
+
+    fn update_command(&self) -> String {
+        again_as(&["record", "--overwrite"])
+    }
+
+    fn approve_command(&self, _: &RunId) -> Option<String> {
+        None
+    }
+
+    fn scratch_file(&self, test: &str, extension: &str) -> PathBuf {
+        self.scratch.join(format!("{}.{extension}", file_stem(test)))
+    }
+
+    fn invocation(&self) -> Option<&Invocation> {
+        None
+    }
+}
 
 struct Drive<'a> {
     test: &'a Test,
@@ -49,17 +83,18 @@ pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
             Err(failure) => {
                 let mut verdict =
                     Verdict::of_runs(&test_name(&test.baseline), drive.judge.rate, vec![failure]);
-                verdict.notes.push("the baseline was not written".to_owned());
+                verdict.note(Note::NotWritten);
                 verdict
                     .clearest_run
                     .clone()
                     .iter()
-                    .for_each(|run| verdict.advise("replay", drive.template.replay(run)));
+                    .for_each(|run| verdict.advise(Purpose::Replay, drive.template.replay(run)));
                 return Ok(verdict);
             }
         };
-    let (mut setup, pilot) = (import.setup(&[]), Baseline::new(pilot.runs));
-    setup.extend(test.judging.setup(earlier.as_ref(), &pilot.runs));
+    let pilot = Baseline::new(pilot.runs);
+    let mut setup = Setup { reading: import.setup(&[]), ..Setup::default() };
+    test.judging.remember(&mut setup, earlier.as_ref(), &pilot.runs);
     drive.judge = test.judging.judge(earlier.as_ref(), &pilot.runs)?;
     drive.perform(import.like(&pilot)?, &pilot, (setup, runs, Vec::new()), Task::Record)
 }
@@ -70,23 +105,13 @@ pub(super) fn check(check: &Check, args: &Args) -> Result<Verdict, Error> {
     let drive = Drive::new(test, args, judge, approved_points(&baseline))?;
     let import = test.reading.import(&test.fact, args)?.like(&baseline)?;
     let runs = test.runs.unwrap_or(baseline.runs.len().div_ceil(drive.points.len()));
-    let task = check
-        .shard
-        .map_or(Task::AsAsked, |part| Task::Shard(part, Some(check.shard_folder.clone())));
-    let verdict = drive.perform(
-        import,
-        &baseline,
-        (baseline.setup.clone(), Some(runs), approved_runs(&baseline)),
-        task,
-    )?;
-    if check.shard.is_none() {
-        require_same_metrics(&baseline, &verdict)?;
-    }
-    Ok(verdict)
+    let shard = |part| Task::Shard { part, folder: check.shard_folder.clone(), is_update: false };
+    let runs = (baseline.setup.clone(), Some(runs), approved_runs(&baseline));
+    drive.perform(import, &baseline, runs, check.shard.map_or(Task::Check, shard))
 }
 
 fn approved_points(baseline: &Baseline) -> Vec<Params> {
-    points(&baseline.runs).into_iter().cloned().collect()
+    RunRecord::points(&baseline.runs).into_iter().cloned().collect()
 }
 
 /// The baseline's own seeds, with every point once before any comes again.
@@ -133,7 +158,7 @@ fn grid(settings: &[String]) -> Result<Vec<Params>, Error> {
 }
 
 /// The setup, the runs at each point, and the first runs.
-type Plan = (BTreeMap<String, String>, Option<usize>, Vec<RunId>);
+type Wanted = (Setup, Option<usize>, Vec<RunId>);
 
 impl<'a> Drive<'a> {
     fn new(
@@ -164,44 +189,36 @@ impl<'a> Drive<'a> {
         &self,
         import: Import,
         example: &Baseline,
-        (setup, runs, first_runs): Plan,
+        (setup, runs, first_runs): Wanted,
         task: Task,
     ) -> Result<Verdict, Error> {
         let simulator = Arc::new(self.simulator(import));
-        let outside = Outside {
-            name: test_name(&self.test.baseline),
-            judge: self.judge.clone(),
-            baseline: self.test.baseline.clone(),
-            setup,
-            metrics: metric_names(&example.runs).into_iter().map(Arc::from).collect(),
-            points: self.points.clone(),
-            first_runs,
+        let label =
+            |name: &str| Label { name: name.into(), schedule: Schedule::default(), demand: None };
+        let settings = Settings {
             runs,
             threads: self.args.threads.map(usize::from),
+            judge: self.judge.clone(),
+            // The simulator ends a process that hangs, which the pool cannot do.
+            timeout: Duration::MAX,
+            location: BaselineLocation::At(self.test.baseline.clone()),
+            labels: RunRecord::sources(&example.runs).into_iter().map(label).collect(),
+            given_setup: Some(setup),
+            ..Settings::new(&test_name(&self.test.baseline))
+        };
+        let design =
+            Design { points: Arc::new(self.points.clone()), first_runs, ..Design::default() };
+        let frontend = CommandLine {
+            template: self.template.clone(),
             scratch: self.scratch.path().to_owned(),
         };
-        let verdict = outside.perform(simulator.clone(), task);
+        let plan = Plan::new(settings, design, simulator.clone(), Arc::new(frontend))?;
+        let performed = workflow::perform(plan, &Studies::default(), task);
         if let Some(trouble) = simulator.trouble.get() {
             return Err(Error::Setup(trouble.clone()));
         }
-        let mut verdict = verdict.map_err(|error| match error {
-            Error::Setup(cause) => Error::Setup(
-                cause
-                    .replace("`.deterministic()`", "--deterministic")
-                    .replace("the tracker", "the metric"),
-            ),
-            other => other,
-        })?;
+        let (_, mut verdict) = performed?;
         verdict.runs.retain(|run| run.end != End::Stopped);
-        // The library's commands are cargo's.
-        let is_replayable =
-            std::mem::take(&mut verdict.advice).iter().any(|advice| advice.purpose == "replay");
-        if let Some(run) = verdict.clearest_run.clone().filter(|_| is_replayable) {
-            verdict.advise("replay", self.template.replay(&run));
-        }
-        if verdict.reason == Reason::Changed {
-            verdict.advise("if this change is intended", again_as(&["record", "--overwrite"]));
-        }
         Ok(verdict)
     }
 }

@@ -21,7 +21,7 @@ pub(super) fn run(inspect: &Inspect, args: &Args) -> Result<(), Error> {
 }
 
 fn points(dataset: &Dataset) -> usize {
-    files::points(&dataset.runs).len()
+    crate::record::RunRecord::points(&dataset.runs).len()
 }
 
 fn seeded(dataset: &Dataset) -> usize {

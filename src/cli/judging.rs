@@ -1,11 +1,7 @@
 //! The flags that set up a judge. A baseline remembers those that it was recorded with.
 
-use std::collections::BTreeMap;
-
-use super::files::metric_names;
 use crate::import::is_named_by;
-use crate::judge::RUN_LENGTH;
-use crate::record::{Baseline, Metric, RunRecord};
+use crate::record::{Baseline, Metric, RUN_LENGTH, RunRecord, Setup};
 use crate::{Error, Judge, Tolerance};
 
 #[derive(clap::Args)]
@@ -15,28 +11,15 @@ pub(super) struct Judging {
     rate: Option<f64>,
     /// A change too small to matter, in the metric's units or in percent: wealth=0.5, gini=2%
     #[arg(long, value_name = "METRIC=SIZE", value_parser = tolerance)]
-    tolerance: Vec<(String, String)>,
+    tolerance: Vec<(String, Tolerance)>,
     /// The model has no randomness, so any difference is a change
     #[arg(long)]
     deterministic: bool,
 }
 
-fn tolerance(text: &str) -> Result<(String, String), String> {
-    let (metric, text) = text.rsplit_once('=').ok_or("write it as METRIC=0.5 or METRIC=2%")?;
-    size(text).map(|_| (metric.trim().to_owned(), text.trim().to_owned()))
-}
-
-fn size(text: &str) -> Result<Tolerance, String> {
-    let number = number(text.trim().trim_end_matches('%'))?;
-    Ok(if text.contains('%') {
-        Tolerance::Relative(number / 100.0)
-    } else {
-        Tolerance::Absolute(number)
-    })
-}
-
-fn number(text: &str) -> Result<f64, String> {
-    text.parse().map_err(|_| format!("`{text}` is no number"))
+fn tolerance(text: &str) -> Result<(String, Tolerance), String> {
+    let (metric, size) = text.rsplit_once('=').ok_or("write it as METRIC=0.5 or METRIC=2%")?;
+    Ok((metric.trim().to_owned(), size.parse()?))
 }
 
 /// The metrics that a user means by `name`, as the runs spell them.
@@ -44,51 +27,42 @@ fn spellings<'a>(name: &'a str, runs: &'a [RunRecord]) -> Vec<&'a str> {
     let mut metrics = runs.iter().flat_map(|run| &run.metrics);
     match name == RUN_LENGTH || metrics.any(|metric| Metric::comes_from(&metric.name, name)) {
         true => vec![name],
-        false => {
-            metric_names(runs).into_iter().filter(|metric| is_named_by(metric, name)).collect()
-        }
+        false => RunRecord::sources(runs)
+            .into_iter()
+            .filter(|metric| is_named_by(metric, name))
+            .collect(),
     }
 }
 
 impl Judging {
-    /// The flags, over what `baseline` remembers, as entries of a setup. `runs` show which metrics there are.
-    pub fn setup(
-        &self,
-        baseline: Option<&Baseline>,
-        runs: &[RunRecord],
-    ) -> BTreeMap<String, String> {
-        let mut setup = BTreeMap::new();
-        for (key, value) in baseline.iter().flat_map(|baseline| &baseline.setup) {
-            match key.strip_prefix("tolerance ") {
-                Some(name) => setup.extend(entries(spellings(name, runs), value)),
-                None if key == "rate" || key == "randomness" => {
-                    _ = setup.insert(key.clone(), value.clone())
-                }
-                None => {}
-            }
-        }
+    /// Enters the flags in a setup, over what `baseline` remembers. `runs` show which metrics there are.
+    pub fn remember(&self, setup: &mut Setup, baseline: Option<&Baseline>, runs: &[RunRecord]) {
+        let earlier = baseline.map(|baseline| baseline.setup.clone()).unwrap_or_default();
+        let mut tolerate = |metrics: Vec<&str>, size: Tolerance| {
+            setup.tolerances.extend(metrics.into_iter().map(|metric| (metric.to_owned(), size)))
+        };
+        earlier.tolerances.iter().for_each(|(name, size)| tolerate(spellings(name, runs), *size));
         for (name, size) in &self.tolerance {
             // A name that fits nothing is kept, for the judge to refuse.
             let metrics = Some(spellings(name, runs)).filter(|metrics| !metrics.is_empty());
-            setup.extend(entries(metrics.unwrap_or(vec![name]), size));
+            tolerate(metrics.unwrap_or(vec![name]), *size);
         }
-        setup.extend(self.rate.map(|rate| ("rate".to_owned(), rate.to_string())));
-        setup.extend(self.deterministic.then(|| ("randomness".to_owned(), "none".to_owned())));
-        setup
+        setup.rate = self.rate.or(earlier.rate);
+        setup.is_deterministic = self.deterministic || earlier.is_deterministic;
     }
 
     /// The judge for `runs`, with what `baseline` remembers.
     pub fn judge(&self, baseline: Option<&Baseline>, runs: &[RunRecord]) -> Result<Judge, Error> {
-        let mut judge = Judge::new();
-        for (key, value) in self.setup(baseline, runs) {
-            let corrupt =
-                |cause| Error::Setup(format!("the baseline's `{key}` is corrupt: {cause}"));
-            judge = match key.strip_prefix("tolerance ") {
-                Some(metric) => judge.tolerance(metric, size(&value).map_err(corrupt)?),
-                None if key == "rate" => judge.rate(number(&value).map_err(corrupt)?),
-                None => judge.deterministic(),
-            };
-        }
+        let (mut setup, usual) = (Setup::default(), Judge::new());
+        self.remember(&mut setup, baseline, runs);
+        let judge = Judge {
+            rate: setup.rate.unwrap_or(usual.rate),
+            tolerances: setup.tolerances.into_iter().collect(),
+            is_exact: setup.is_deterministic,
+            // A Rust test's baseline lists its trackers, whose metrics can come and go by chance.
+            reads_columns: baseline.is_none_or(|baseline| baseline.setup.trackers.is_empty()),
+            ..usual
+        };
         judge.validate().map(|()| judge)
     }
 
@@ -96,8 +70,4 @@ impl Judging {
     pub fn against(&self, baseline: Option<&Baseline>) -> Result<Judge, Error> {
         self.judge(baseline, baseline.map_or(&[], |baseline| &baseline.runs))
     }
-}
-
-fn entries(metrics: Vec<&str>, size: &str) -> Vec<(String, String)> {
-    metrics.into_iter().map(|metric| (format!("tolerance {metric}"), size.to_owned())).collect()
 }

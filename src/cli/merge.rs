@@ -1,9 +1,10 @@
 //! The `merge` command.
 
 use super::args::Merge;
-use super::files::{require_same_metrics, test_name};
+use super::files::test_name;
 use crate::import::files_at;
 use crate::record::{Baseline, Shard};
+use crate::verdict::Note;
 use crate::{Error, Reason, Verdict};
 
 pub(super) fn run(merge: &Merge) -> Result<Verdict, Error> {
@@ -22,18 +23,11 @@ pub(super) fn run(merge: &Merge) -> Result<Verdict, Error> {
     let name = origin.remove("test").unwrap_or_default();
     let mut verdict = match baseline {
         None => judge.rank(&name, runs)?,
-        Some(baseline) => {
-            let verdict = judge.compare_whole(&name, &baseline, runs)?;
-            require_same_metrics(&baseline, &verdict)?;
-            verdict
-        }
+        Some(baseline) => judge.judge_finished(&name, Some(&baseline), runs)?,
     };
     if origin.contains_key(Shard::CLAIMS) {
         verdict.escalate(Reason::Unfinished);
-        let remedy = "merge with `SIMWARDEN_SHARD=merge cargo test`";
-        verdict
-            .notes
-            .push(format!("the test's relations and expectations were not judged; {remedy}"));
+        verdict.note(Note::ClaimsNotMerged);
     }
     Ok(verdict)
 }

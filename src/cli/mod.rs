@@ -11,16 +11,15 @@ mod merge;
 mod output;
 mod reports;
 mod simulator;
+mod spelling;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use self::args::{Args, Command};
+use crate::verdict::Strictness;
 use crate::{Error, Verdict};
-
-const RED: u8 = 1;
-const ERROR: u8 = 2;
 
 /// Runs the command line.
 pub fn main() -> ExitCode {
@@ -28,7 +27,7 @@ pub fn main() -> ExitCode {
     let reported = || reports::guard(&args, || run(&args));
     ExitCode::from(reported().unwrap_or_else(|error| {
         output::error(&error, args.json);
-        ERROR
+        reports::ERROR
     }))
 }
 
@@ -50,5 +49,6 @@ fn run(args: &Args) -> Result<u8, Error> {
         Command::Summary(summary) => return reports::summary(summary, args),
         Command::Diff(diff) => (diff::run(diff)?, false),
     };
-    reports::conclude(verdict, is_strict, args)
+    let strictness = if is_strict { Strictness::Strict } else { Strictness::Usual };
+    reports::conclude(Verdict { strictness, ..verdict }, args)
 }

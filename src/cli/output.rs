@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde::Serialize;
 
 use crate::report::coloured;
+use crate::status::StatusLine;
 use crate::{Error, Verdict};
 
 /// Text from a file is shown, and never sent to the terminal as a command.
@@ -63,20 +64,12 @@ pub(super) fn error(error: &Error, as_json: bool) {
 
 /// Does some work and, if it takes long and someone is watching, keeps a line of status up to date.
 pub(super) fn with_progress<T>(status: impl Fn() -> String + Send, work: impl FnOnce() -> T) -> T {
-    if !io::stderr().is_terminal() {
-        return work();
-    }
+    let Some(mut line) = StatusLine::on_terminal() else { return work() };
     let (working, ended) = mpsc::channel::<()>();
     std::thread::scope(|scope| {
         scope.spawn(move || {
-            let mut width = 0;
             while ended.recv_timeout(Duration::from_millis(400)) == Err(RecvTimeoutError::Timeout) {
-                let line = status();
-                width = width.max(line.len());
-                _ = write!(io::stderr(), "\r{line:width$}");
-            }
-            if width > 0 {
-                _ = write!(io::stderr(), "\r{:width$}\r", "");
+                line.show(&status());
             }
         });
         let _working = working;

@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 use super::args::{Args, Command, Reports, Summary};
 use super::files::test_name;
 use super::judging::Judging;
+use super::output;
 use super::simulator::Template;
-use super::{ERROR, RED, output};
 use crate::error::require;
 use crate::record::Baseline;
-use crate::report::{Digest, Format, save};
+use crate::report::{Digest, Flags, Format, save};
 use crate::report::{Report, SuiteReport};
 use crate::{Error, Verdict};
+
+const FAILED: u8 = 1;
+pub(super) const ERROR: u8 = 2;
 
 /// The reports that a command asks for, and what they are made from.
 #[derive(Default)]
@@ -78,7 +81,7 @@ pub(super) fn guard(args: &Args, run: impl FnOnce() -> Result<u8, Error>) -> Res
 }
 
 /// Writes the reports and prints the verdict, which a report that cannot be written never hides.
-pub(super) fn conclude(mut verdict: Verdict, is_strict: bool, args: &Args) -> Result<u8, Error> {
+pub(super) fn conclude(mut verdict: Verdict, args: &Args) -> Result<u8, Error> {
     let request = Request::of(args);
     let page = request.files.iter().find(|(_, format)| *format == Format::Html);
     let baseline = request.baseline.filter(|_| page.is_some()).map(Baseline::load);
@@ -86,7 +89,10 @@ pub(super) fn conclude(mut verdict: Verdict, is_strict: bool, args: &Args) -> Re
     let approved = baseline.as_ref().and_then(|baseline| baseline.as_ref().ok());
     let judge =
         request.judging.and_then(|judging| judging.against(approved).ok()).unwrap_or_default();
-    let mut report = Report { judge, is_strict, ..Report::new(&verdict) };
+    let mut report = Report {
+        flags: page.map(|_| Flags::of(&verdict, approved, &judge)),
+        ..Report::new(&verdict)
+    };
     match &baseline {
         Some(Ok(baseline)) => report.baseline = Some(baseline),
         Some(Err(error)) => report.left_out.push(format!("The approved runs: {error}")),
@@ -100,11 +106,11 @@ pub(super) fn conclude(mut verdict: Verdict, is_strict: bool, args: &Args) -> Re
     drop(report);
     verdict.report = page.filter(|_| troubles.is_empty()).map(|&(path, _)| path.to_owned());
     match &args.command {
-        _ if args.json => output::json(&Report { is_strict, ..Report::new(&verdict) }.document())?,
+        _ if args.json => output::json(&Report::new(&verdict).document())?,
         Command::Rank(rank) => output::verdict(&verdict, rank.top)?,
         _ => output::verdict(&verdict, 3)?,
     }
-    Ok(exit_code(verdict.passes(is_strict), &troubles))
+    Ok(exit_code(verdict.passes(), &troubles))
 }
 
 pub(super) fn summary(summary: &Summary, args: &Args) -> Result<u8, Error> {
@@ -118,7 +124,7 @@ pub(super) fn summary(summary: &Summary, args: &Args) -> Result<u8, Error> {
 fn exit_code(has_passed: bool, troubles: &[Error]) -> u8 {
     troubles.iter().for_each(|trouble| output::error(trouble, false));
     match (has_passed, troubles) {
-        (false, _) => RED,
+        (false, _) => FAILED,
         (true, []) => 0,
         (true, _) => ERROR,
     }

@@ -11,9 +11,9 @@ use std::time::Duration;
 use super::child;
 use crate::error::require;
 use crate::import::{Dataset, Import};
-use crate::record::{End, RunRecord};
+use crate::record::{Blame, End, RunRecord};
+use crate::run::{RunOptions, Runner, StepCounter};
 use crate::shell::quoted;
-use crate::tester::{Order, Progress, Runner};
 use crate::{Error, Params, RunId};
 
 const OWN_NAMES: [&str; 3] = ["seed", "out", "dir"];
@@ -186,13 +186,14 @@ impl Simulator {
         Ok(Err(RunRecord {
             id: run.clone(),
             end: End::Failed(explained(&cause).into()),
+            blame: if status.is_none() { Blame::Hang } else { Blame::Model },
             ..RunRecord::default()
         }))
     }
 }
 
 impl Runner for Simulator {
-    fn run(&self, run: &RunId, order: &Order, _: &Arc<Progress>) -> RunRecord {
+    fn run(&self, run: &RunId, options: &RunOptions, _: &Arc<StepCounter>) -> RunRecord {
         let stopped = RunRecord { id: run.clone(), end: End::Stopped, ..RunRecord::default() };
         // The outcome is settled, and each further run could take the whole timeout.
         if self.has_hung.load(Relaxed) || self.trouble.get().is_some() {
@@ -204,7 +205,7 @@ impl Runner for Simulator {
                 record
                     .metrics
                     .iter_mut()
-                    .filter(|_| !order.keeps_trace)
+                    .filter(|_| !options.keeps_trace)
                     .for_each(|metric| metric.trace = None);
                 record
             }

@@ -2,10 +2,12 @@
 
 mod env;
 mod invocation;
+mod outlets;
 mod ownership;
 mod turn;
 
-pub(crate) use env::{Env, Sharding, is_mutation_test, truth, variable};
+pub(crate) use env::{Env, Sharding, is_mutation_test, variable};
 pub(crate) use invocation::Invocation;
+pub(crate) use outlets::Outlets;
 pub(crate) use ownership::claim;
 pub(crate) use turn::Turn;

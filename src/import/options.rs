@@ -197,6 +197,7 @@ impl Import {
         let mut import = self.with_settings_of(baseline)?;
         let guesses = baseline
             .setup
+            .reading
             .iter()
             .filter_map(|(key, role)| Some((key.strip_prefix("guess ")?, role)));
         for (name, role) in guesses {
@@ -214,7 +215,7 @@ impl Import {
 
     /// Takes on the settings that were made for a baseline, and none of its guesses.
     pub(crate) fn with_settings_of(mut self, baseline: &Baseline) -> Result<Self, Error> {
-        for (key, value) in &baseline.setup {
+        for (key, value) in &baseline.setup.reading {
             match key.split_once(' ').unwrap_or((key, "")) {
                 ("column", name) => _ = self.inherited.insert(name.to_owned(), from_word(value)?),
                 ("fact", fact) => self = self.fact(fact)?,
@@ -244,7 +245,7 @@ impl Import {
     pub fn baseline(&self, dataset: Dataset) -> Result<Baseline, Error> {
         let setup = self.setup(&dataset.columns);
         let mut baseline = Baseline::new(dataset.into_runs()?);
-        baseline.setup = setup;
+        baseline.setup.reading = setup;
         Ok(baseline)
     }
 

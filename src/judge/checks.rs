@@ -1,10 +1,10 @@
 //! The part of a verdict that needs no baseline: crashes, broken facts, and checks never made.
 
-use super::{Broken, Crash, Reason, Signal, Verdict};
 use crate::Error;
 use crate::check::{CheckKind, Demand, Tally};
 use crate::error::require;
 use crate::record::{End, RunRecord};
+use crate::verdict::{Broken, Crash, Note, Reason, Signal, Verdict};
 
 impl Verdict {
     /// The verdict on these runs' crashes and facts alone.
@@ -24,56 +24,16 @@ impl Verdict {
             (None, Some(fact)) => (Reason::FactBroken, Some(fact.first.run.clone())),
             (None, None) => (Reason::ChecksHold, None),
         };
-        let mut verdict = Self {
-            name: name.to_owned(),
-            signal: Signal::Green,
-            reason,
-            rate,
-            p_value: None,
-            planned_runs: runs.len(),
-            changes: Vec::new(),
-            first_seen: None,
-            clearest_run,
-            sensitivity: Vec::new(),
-            broken,
-            crashes,
-            suspects: Vec::new(),
-            claims: Vec::new(),
-            region: None,
-            shrunk: None,
-            notes: Vec::new(),
-            advice: Vec::new(),
-            report: None,
-            runs,
-        };
+        let mut verdict = Self { clearest_run, broken, crashes, ..Self::new(name, rate, runs) };
         verdict.escalate(reason);
         verdict
-    }
-
-    /// The same for all the runs of a test, made elsewhere, with what can be asked only of them all.
-    pub(super) fn of_finished_runs(
-        name: &str,
-        rate: f64,
-        runs: Vec<RunRecord>,
-    ) -> Result<Self, Error> {
-        if let Some(run) = RunRecord::first_doubled(&runs) {
-            return Err(Error::Setup(format!("the runs hold {run} twice")));
-        }
-        let mut verdict = Self::of_runs(name, rate, runs);
-        if verdict.signal != Signal::Red {
-            require_reached(&verdict.runs)?;
-            require_sometimes(&mut verdict);
-        }
-        Ok(verdict)
     }
 
     /// Says how rare a failure a green could have missed.
     pub(crate) fn note_confidence(&mut self) {
         if self.signal == Signal::Green && self.runs.len() >= 5 {
             let one_in = (1.0 / (1.0 - 0.05f64.powf(1.0 / self.runs.len() as f64))).floor();
-            self.notes.push(format!(
-                "a failure in 1 run of {one_in} would have been caught, with 95% confidence"
-            ));
+            self.note(Note::RarestCaught(one_in as u64));
         }
     }
 }

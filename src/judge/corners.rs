@@ -1,7 +1,7 @@
 //! Parts of a sweep that are tested on their own, so that a fault in one is not diluted by the rest.
 
-use super::Pairing;
 use super::coordinates::{coordinates, levels};
+use crate::record::RunRecord;
 
 /// A part with fewer pairs could not stand out among so many others.
 const LEAST_PAIRS: usize = 16;
@@ -13,10 +13,10 @@ const END: f32 = 0.7;
 /// of each two axes.
 ///
 /// They depend on the parameters alone, which twins share, so the test stays exact.
-pub(crate) fn corners(pairing: &Pairing) -> Vec<Vec<usize>> {
-    let mut axes = if pairing.is_paired { coordinates(&pairing.after) } else { Vec::new() };
+pub(crate) fn corners(runs: &[&RunRecord]) -> Vec<Vec<usize>> {
+    let mut axes = coordinates(runs);
     axes.truncate(MOST_AXES);
-    let pairs = || 0..pairing.after.len();
+    let pairs = || 0..runs.len();
     let mut parts: Vec<Vec<usize>> = Vec::new();
     for (index, axis) in axes.iter().enumerate() {
         // A few values between the ends may stand for choices in no order.

@@ -1,17 +1,21 @@
 //! Runs that were compared with nothing: new ones off the approved design, and approved ones not made.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use super::coordinates::ApprovedRange;
-use super::{Reason, Verdict};
-use crate::record::Baseline;
+use super::settings::Judge;
+use crate::Error;
+use crate::error::require;
+use crate::record::{Baseline, RunRecord};
+use crate::sim::Params;
+use crate::verdict::{Count, Note, Reason, Verdict};
 
 /// So few approved points say too little of what lies between them.
 const FEW_POINTS: usize = 12;
 
 impl Verdict {
     /// Turns the verdict amber if some runs have parameters that the baseline cannot speak for.
-    pub(crate) fn note_unapproved(&mut self, baseline: &Baseline) {
+    pub(super) fn note_unapproved(&mut self, baseline: &Baseline) {
         let (range, mut points) = (ApprovedRange::of(&baseline.runs), HashSet::new());
         let are_few = baseline.runs.iter().all(|run| {
             points.insert(&run.id.params);
@@ -21,19 +25,27 @@ impl Verdict {
         let mut outside = new().filter_map(|params| range.excess(params));
         let mut between = new().filter(|params| are_few && !points.contains(params));
         let note = match (outside.next(), between.next()) {
-            (Some((name, value)), _) => format!(
-                "{} runs lie outside the approved range, as with {name}={value}, and were compared with nothing",
-                1 + outside.count()
-            ),
-            (None, Some(params)) => format!(
-                "{} runs lie at new points, such as {params}, which {} approved points are too few to predict",
-                1 + between.count(),
-                points.len()
-            ),
+            (Some((name, value)), _) => {
+                Note::OutsideRange { runs: 1 + outside.count(), name: name.to_owned(), value }
+            }
+            (None, Some(params)) => Note::BetweenPoints {
+                runs: 1 + between.count(),
+                example: params.clone(),
+                approved: points.len(),
+            },
             (None, None) => return,
         };
-        self.notes.push(note);
+        self.note(note);
         self.escalate(Reason::OutsideRange);
+    }
+
+    /// Turns the verdict amber if some parameter points are on one side alone.
+    pub(super) fn note_unshared_points(&mut self, baseline: &Baseline) {
+        let notes = unshared_points(&baseline.runs, &self.runs);
+        for note in notes {
+            self.note(note);
+            self.escalate(Reason::Unfinished);
+        }
     }
 
     /// Turns the verdict amber if the runs follow the approved seeds, and some of those are absent.
@@ -48,11 +60,61 @@ impl Verdict {
         if let Some((_, first)) = absent.first()
             && 2 * present.len() >= approved.min(self.runs.len())
         {
-            self.notes.push(format!(
-                "{} of {approved} approved runs have no new twin, such as {first}; see that none crashed",
-                absent.len()
-            ));
+            let example = (*first).clone();
+            self.note(Note::AbsentTwins {
+                absent: Count { hits: absent.len(), of: approved },
+                example,
+            });
             self.escalate(Reason::Unfinished);
         }
+    }
+}
+
+/// The parameter points that only one side has.
+pub(crate) fn unshared_points(approved: &[RunRecord], new: &[RunRecord]) -> Vec<Note> {
+    let (before, after) = (RunRecord::points(approved), RunRecord::points(new));
+    let alone = |own: &[&Params], others: &[&Params]| {
+        let others: HashSet<_> = others.iter().collect();
+        let mut alone = own.iter().filter(|point| !others.contains(point));
+        let example = (*alone.next()?).clone();
+        Some((Count { hits: 1 + alone.count(), of: own.len() }, example))
+    };
+    let absent =
+        alone(&before, &after).map(|(points, example)| Note::AbsentPoints { points, example });
+    let new =
+        alone(&after, &before).map(|(points, example)| Note::UnapprovedPoints { points, example });
+    absent.into_iter().chain(new).collect()
+}
+
+impl Judge {
+    /// A metric that one side has throughout, and the other not at all, cannot be compared. Nor can
+    /// a column of files that one side lacks.
+    pub(super) fn require_same_metrics(
+        &self,
+        approved: &[RunRecord],
+        new: &[RunRecord],
+    ) -> Result<(), Error> {
+        let mut counts: BTreeMap<&str, [usize; 2]> = BTreeMap::new();
+        for (side, runs) in [approved, new].into_iter().enumerate() {
+            for metric in runs.iter().flat_map(|run| &run.metrics) {
+                // Categories may come and go, so long as their column is there.
+                counts.entry(metric.source()).or_default()[side] += 1;
+            }
+        }
+        require!(!counts.is_empty(), "the runs have no metrics to compare");
+        let is_chance =
+            |count: usize, runs: &[RunRecord]| !self.reads_columns && count < runs.len();
+        let remedy = if self.reads_columns { "leave it out with --ignore" } else { "leave it out" };
+        for (name, [in_approved, in_new]) in counts {
+            require!(
+                in_new > 0 || is_chance(in_approved, approved),
+                "`{name}` is in the baseline and not in the new runs; if that is intended, record the baseline again"
+            );
+            require!(
+                in_approved > 0 || is_chance(in_new, new),
+                "`{name}` is in the new runs and not in the baseline; {remedy}, or record the baseline again"
+            );
+        }
+        Ok(())
     }
 }

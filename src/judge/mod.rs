@@ -1,36 +1,30 @@
-//! Run records in, verdict out.
+//! Run records in, verdict out. Start at [`procedure`], which holds the one way to a verdict.
 
-mod behaviour;
+mod budget;
+mod change;
 mod checks;
-mod columns;
 mod coordinates;
 mod corners;
 mod coverage;
-mod effects;
-mod features;
-mod gaps;
-mod lag;
-mod neighbours;
-mod normal;
+mod difference;
+mod finished;
+mod outliers;
 mod pairing;
-mod rare;
-mod relations;
+mod procedure;
 mod settings;
-mod sporadic;
-mod suspects;
+mod source;
 mod table;
 #[cfg(test)]
 mod tests;
-mod twins;
-mod verdict;
 
-pub(crate) use behaviour::{Comparison, Look};
+pub(crate) use budget::Budget;
+pub(crate) use change::{Comparison, Look};
 pub(crate) use checks::{require_reached, require_sometimes};
 pub(crate) use corners::corners;
+#[cfg(feature = "cli")]
+pub(crate) use coverage::unshared_points;
+pub(crate) use difference::setup_notes;
+pub(crate) use outliers::stand_in;
 pub(crate) use pairing::Pairing;
-pub use settings::{Judge, Tolerance};
-pub(crate) use table::{RUN_LENGTH, metric_names};
-pub use verdict::{
-    Advice, Broken, Change, Claim, Condition, Count, Crash, Oddity, Reason, Region, Sensitivity,
-    Shrunk, Signal, Suspect, Verdict,
-};
+pub use settings::Judge;
+pub(crate) use source::RunSource;

@@ -46,6 +46,14 @@ impl<'a> Pairing<'a> {
         pairing
     }
 
+    /// Runs that are twins by position.
+    pub fn of_twins(
+        before: impl IntoIterator<Item = &'a RunRecord>,
+        after: impl IntoIterator<Item = &'a RunRecord>,
+    ) -> Self {
+        Self { before: Vec::from_iter(before), after: Vec::from_iter(after), is_paired: true }
+    }
+
     pub fn unpaired(before: Vec<&'a RunRecord>, after: Vec<&'a RunRecord>) -> Self {
         Self { before, after, is_paired: false }
     }
@@ -81,6 +89,11 @@ impl<'a> Pairing<'a> {
     pub fn few_that_differ(&self) -> Vec<&'a RunRecord> {
         let differing = self.differing().after;
         if 2 * differing.len() < self.after.len() { differing } else { Vec::new() }
+    }
+
+    /// Whether there are pairs, and the runs of each are alike.
+    pub fn is_identical(&self) -> bool {
+        !self.after.is_empty() && self.differing().after.is_empty()
     }
 
     /// The same without the pairs whose runs are alike, which carry no evidence.

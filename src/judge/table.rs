@@ -3,46 +3,14 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::Judge;
+use super::pairing::Pairing;
+use super::settings::Judge;
 use crate::capture::{Metric, Statistic, Summary, Window};
-use crate::record::RunRecord;
-
-/// The name under which the number of steps is compared.
-pub(crate) const RUN_LENGTH: &str = "run length";
-
-/// Every metric that any of the runs has, in order of first appearance.
-pub(crate) fn metric_names<'a>(runs: impl Iterator<Item = &'a RunRecord>) -> Vec<Arc<str>> {
-    let mut names = Names::default();
-    for run in runs {
-        run.metrics
-            .iter()
-            .enumerate()
-            .for_each(|(place, metric)| _ = names.index(&metric.name, place));
-    }
-    names.list
-}
-
-#[derive(Default)]
-struct Names {
-    list: Vec<Arc<str>>,
-    indices: HashMap<Arc<str>, usize>,
-}
-
-impl Names {
-    /// Most runs list their metrics in one order, so `guess` is tried before the map.
-    fn index(&mut self, name: &Arc<str>, guess: usize) -> usize {
-        if self.list.get(guess) == Some(name) {
-            return guess;
-        }
-        *self.indices.entry(name.clone()).or_insert_with(|| {
-            self.list.push(name.clone());
-            self.list.len() - 1
-        })
-    }
-}
+use crate::record::tolerance::Tolerance;
+use crate::record::{RUN_LENGTH, RunRecord, metrics_by_name};
 
 /// One metric in each of several runs.
-pub(super) struct Row<'a> {
+pub(in crate::judge) struct Row<'a> {
     pub name: Arc<str>,
     pub is_category: bool,
     cells: Cells<'a>,
@@ -60,17 +28,8 @@ enum Cells<'a> {
 /// A row for each metric that the judge does not ignore, and one for the run length.
 pub(super) fn rows<'a>(runs: &[&'a RunRecord], judge: &Judge) -> Vec<Row<'a>> {
     let forgives_end = judge.tolerance_of(RUN_LENGTH).is_some();
-    let mut names = Names::default();
-    let mut cells: Vec<Vec<Option<&Metric>>> = Vec::new();
-    for (position, run) in runs.iter().enumerate() {
-        for (place, metric) in run.metrics.iter().enumerate() {
-            let index = names.index(&metric.name, place);
-            cells.resize_with(names.list.len(), || vec![None; runs.len()]);
-            cells[index][position] = Some(metric);
-        }
-    }
     let mut kin_by_source: HashMap<&str, Arc<[_]>> = HashMap::new();
-    let metrics = names.list.into_iter().zip(cells).map(|(name, cells)| {
+    let metrics = metrics_by_name(runs).into_iter().map(|(name, cells)| {
         let category = cells.iter().flatten().next().filter(|metric| metric.is_category());
         let kin = category.filter(|_| cells.iter().any(Option::is_none)).map(|&metric| {
             let find = || runs.iter().map(|run| run.category_of(metric.source())).collect();
@@ -151,4 +110,37 @@ pub(super) fn typical_size(summaries: &[Summary], statistic: Statistic) -> f64 {
 pub(super) fn mean_of_present(values: impl Iterator<Item = f64>) -> f64 {
     let present: Vec<f64> = values.filter(|value| !value.is_nan()).collect();
     if present.is_empty() { 0.0 } else { crate::stats::describe::mean(&present) }
+}
+
+impl Judge {
+    /// The rows of the approved runs and then the new ones.
+    pub(super) fn rows<'a>(&self, pairing: &Pairing<'a>) -> Vec<Row<'a>> {
+        rows(&[&pairing.before[..], &pairing.after[..]].concat(), self)
+    }
+
+    /// How far a statistic of a metric may move, given its summaries in some runs.
+    pub(super) fn slack(&self, row: &Row, statistic: Statistic, summaries: &[Summary]) -> f64 {
+        let Some(tolerance) = self.tolerance_of(&row.name) else { return 0.0 };
+        // A category's tolerance is about its share, and these statistics are in numbers of values.
+        let is_counted = row.is_category && statistic != Statistic::Mean;
+        let population =
+            |summary: &Summary| summary.raw(Statistic::Count) / summary.raw(Statistic::Mean);
+        match tolerance {
+            _ if statistic == Statistic::Missing => 0.0,
+            Tolerance::Absolute(share) if is_counted => {
+                share * mean_of_present(summaries.iter().map(population))
+            }
+            Tolerance::Relative(share) if is_counted => {
+                share * typical_size(summaries, Statistic::Count)
+            }
+            Tolerance::Absolute(slack) => {
+                if statistic.has_units() {
+                    slack
+                } else {
+                    0.0
+                }
+            }
+            Tolerance::Relative(share) => share * typical_size(summaries, statistic),
+        }
+    }
 }

@@ -37,42 +37,60 @@ pub(crate) fn write_atomically(
     attempt().map_err(|error| Error::file(path, format!("cannot be written: {error}")))
 }
 
-/// Reads a JSON file whose `format` and `version` fields must be the given ones.
+/// A JSON file whose `format` and `version` have been checked.
+pub(super) struct VersionedFile<'a> {
+    path: &'a Path,
+    text: String,
+    pub version: u64,
+}
+
+impl<'a> VersionedFile<'a> {
+    pub fn open(path: &'a Path, format: &str, newest: u64) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Stamp {
+            format: Option<String>,
+            version: Option<u64>,
+        }
+        let unreadable = |error| Error::file(path, format!("cannot be read: {error}"));
+        if fs::metadata(path).map_err(unreadable)?.len() > MOST_BYTES {
+            return Err(Error::file(path, "is larger than the limit of 1 GiB"));
+        }
+        let file = Self { path, text: fs::read_to_string(path).map_err(unreadable)?, version: 0 };
+        let stamp: Stamp = file.parse()?;
+        match stamp.version.filter(|_| stamp.format.as_deref() == Some(format)) {
+            Some(version) if version > newest => Err(Error::file(
+                path,
+                format!(
+                    "has format version {version}, newer than this simwarden's {newest}; upgrade simwarden"
+                ),
+            )),
+            Some(version @ 1..) => Ok(Self { version, ..file }),
+            _ => Err(Error::file(path, format!("is not a {format} file"))),
+        }
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        let text = self.text.trim_start_matches('\u{feff}');
+        serde_json::from_str(text).map_err(|error| {
+            let state = match () {
+                () if text.lines().any(|line| line.starts_with("<<<<<<<")) => {
+                    "holds a merge conflict"
+                }
+                () if error.is_eof() => "is cut short",
+                () => "is corrupt",
+            };
+            Error::file(self.path, format!("{state}: {error}"))
+        })
+    }
+}
+
+/// Reads a JSON file of a format that has had one version.
 pub(crate) fn read_versioned<T: DeserializeOwned>(
     path: &Path,
     format: &str,
     version: u64,
 ) -> Result<T, Error> {
-    #[derive(Deserialize)]
-    struct Stamp {
-        format: Option<String>,
-        version: Option<u64>,
-    }
-    let unreadable = |error| Error::file(path, format!("cannot be read: {error}"));
-    if fs::metadata(path).map_err(unreadable)?.len() > MOST_BYTES {
-        return Err(Error::file(path, "is larger than the limit of 1 GiB"));
-    }
-    let text = fs::read_to_string(path).map_err(unreadable)?;
-    let text = text.trim_start_matches('\u{feff}');
-    let damaged = |error: serde_json::Error| {
-        let state = match () {
-            () if text.lines().any(|line| line.starts_with("<<<<<<<")) => "holds a merge conflict",
-            () if error.is_eof() => "is cut short",
-            () => "is corrupt",
-        };
-        Error::file(path, format!("{state}: {error}"))
-    };
-    let stamp: Stamp = serde_json::from_str(text).map_err(damaged)?;
-    match (stamp.format.as_deref() == Some(format), stamp.version) {
-        (true, Some(found)) if found == version => serde_json::from_str(text).map_err(damaged),
-        (true, Some(found)) if found > version => Err(Error::file(
-            path,
-            format!(
-                "has format version {found}, newer than this simwarden's {version}; upgrade simwarden"
-            ),
-        )),
-        _ => Err(Error::file(path, format!("is not a {format} file"))),
-    }
+    VersionedFile::open(path, format, version)?.parse()
 }
 
 /// A test's name as one safe file name. Different names never share one, even where the file

@@ -5,13 +5,17 @@ mod baseline;
 mod file;
 mod journal;
 mod run;
+mod setup;
 mod shard;
+pub(crate) mod tolerance;
 
-pub(crate) use band::Band;
 pub use baseline::Baseline;
 pub(crate) use file::{file_stem, read_versioned, write_atomically};
 pub(crate) use journal::Journal;
+pub(crate) use run::{Blame, RUN_LENGTH, metric_names, metrics_by_name};
 pub use run::{End, RunRecord};
+pub(crate) use setup::{ObservationSetup, Setup, SetupChange};
+
 pub(crate) use shard::Shard;
 
 pub use crate::capture::{Metric, Statistic, Summary, Trace, Window};

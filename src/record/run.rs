@@ -1,10 +1,16 @@
 //! The run record: all that is kept of a run.
 
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use crate::capture::{Metric, Statistic, Summary, Window};
 use crate::check::{Tally, Violation};
-use crate::sim::RunId;
+use crate::sim::{Params, RunId};
+
+/// The name under which the number of steps is compared.
+pub(crate) const RUN_LENGTH: &str = "run length";
 
 /// How a run ended.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,6 +28,24 @@ pub enum End {
     Failed(Box<str>),
 }
 
+/// What a failed run is put down to, where that decides whether to make it again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Blame {
+    /// The model, or the code that looks at it.
+    #[default]
+    Model,
+    Handler,
+    /// A step that outlasted the timeout.
+    Hang,
+}
+
+impl Blame {
+    fn is_model(&self) -> bool {
+        *self == Self::Model
+    }
+}
+
 /// All that is kept of a run. Live models, other toolkits' files and shards all yield these, and
 /// every judge and report works on them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -34,6 +58,8 @@ pub struct RunRecord {
     pub steps: u64,
     /// How the run ended.
     pub end: End,
+    #[serde(default, skip_serializing_if = "Blame::is_model")]
+    pub(crate) blame: Blame,
     /// The summaries.
     pub metrics: Vec<Metric>,
     /// How each fact and observation fared. Past its first 32,768 runs, a test leaves this empty
@@ -102,7 +128,11 @@ impl RunRecord {
     }
 
     pub(crate) fn has_hung(&self) -> bool {
-        matches!(&self.end, End::Failed(cause) if cause.starts_with("hung:"))
+        self.blame == Blame::Hang
+    }
+
+    pub(crate) fn has_trace(&self) -> bool {
+        self.metrics.iter().any(|metric| metric.trace.is_some())
     }
 
     /// Whether the two runs have the same length and summaries, up to rounding.
@@ -131,9 +161,67 @@ impl RunRecord {
         self.steps == other.steps && covers(self, other) && covers(other, self)
     }
 
+    /// The runs' parameter points, each once, in order of first appearance.
+    pub(crate) fn points(runs: &[Self]) -> Vec<&Params> {
+        let mut seen = std::collections::HashSet::new();
+        runs.iter().map(|run| &run.id.params).filter(|&point| seen.insert(point)).collect()
+    }
+
+    /// The names of the runs' metrics, with the categories of each tracker or column as one.
+    pub(crate) fn sources(runs: &[Self]) -> BTreeSet<&str> {
+        runs.iter().flat_map(|run| &run.metrics).map(Metric::source).collect()
+    }
+
     /// The first seeded run that has come before.
     pub(crate) fn first_doubled(runs: &[Self]) -> Option<&RunId> {
         let mut seen = std::collections::HashSet::new();
         runs.iter().map(|run| &run.id).find(|&id| id.seed.is_some() && !seen.insert(id))
+    }
+}
+
+/// Every metric that any of the runs has, in order of first appearance.
+pub(crate) fn metric_names<'a>(runs: impl Iterator<Item = &'a RunRecord>) -> Vec<Arc<str>> {
+    let mut names = MetricIndex::default();
+    for run in runs {
+        run.metrics
+            .iter()
+            .enumerate()
+            .for_each(|(place, metric)| _ = names.index(&metric.name, place));
+    }
+    names.list
+}
+
+/// Each of those metrics, with what each run has of it.
+pub(crate) fn metrics_by_name<'a>(
+    runs: &[&'a RunRecord],
+) -> Vec<(Arc<str>, Vec<Option<&'a Metric>>)> {
+    let mut names = MetricIndex::default();
+    let mut cells: Vec<Vec<Option<&Metric>>> = Vec::new();
+    for (position, run) in runs.iter().enumerate() {
+        for (place, metric) in run.metrics.iter().enumerate() {
+            let index = names.index(&metric.name, place);
+            cells.resize_with(names.list.len(), || vec![None; runs.len()]);
+            cells[index][position] = Some(metric);
+        }
+    }
+    names.list.into_iter().zip(cells).collect()
+}
+
+#[derive(Default)]
+struct MetricIndex {
+    list: Vec<Arc<str>>,
+    indices: HashMap<Arc<str>, usize>,
+}
+
+impl MetricIndex {
+    /// Most runs list their metrics in one order, so `guess` is tried before the map.
+    fn index(&mut self, name: &Arc<str>, guess: usize) -> usize {
+        if self.list.get(guess) == Some(name) {
+            return guess;
+        }
+        *self.indices.entry(name.clone()).or_insert_with(|| {
+            self.list.push(name.clone());
+            self.list.len() - 1
+        })
     }
 }

@@ -1,24 +1,26 @@
 //! The seed audit: does a seed decide a run, and does nothing else?
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::child;
+use super::child::{self, make_here};
 use super::trial::{Finding, Halt, Trial};
 use crate::Error;
 use crate::capture::Window;
-use crate::check::{Handler, JsonLines};
 use crate::error::require;
-use crate::judge::{Judge, Look, Pairing, Reason, Signal};
+use crate::judge::{Judge, Pairing};
 use crate::record::RunRecord;
+use crate::run::Label;
 use crate::sim::{RunId, Schedule};
-use crate::tester::{Label, Order, Session, Tester};
+use crate::tester::Tester;
+use crate::verdict::{Reason, Signal};
+use crate::workflow::Plan;
 
 const SEEDS: usize = 4;
 
 /// Where a run is made.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Place {
+enum Venue {
     ThisThread,
     AnotherThread,
     AnotherProcess,
@@ -31,19 +33,19 @@ impl<S: 'static> Tester<S> {
     ///
     /// For the other process, the test program is run again with just this test.
     pub fn audit(self) -> Self {
-        self.claim("seed audit".to_owned(), false, |tester, trial| {
+        self.claim("seed audit".to_owned(), false, |tester, trial, _| {
             let ordinal = child::next_ordinal();
             let mut unviewed = tester.clone();
             unviewed.probes.viewer = None;
             require_trackers(&unviewed)?;
-            let audit = Audit { session: trial.arm(&unviewed, "the model")?.own, ordinal };
-            child::serve(&audit)?;
-            let ids = trial.session.ids(0..SEEDS);
+            let audit = Audit { plan: trial.arm(&unviewed, "the model")?.own, ordinal };
+            child::serve(&audit.plan, ordinal)?;
+            let ids = trial.plan.design.ids(0..SEEDS);
             let mut findings = vec![audit.repeats(&ids)?];
             if findings[0].signal != Signal::Red {
                 findings.push(undisturbed(&unviewed, trial)?);
             }
-            if !trial.judge().is_exact && trial.session.points.len() == 1 {
+            if !trial.judge().is_exact && trial.plan.design.points.len() == 1 {
                 findings.push(varied(trial.base(tester)?.first(trial.stages()[0].max(SEEDS))?));
             }
             Ok(Finding::worst(findings))
@@ -59,8 +61,8 @@ fn require_trackers<S>(tester: &Tester<S>) -> Result<(), Error> {
     Ok(())
 }
 
-pub(super) struct Audit {
-    pub session: Session,
+struct Audit {
+    pub plan: Plan,
     /// Which of this test function's audits it is.
     pub ordinal: usize,
 }
@@ -69,44 +71,27 @@ impl Audit {
     /// Makes runs of so many steps, with their infolets written to `log` if it is given.
     pub fn make(
         &self,
-        place: Place,
+        place: Venue,
         ids: &[RunId],
         steps: u64,
         log: Option<&Path>,
     ) -> Result<Vec<RunRecord>, Error> {
-        if place == Place::AnotherProcess {
-            return child::ask(self, ids, steps, log);
+        if place == Venue::AnotherProcess {
+            return child::ask(&self.plan, self.ordinal, ids, steps, log);
         }
-        let trouble = |error: Box<dyn std::error::Error>| Error::Setup(error.to_string());
-        let mut file = log.map(JsonLines::new);
-        file.iter_mut().try_for_each(Handler::start).map_err(trouble)?;
-        let log = file.map(|file| Arc::new(Mutex::new(file)));
-        let order = Order {
-            steps,
-            log,
-            is_replay: place == Place::ThisThread,
-            ..self.session.order.quiet()
-        };
-        let runs = self.session.make_aside(&order, ids.to_vec())?;
-        order
-            .log
-            .iter()
-            .flat_map(|log| log.lock())
-            .try_for_each(|mut log| log.finish())
-            .map_err(trouble)?;
-        Ok(runs)
+        make_here(&self.plan, place == Venue::ThisThread, ids, steps, log)
     }
 
     fn repeats(&self, ids: &[RunId]) -> Result<Finding, Error> {
-        let steps = self.session.order.steps;
-        let first = self.make(Place::ThisThread, ids, steps, None)?;
+        let steps = self.plan.maker.options.steps;
+        let first = self.make(Venue::ThisThread, ids, steps, None)?;
         let mut done = Vec::new();
         for (place, phrase) in [
-            (Place::ThisThread, "a second time"),
-            (Place::AnotherThread, "on another thread"),
-            (Place::AnotherProcess, "in another process"),
+            (Venue::ThisThread, "a second time"),
+            (Venue::AnotherThread, "on another thread"),
+            (Venue::AnotherProcess, "in another process"),
         ] {
-            if place == Place::AnotherProcess && !child::is_possible(&self.session) {
+            if place == Venue::AnotherProcess && !child::is_possible(&self.plan) {
                 continue;
             }
             let again = self.make(place, ids, steps, None)?;
@@ -135,15 +120,15 @@ impl Audit {
     /// Makes the run twice more with every infolet written down, and finds the first that differs.
     fn first_difference(
         &self,
-        place: Place,
+        place: Venue,
         id: &RunId,
         window: Window,
     ) -> Result<Option<String>, Error> {
         let folder = tempfile::tempdir()
             .map_err(|error| Error::Setup(format!("no temporary folder: {error}")))?;
-        let steps = self.session.order.steps.min(*window.steps().end());
+        let steps = self.plan.maker.options.steps.min(*window.steps().end());
         let mut logs = Vec::new();
-        for (place, name) in [(Place::ThisThread, "first"), (place, "second")] {
+        for (place, name) in [(Venue::ThisThread, "first"), (place, "second")] {
             let path = folder.path().join(name);
             self.make(place, std::slice::from_ref(id), steps, Some(&path))?;
             let file = std::fs::File::open(&path).map_err(|error| Error::file(&path, error))?;
@@ -165,8 +150,7 @@ impl Audit {
 
 /// The first window in which two runs differ, and a metric that does.
 fn parting(run: &RunRecord, again: &RunRecord) -> Option<(Window, Arc<str>)> {
-    let pairing = Pairing { before: vec![run], after: vec![again], is_paired: true };
-    let comparison = Judge::new().deterministic().look(&pairing, Look::last(1.0));
+    let comparison = Judge::new().look_exactly(&Pairing::of_twins([run], [again]));
     let metric =
         comparison.changes.first().filter(|_| comparison.reason == Reason::Changed)?.metric.clone();
     Some((comparison.first_seen.unwrap_or(Window::WHOLE), metric))

@@ -1,15 +1,14 @@
 //! Deciding whether a choice follows its weights.
 
-use super::expectation::Rates;
 use super::mean::{Sample, require_metric};
-use super::trial::{Arm, Finding, Halt, Trial};
+use super::trial::{Arm, Finding, Halt, Rates, Trial};
 use crate::Error;
 use crate::capture::Metric;
 use crate::error::require;
-use crate::judge::{Signal, metric_names};
-use crate::record::RunRecord;
+use crate::record::{RunRecord, metric_names};
 use crate::report::numbers::digits;
 use crate::stats::{Alternative, binomial, chi_square_fit};
+use crate::verdict::Signal;
 
 /// Red needs both a pooled test, which takes choices as independent, and a test with the run as
 /// the unit. Either one being valid is then enough.
@@ -21,10 +20,10 @@ pub(super) fn choice(
     rates: Rates,
 ) -> Result<Finding, Halt> {
     let stages = trial.stages();
-    let alarm = rates.alarm / stages.len() as f64;
     let total_weight: f64 = weights.iter().map(|option| option.1).sum();
     let mut findings = Vec::new();
-    for &stage in &stages {
+    for (&stage, part) in stages.iter().zip(rates.budget.split(stages.len())) {
+        let alarm = part.spend();
         let runs = arm.first(stage)?;
         if let Some(stranger) = stranger(runs, tracker, weights)? {
             return Ok(Finding::new(

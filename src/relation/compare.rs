@@ -7,10 +7,11 @@ use super::trial::{Arm, Finding, Halt, Trial, require_variety};
 use crate::Error;
 use crate::capture::Metric;
 use crate::error::require;
-use crate::judge::{
-    Comparison, Judge, Look, Pairing, RUN_LENGTH, Reason, Signal, Tolerance, Verdict, metric_names,
-};
-use crate::record::RunRecord;
+use crate::judge::{Budget, Comparison, Judge, Look, Pairing};
+use crate::record::tolerance::Tolerance;
+use crate::record::{RUN_LENGTH, RunRecord, metric_names};
+use crate::report::Wording;
+use crate::verdict::{Reason, Signal};
 
 /// What must follow from a change.
 #[derive(Clone)]
@@ -57,9 +58,10 @@ impl Rules {
 pub(super) fn decide<'a>(
     rules: &Rules,
     trial: &Trial,
+    budget: Budget,
     arms_of: &dyn Fn(u64) -> Result<Vec<Arm<'a>>, Error>,
 ) -> Result<Finding, Halt> {
-    let (steps, stages) = (trial.session.settings.steps, trial.stages());
+    let (steps, stages) = (trial.plan.settings.steps, trial.stages());
     let mut arms = arms_of(steps)?;
     let first = first_runs(&mut arms, stages[0])?;
     let names = metric_names(first.iter().copied().flatten());
@@ -79,21 +81,19 @@ pub(super) fn decide<'a>(
     let mut sizes =
         rules.size_margin.map_or(Vec::new(), |share| sizes::margins(first[0], &general, share));
     sizes.retain(|(name, _)| !rules.is_exempt(name));
-    let tests = (usize::from(rules.is_same) + rules.directions.len() + factors.len() + sizes.len())
-        * (arms.len() - 1);
-    let judge = Judge {
-        parts: trial.judge().parts * tests.max(1),
-        ignored: exempt,
-        ..trial.judge().clone()
-    };
+    let tests = usize::from(rules.is_same) + rules.directions.len() + factors.len() + sizes.len();
+    let mut budgets = budget.split(tests);
+    let judge = Judge { ignored: exempt, ..trial.judge().clone() };
     let mut findings = Vec::new();
-    if rules.is_same && !general.is_empty() && !trial.is_replay {
-        judge.require_pairs(stages[0], judge.level())?;
-        findings.extend(
-            first_runs(&mut arms, stages[0])?
-                .windows(2)
-                .map(|pair| same_behaviour(&judge, pair[0], pair[1])),
-        );
+    if let Some(budget) =
+        (rules.is_same && !general.is_empty() && !trial.is_replay).then(|| budgets.next()).flatten()
+    {
+        let amber = judge.amber_level(trial.plan.settings.claims * tests * (arms.len() - 1));
+        let parts = budget.split(arms.len() - 1);
+        for (pair, part) in first_runs(&mut arms, stages[0])?.windows(2).zip(parts) {
+            judge.require_pairs(stages[0], &part)?;
+            findings.push(same_behaviour(&judge, pair[0], pair[1], part, amber));
+        }
     }
     if let Some(equal_for) = rules.equal_for.filter(|_| !general.is_empty()) {
         let mut brief = (equal_for < steps).then(|| arms_of(equal_for)).transpose()?;
@@ -108,7 +108,6 @@ pub(super) fn decide<'a>(
     let mut levels = Levels {
         is_last: false,
         is_part: false,
-        alarm: judge.level() / stages.len() as f64,
         miss: rules.miss_rate / stages.len() as f64,
         is_exact: judge.is_exact,
     };
@@ -117,9 +116,10 @@ pub(super) fn decide<'a>(
         rules.directions.iter().map(|(metric, side)| Question::Direction(metric, *side));
     let factors =
         factors.iter().map(|(metric, factor, margin)| Question::Factor(metric, *factor, *margin));
-    // Each open question, and whether it is about sizes.
-    let mut open = Vec::from_iter(directions.chain(factors).map(|question| (question, false)));
-    open.extend(sizes.iter().map(|(name, margin)| (Question::Factor(name, 1.0, *margin), true)));
+    let of_sizes = sizes.iter().map(|(name, margin)| (Question::Factor(name, 1.0, *margin), true));
+    let questions = directions.chain(factors).map(|question| (question, false)).chain(of_sizes);
+    // Each open question, whether it is about sizes, and what is left of its budget.
+    let mut open = Vec::from_iter(questions.zip(budgets));
     for (index, &stage) in stages.iter().enumerate() {
         if open.is_empty() || findings.iter().any(|finding| finding.signal == Signal::Red) {
             break;
@@ -129,14 +129,15 @@ pub(super) fn decide<'a>(
         let sized =
             Vec::from_iter(runs.iter().filter(|_| !sizes.is_empty()).map(|runs| sizes::of(runs)));
         let sized = Vec::from_iter(sized.iter().map(Vec::as_slice));
-        for (question, is_size) in std::mem::take(&mut open) {
+        for ((question, is_size), mut budget) in std::mem::take(&mut open) {
             let finding = question.answer_everywhere(
                 if is_size { &sized } else { &runs },
                 &labels,
                 levels,
+                budget.take(1.0 / (stages.len() - index) as f64),
             )?;
             if finding.signal == Signal::Amber && !levels.is_last {
-                open.push((question, is_size))
+                open.push(((question, is_size), budget))
             } else {
                 findings.push(finding)
             }
@@ -174,25 +175,26 @@ fn validate(
     if is_statistical { require_variety(trial, runs) } else { Ok(()) }
 }
 
-pub(super) fn pairs<'a>(before: &'a [RunRecord], after: &'a [RunRecord]) -> Pairing<'a> {
-    Pairing { before: before.iter().collect(), after: after.iter().collect(), is_paired: true }
-}
-
 /// The changes of a comparison, in words.
 fn sentences(comparison: Comparison, runs: &[RunRecord]) -> Vec<String> {
-    let longest = runs.iter().max_by_key(|run| run.steps).cloned();
-    let verdict = Verdict::of_runs("", 0.0, longest.into_iter().collect());
+    let wording = Wording(runs);
     let first_seen =
-        comparison.first_seen.map(|window| format!("first seen in {}", verdict.window(window)));
+        comparison.first_seen.map(|window| format!("first seen in {}", wording.window(window)));
     let changes =
-        comparison.changes.iter().map(|change| verdict.change_cells(change)).map(
+        comparison.changes.iter().map(|change| wording.change_cells(change)).map(
             |[metric, place, values, effect]| format!("{metric}: {place}: {values}, {effect}"),
         );
     first_seen.into_iter().chain(changes).collect()
 }
 
-fn same_behaviour(judge: &Judge, before: &[RunRecord], after: &[RunRecord]) -> Finding {
-    let comparison = judge.look(&pairs(before, after), Look::last(1.0));
+fn same_behaviour(
+    judge: &Judge,
+    before: &[RunRecord],
+    after: &[RunRecord],
+    budget: Budget,
+    amber: f64,
+) -> Finding {
+    let comparison = judge.look(&Pairing::of_twins(before, after), budget, Look::Last(amber));
     let signal = match comparison.reason {
         Reason::Changed => Signal::Red,
         Reason::Suggestive | Reason::FewDiffer => Signal::Amber,
@@ -218,10 +220,8 @@ fn same_behaviour(judge: &Judge, before: &[RunRecord], after: &[RunRecord]) -> F
 }
 
 fn exactly_equal(judge: &Judge, before: &[RunRecord], after: &[RunRecord]) -> Finding {
-    let exact = judge.clone().deterministic();
-    let look = |twin: usize| {
-        exact.look(&pairs(&before[twin..=twin], &after[twin..=twin]), Look::last(1.0))
-    };
+    let look =
+        |twin: usize| judge.look_exactly(&Pairing::of_twins([&before[twin]], [&after[twin]]));
     let mut differing = (0..after.len())
         .map(|twin| (twin, look(twin)))
         .filter(|(_, look)| look.reason == Reason::Changed);

@@ -4,19 +4,12 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use super::expected;
-use super::trial::{Finding, Halt, Trial};
+use super::trial::{Finding, Halt, Rates, Trial};
 use crate::check::Fact;
-use crate::judge::Tolerance;
+use crate::record::tolerance::Tolerance;
 use crate::tester::Tester;
 
 type Decide<S> = dyn Fn(&Tester<S>, &Trial, Rates) -> Result<Finding, Halt> + Send + Sync;
-
-/// An expectation's two error rates.
-#[derive(Clone, Copy)]
-pub(super) struct Rates {
-    pub alarm: f64,
-    pub miss: f64,
-}
 
 /// Something that theory, or the specification, says about the runs as a whole.
 ///
@@ -113,9 +106,9 @@ impl<S: 'static> Tester<S> {
     /// baseline unless it [names one](Self::baseline).
     pub fn expect(self, expectation: Expectation<S>) -> Self {
         let Expectation { name, miss_rate, decide } = expectation;
-        self.claim(name, false, move |tester, trial| {
+        self.claim(name, false, move |tester, trial, budget| {
             crate::stats::error::check_rate("miss rate", miss_rate)?;
-            decide(tester, trial, Rates { alarm: trial.judge().level(), miss: miss_rate })
+            decide(tester, trial, Rates { budget, miss: miss_rate })
         })
     }
 }

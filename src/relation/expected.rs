@@ -1,16 +1,16 @@
 //! Deciding expectations of a share, a mean or a distribution.
 
-use super::compare::pairs;
-use super::expectation::Rates;
 use super::mean::{Sample, means, require_metric};
-use super::trial::{Arm, Finding, Halt, Trial, require_variety};
+use super::trial::{Arm, Finding, Halt, Rates, Trial, require_variety};
 use crate::Error;
 use crate::error::require;
-use crate::judge::{Signal, Tolerance, corners, require_reached};
+use crate::judge::{Budget, corners, require_reached};
 use crate::record::RunRecord;
+use crate::record::tolerance::Tolerance;
 use crate::report::numbers::digits;
 use crate::stats::describe::sorted;
 use crate::stats::{SequentialShare, ShareDecision};
+use crate::verdict::Signal;
 
 /// A share that is still undecided after so many runs lies between the good and the bad.
 const MOST_SHARE_RUNS: usize = 20_000;
@@ -23,9 +23,9 @@ pub(super) fn share(
     rates: Rates,
 ) -> Result<Finding, Halt> {
     arm.counts_facts = true;
-    let mut test = SequentialShare::new(good, bad, rates.alarm, rates.miss)?;
+    let mut test = SequentialShare::new(good, bad, rates.budget.spend(), rates.miss)?;
     // A sweep is judged only after whole rounds, so that its first points cannot decide for all.
-    let points = trial.session.points.len();
+    let points = trial.plan.design.points.len();
     let first_step = arm.own.settings.labels[0].schedule.first_from(0).unwrap_or(0);
     let mut wanted = 0;
     while test.decision() == ShareDecision::Undecided && wanted < MOST_SHARE_RUNS {
@@ -115,16 +115,16 @@ pub(super) fn mean(
     require_target(known, margin)?;
     let stages = trial.stages();
     let mut findings = Vec::new();
-    for &stage in &stages {
+    for (&stage, mut budget) in stages.iter().zip(rates.budget.split(stages.len())) {
         let runs = arm.first(stage)?;
         let sample = Sample::of_outcomes(values(runs, metric)?);
         let miss = rates.miss / stages.len() as f64;
-        let parts = corners(&pairs(runs, runs));
-        let alarm = rates.alarm / if parts.is_empty() { 1.0 } else { 2.0 };
-        let place = |sample: Sample, alarm: f64| {
+        let parts = corners(&Vec::from_iter(runs));
+        let by_part = budget.take(if parts.is_empty() { 0.0 } else { 0.5 }).split(parts.len());
+        let place = |sample: Sample, budget: Budget| {
             let signal = sample.place(
                 &(known - margin..=known + margin),
-                alarm,
+                budget,
                 miss,
                 trial.judge().is_exact,
             );
@@ -138,18 +138,22 @@ pub(super) fn mean(
         };
         // Errors in opposite parts of a sweep must not cancel.
         let all = means(runs, metric);
-        let in_part = |part: &Vec<usize>| {
+        let in_part = |(part, budget): (&Vec<usize>, Budget)| {
             let present =
                 Vec::from_iter(part.iter().map(|&run| all[run]).filter(|mean| !mean.is_nan()));
             let finding = (2 * present.len() > part.len())
-                .then(|| place(Sample::of_outcomes(present), alarm / parts.len() as f64));
+                .then(|| place(Sample::of_outcomes(present), budget));
             finding
                 .filter(|finding| finding.signal == Signal::Red)
                 .map(|finding| finding.in_part(&runs[part[0]]))
         };
-        let whole = place(sample, alarm);
-        let finding =
-            parts.iter().filter(|_| whole.signal != Signal::Red).find_map(in_part).unwrap_or(whole);
+        let whole = place(sample, budget);
+        let finding = parts
+            .iter()
+            .zip(by_part)
+            .filter(|_| whole.signal != Signal::Red)
+            .find_map(in_part)
+            .unwrap_or(whole);
         let is_shown = finding.signal == Signal::Green;
         findings = vec![note_missing(finding, runs, metric)];
         // A small sample can miss a rare outcome and look certain, so red waits for the last stage.
@@ -181,12 +185,12 @@ pub(super) fn distribution(
 ) -> Result<Finding, Halt> {
     let stages = trial.stages();
     let mut findings = Vec::new();
-    for &stage in &stages {
+    for (&stage, budget) in stages.iter().zip(rates.budget.split(stages.len())) {
         let runs = arm.first(stage)?;
         let distance = largest_gap(runs, metric, &sorted(&values(runs, metric)?), cdf)?;
         // The Dvoretzky-Kiefer-Wolfowitz bound, which holds for discrete laws too.
         let count = values(runs, metric)?.len() as f64;
-        let allowed = ((2.0 * stages.len() as f64 / rates.alarm).ln() / (2.0 * count)).sqrt();
+        let allowed = ((2.0 / budget.spend()).ln() / (2.0 * count)).sqrt();
         let signal = if distance > allowed { Signal::Red } else { Signal::Green };
         let evidence = format!(
             "the cumulative shares differ by up to {}; chance allows {}",

@@ -5,11 +5,13 @@ use std::ops::RangeInclusive;
 use crate::Error;
 use crate::capture::{Metric, Statistic};
 use crate::error::require;
-use crate::judge::{Signal, Tolerance, metric_names};
-use crate::record::RunRecord;
+use crate::judge::Budget;
+use crate::record::tolerance::Tolerance;
+use crate::record::{RunRecord, metric_names};
 use crate::stats::describe::{mean, standard_deviation};
 use crate::stats::tails::student_above;
 use crate::stats::{Alternative, binomial};
+use crate::verdict::Signal;
 
 /// Each run's whole-run mean of a metric, or share of a category. NaN where a run has none.
 pub(super) fn means(runs: &[RunRecord], metric: &str) -> Vec<f64> {
@@ -86,11 +88,11 @@ impl Sample {
     }
 
     /// Green if the mean is shown to lie in `range`, at the `miss` level, and red if it is shown to
-    /// lie outside, at the `alarm` level. Outcomes of 0 or 1 get exact binomial tests.
+    /// lie outside, on this budget. Outcomes of 0 or 1 get exact binomial tests.
     pub fn place(
         &self,
         range: &RangeInclusive<f64>,
-        alarm: f64,
+        budget: Budget,
         miss: f64,
         is_exact: bool,
     ) -> Signal {
@@ -111,8 +113,9 @@ impl Sample {
                 .flatten();
             exact.map_or_else(|| self.p_beyond(limit, side), |test| test.p_value)
         };
+        let [above, below] = budget.split_in().map(Budget::spend);
         match () {
-            () if p(high, 1.0).min(p(low, -1.0)) <= alarm / 2.0 => Signal::Red,
+            () if p(high, 1.0) <= above || p(low, -1.0) <= below => Signal::Red,
             () if p(low, 1.0).max(p(high, -1.0)) <= miss => Signal::Green,
             () => Signal::Amber,
         }

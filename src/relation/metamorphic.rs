@@ -10,9 +10,10 @@ use super::compare::{self, Rules};
 use super::trial::{Arm, Trial};
 use crate::Error;
 use crate::error::require;
-use crate::judge::Tolerance;
+use crate::record::tolerance::Tolerance;
+use crate::run::Driver;
 use crate::sim::Params;
-use crate::tester::{Driver, Tester};
+use crate::tester::Tester;
 
 /// Steps over which a shifted run must equal its twin. Later, chaos magnifies rounding.
 const RIGID_STEPS: u64 = 4;
@@ -248,7 +249,7 @@ impl<S: 'static> Tester<S> {
     /// baseline unless it [names one](Self::baseline).
     pub fn relation(self, relation: Relation<S>) -> Self {
         let Relation { name, versions, has_base, ignores_params, rules } = relation;
-        self.claim(name, true, move |tester, trial| {
+        self.claim(name, true, move |tester, trial, budget| {
             validate(
                 versions.len() + usize::from(has_base),
                 ignores_params && !tester.space.axes.is_empty(),
@@ -262,7 +263,7 @@ impl<S: 'static> Tester<S> {
                     .chain(versions.iter().map(|version| version(tester, trial, steps)))
                     .collect()
             };
-            compare::decide(&rules, trial, &arms)
+            compare::decide(&rules, trial, budget, &arms)
         })
     }
 

@@ -1,21 +1,21 @@
 //! Whether one metric's mean moves the right way, or by the right factor.
 
-use super::compare::pairs;
 use super::mean::{Sample, means};
 use super::trial::Finding;
 use crate::Error;
 use crate::capture::{Statistic, Window};
 use crate::error::require;
-use crate::judge::{Signal, Tolerance, corners};
+use crate::judge::{Budget, corners};
 use crate::record::RunRecord;
+use crate::record::tolerance::Tolerance;
 use crate::report::numbers::digits;
 use crate::sim::float_noise;
 use crate::stats::describe::mean;
+use crate::verdict::Signal;
 
-/// The error rates of one look at one question.
+/// The circumstances of one look at one question.
 #[derive(Clone, Copy)]
 pub(super) struct Levels {
-    pub alarm: f64,
     pub miss: f64,
     pub is_exact: bool,
     pub is_last: bool,
@@ -36,7 +36,7 @@ fn differences(
     after: &[RunRecord],
     metric: &str,
     factor: f64,
-    levels: Levels,
+    (levels, budget): (Levels, Budget),
     is_excused: impl Fn(usize) -> bool,
 ) -> Result<Vec<f64>, Finding> {
     let both = means(before, metric).into_iter().zip(means(after, metric));
@@ -59,7 +59,7 @@ fn differences(
     let having = |runs| means(runs, metric).iter().filter(|mean| !mean.is_nan()).count() as f64;
     let is_broken = match (having(before), having(after)) {
         (0.0, 0.0) => true,
-        (0.0, count) | (count, 0.0) => levels.is_exact || 0.5f64.powf(count) <= levels.alarm / 2.0,
+        (0.0, count) | (count, 0.0) => levels.is_exact || 0.5f64.powf(count) <= budget.spend(),
         _ => levels.is_exact && present.is_empty(),
     };
     Err(Finding::new(if is_broken { Signal::Red } else { Signal::Amber }, after.len(), evidence))
@@ -87,32 +87,34 @@ impl Question<'_> {
         runs: &[&[RunRecord]],
         labels: &[String],
         levels: Levels,
+        mut budget: Budget,
     ) -> Result<Finding, Error> {
         let (Self::Direction(metric, _) | Self::Factor(metric, ..)) = *self;
-        let parts = corners(&pairs(runs[0], runs[1]));
-        let alarm = levels.alarm / if parts.is_empty() { 2.0 } else { 3.0 };
-        let mut findings = vec![self.answer(runs, labels, Levels { alarm, ..levels })?];
-        let each_alarm = alarm / (runs.len() - 1) as f64;
-        for two in runs.windows(2) {
-            findings.extend(newly_missing(two[0], two[1], metric, each_alarm / 2.0));
+        let parts = corners(&Vec::from_iter(runs[1]));
+        let by_part =
+            budget.take(if parts.is_empty() { 0.0 } else { 1.0 / 3.0 }).split(parts.len());
+        let [overall, losses] = budget.split_in();
+        let mut findings = vec![self.answer(runs, labels, levels, overall)?];
+        for (two, budget) in runs.windows(2).zip(losses.split(runs.len() - 1)) {
+            let [missing, absent] = budget.split_in();
+            findings.extend(newly_missing(two[0], two[1], metric, missing));
             // An event that grows rarer may well go with a direction, and cannot with a margin.
-            let vanished = newly_absent(two[0], two[1], metric, each_alarm / 2.0);
+            let vanished = newly_absent(two[0], two[1], metric, absent);
             findings.extend(
                 vanished.map(|finding| finding.unless(matches!(self, Self::Direction(..)))),
             );
         }
-        for part in &parts {
+        for (part, budget) in parts.iter().zip(by_part) {
             let within =
                 |arm: &&[RunRecord]| Vec::from_iter(part.iter().map(|&run| arm[run].clone()));
             let arms: Vec<Vec<RunRecord>> = runs.iter().map(within).collect();
-            let levels = Levels {
-                alarm: alarm / parts.len() as f64,
-                is_last: false,
-                is_part: true,
-                ..levels
-            };
-            let finding =
-                self.answer(&Vec::from_iter(arms.iter().map(Vec::as_slice)), labels, levels)?;
+            let levels = Levels { is_last: false, is_part: true, ..levels };
+            let finding = self.answer(
+                &Vec::from_iter(arms.iter().map(Vec::as_slice)),
+                labels,
+                levels,
+                budget,
+            )?;
             if finding.signal == Signal::Red
                 && findings.iter().all(|known| known.signal != Signal::Red)
             {
@@ -127,6 +129,7 @@ impl Question<'_> {
         runs: &[&[RunRecord]],
         labels: &[String],
         levels: Levels,
+        mut budget: Budget,
     ) -> Result<Finding, Error> {
         let last = runs.len() - 1;
         let steps = (0..last).map(|from| (from, from + 1));
@@ -134,7 +137,7 @@ impl Question<'_> {
             |(from, to): (usize, usize)| format!("from {} to {}", labels[from], labels[to]);
         let findings = match *self {
             Self::Direction(metric, side) => {
-                let ask = |(from, to), must_move| {
+                let ask = |(from, to), must_move, budget| {
                     direction(
                         runs[from],
                         runs[to],
@@ -142,17 +145,22 @@ impl Question<'_> {
                         side,
                         must_move,
                         &between((from, to)),
-                        levels,
+                        (levels, budget),
                     )
                 };
+                let by_step = budget.take(if last > 1 { 0.5 } else { 0.0 }).split(last);
                 let reversals = steps
+                    .zip(by_step)
                     .filter(|_| last > 1)
-                    .map(|step| ask(step, false))
+                    .map(|(step, budget)| ask(step, false, budget))
                     .filter(|finding| finding.signal == Signal::Red);
-                reversals.chain([ask((0, last), !levels.is_part)]).collect()
+                reversals.chain([ask((0, last), !levels.is_part, budget)]).collect()
             }
             Self::Factor(metric, factor, margin) => steps
-                .map(|(from, to)| scaled(runs[from], runs[to], metric, factor, margin, levels))
+                .zip(budget.split(last))
+                .map(|((from, to), budget)| {
+                    scaled(runs[from], runs[to], metric, factor, margin, (levels, budget))
+                })
                 .collect::<Result<_, _>>()?,
         };
         Ok(Finding::worst(findings))
@@ -164,14 +172,14 @@ fn newly_missing(
     before: &[RunRecord],
     after: &[RunRecord],
     metric: &str,
-    alarm: f64,
+    budget: Budget,
 ) -> Option<Finding> {
     let shares = |runs: &[RunRecord]| {
         Vec::from_iter(runs.iter().map(|run| run.get(metric, Statistic::Missing).unwrap_or(0.0)))
     };
     new_loss(
         [shares(before), shares(after)],
-        alarm,
+        budget,
         &format!("{metric}: the share of values that are missing or not finite"),
     )
 }
@@ -181,27 +189,28 @@ fn newly_absent(
     before: &[RunRecord],
     after: &[RunRecord],
     metric: &str,
-    alarm: f64,
+    budget: Budget,
 ) -> Option<Finding> {
     let absences =
         |runs| Vec::from_iter(means(runs, metric).iter().map(|mean| f64::from(mean.is_nan())));
     new_loss(
         [absences(before), absences(after)],
-        alarm,
+        budget,
         &format!("{metric}: the share of runs with no value"),
     )
 }
 
 /// Red if something is clearly lost that never was, and amber if more of it is, or may be.
-fn new_loss([then, now]: [Vec<f64>; 2], alarm: f64, what: &str) -> Option<Finding> {
+fn new_loss([then, now]: [Vec<f64>; 2], budget: Budget, what: &str) -> Option<Finding> {
     let sample = Sample::new(now.iter().zip(&then).map(|(now, then)| now - then).collect());
-    let signal = match (then.iter().all(|&share| share == 0.0), sample.p_beyond(0.0, 1.0) <= alarm)
-    {
-        (true, true) => Signal::Red,
-        (true, false) if sample.mean > 0.0 => Signal::Amber,
-        (false, true) => Signal::Amber,
-        _ => return None,
-    };
+    let signal =
+        match (then.iter().all(|&share| share == 0.0), sample.p_beyond(0.0, 1.0) <= budget.spend())
+        {
+            (true, true) => Signal::Red,
+            (true, false) if sample.mean > 0.0 => Signal::Amber,
+            (false, true) => Signal::Amber,
+            _ => return None,
+        };
     Some(Finding::new(signal, now.len(), format!("{what} rises by {}", sample.describe())))
 }
 
@@ -212,10 +221,11 @@ fn direction(
     side: f64,
     must_move: bool,
     between: &str,
-    levels: Levels,
+    (levels, budget): (Levels, Budget),
 ) -> Finding {
+    let [absence, reversal] = budget.split_in();
     let is_excused = |pair: usize| moves_at_start_alone(&before[pair], &after[pair], metric);
-    let differences = match differences(before, after, metric, 1.0, levels, is_excused) {
+    let differences = match differences(before, after, metric, 1.0, (levels, absence), is_excused) {
         Ok(differences) => differences,
         Err(finding) => return finding.unless(levels.is_part),
     };
@@ -227,7 +237,7 @@ fn direction(
         () if is_still && must_move && levels.is_last && is_ignored(before, after) => {
             (Signal::Red, "the change has no effect on any run")
         }
-        () if is_reversed || sample.p_beyond(0.0, -side) <= levels.alarm / 2.0 => {
+        () if is_reversed || sample.p_beyond(0.0, -side) <= reversal.spend() => {
             (Signal::Red, "the wrong way")
         }
         () if !is_still && (levels.is_exact || sample.p_beyond(0.0, side) <= levels.miss) => {
@@ -262,20 +272,21 @@ fn scaled(
     metric: &str,
     factor: f64,
     margin: Tolerance,
-    levels: Levels,
+    (levels, mut budget): (Levels, Budget),
 ) -> Result<Finding, Error> {
     require!(factor.is_finite(), "the factor for `{metric}` must be finite");
-    let sample = match differences(before, after, metric, factor, levels, |_| false) {
-        Ok(differences) => Sample::new(differences),
-        Err(finding) => return Ok(finding.unless(levels.is_part)),
-    };
+    let sample =
+        match differences(before, after, metric, factor, (levels, budget.take(0.25)), |_| false) {
+            Ok(differences) => Sample::new(differences),
+            Err(finding) => return Ok(finding.unless(levels.is_part)),
+        };
     let size =
         |run: &RunRecord| run.get(metric, Statistic::Size).or(run.get(metric, Statistic::Mean));
     let sizes: Vec<f64> = before.iter().filter_map(size).collect();
     let margin = margin.around(if sizes.is_empty() { 0.0 } else { factor * mean(&sizes) })?;
     // Equal twins need no test, even where a metric that is always 0 leaves no margin.
     let is_exact = levels.is_exact || sample.is_all_zero();
-    let signal = sample.place(&(-margin..=margin), levels.alarm, levels.miss, is_exact);
+    let signal = sample.place(&(-margin..=margin), budget, levels.miss, is_exact);
     let target =
         if factor == 1.0 { "its twin".to_owned() } else { format!("{factor} times its twin") };
     Ok(Finding::new(

@@ -1,8 +1,8 @@
 //! The length of runs and the sizes of populations, as metrics that a margin can be put on.
 
 use crate::capture::{Metric, Statistic, Summary, Window};
-use crate::judge::{RUN_LENGTH, Tolerance};
-use crate::record::RunRecord;
+use crate::record::tolerance::Tolerance;
+use crate::record::{RUN_LENGTH, RunRecord};
 use crate::stats::describe::mean;
 
 const PREFIX: &str = "number of ";

@@ -5,15 +5,24 @@ use std::sync::Arc;
 use crate::Error;
 use crate::capture::Metric;
 use crate::error::require;
-use crate::judge::{Claim, Judge, Reason, Signal, Verdict};
-use crate::record::{Baseline, End, RunRecord};
+use crate::judge::{Budget, Judge};
+use crate::record::{End, RunRecord};
+use crate::run::{Observer, RunOptions};
 use crate::sim::RunId;
-use crate::tester::{Bound, Home, Order, Session, Study, Tester};
+use crate::tester::Tester;
+use crate::verdict::{Claim, Reason, Signal, Verdict};
+use crate::workflow::{BaselineLocation, ClaimTest, Plan};
 
 /// A claim goes on to this many times the test's own runs before it gives up.
 const MOST_DOUBLINGS: u32 = 4;
 /// Past this many runs, a large test is not multiplied.
 const AMPLE_RUNS: usize = 2000;
+
+/// A claim's two error rates: its part of the false-alarm budget, and the chance of a wrong green.
+pub(super) struct Rates {
+    pub budget: Budget,
+    pub miss: f64,
+}
 
 /// A signal, and the sentences that back it.
 pub(super) struct Finding {
@@ -79,7 +88,7 @@ impl From<crate::stats::Error> for Halt {
 
 /// One claim's view of the test.
 pub(super) struct Trial<'a> {
-    pub session: &'a Session,
+    pub plan: &'a Plan,
     /// The test's own runs, which need not be made again.
     known: &'a [RunRecord],
     planned: usize,
@@ -89,7 +98,7 @@ pub(super) struct Trial<'a> {
 
 impl Trial<'_> {
     pub fn judge(&self) -> &Judge {
-        &self.session.settings.judge
+        self.plan.judge()
     }
 
     /// The numbers of runs at which a claim looks at its data.
@@ -103,14 +112,15 @@ impl Trial<'_> {
     pub fn base<S: 'static>(&self, tester: &Tester<S>) -> Result<Arm<'_>, Error> {
         let mut arm = self.arm(tester, "the model")?;
         let is_reusable = |(position, run): &(usize, &RunRecord)| {
-            self.session.order.by_window && run.id == self.session.id_at(*position)
+            self.plan.maker.options.by_window && run.id == self.plan.design.id_at(*position)
         };
         arm.runs.extend(
             self.known.iter().enumerate().take_while(is_reusable).map(|(_, run)| run.clone()),
         );
         // Other arms check no observations, so they have no counts to compare.
         let is_count = |metric: &Metric| {
-            !self.session.order.bounds.is_empty() && Metric::comes_from(&metric.name, Bound::COUNTS)
+            !self.plan.maker.options.observers.is_empty()
+                && Metric::comes_from(&metric.name, Observer::COUNTS)
         };
         arm.runs.iter_mut().for_each(|run| run.metrics.retain(|metric| !is_count(metric)));
         Ok(arm)
@@ -119,11 +129,12 @@ impl Trial<'_> {
     /// The runs of any tester, on this test's seeds and parameters.
     pub fn arm<S: 'static>(&self, tester: &Tester<S>, label: &str) -> Result<Arm<'_>, Error> {
         let mut tester = tester.clone();
-        (tester.settings.home, tester.settings.bounds) = (Home::Nowhere, Vec::new());
+        tester.settings.location = BaselineLocation::Nowhere;
+        (tester.settings.observers, tester.settings.positions) = (Vec::new(), None);
         (tester.claims, tester.points) = (Vec::new(), Arc::new(|_| Ok(vec![Default::default()])));
         Ok(Arm {
-            test: self.session,
-            own: tester.session()?,
+            test: self.plan,
+            own: tester.plan()?,
             label: label.to_owned(),
             counts_facts: false,
             is_replay: self.is_replay,
@@ -134,8 +145,8 @@ impl Trial<'_> {
 
 /// The runs of one version of the model, made as they are asked for.
 pub(super) struct Arm<'a> {
-    test: &'a Session,
-    pub own: Session,
+    test: &'a Plan,
+    pub own: Plan,
     pub label: String,
     /// Whether a broken fact is what the claim counts, and not a failure.
     pub counts_facts: bool,
@@ -148,15 +159,17 @@ impl Arm<'_> {
     pub fn first(&mut self, count: usize) -> Result<&[RunRecord], Halt> {
         let made = self.runs.len();
         if made < count {
-            if self.test.is_out_of_time() {
+            if self.test.maker.is_out_of_time() {
                 return Err(Halt::Early(Finding::new(
                     Signal::Amber,
                     made,
                     "the time budget ran out".to_owned(),
                 )));
             }
-            let order = Order { is_replay: self.is_replay, ..self.own.order.quiet() };
-            self.runs.extend(self.own.make_aside(&order, self.test.ids(made..count))?);
+            let options =
+                RunOptions { is_replay: self.is_replay, ..self.own.maker.options.quiet() };
+            self.runs
+                .extend(self.own.maker.make_aside(&options, self.test.design.ids(made..count))?);
         }
         for run in &self.runs {
             if let Some(first) = run.broken_facts().next().filter(|_| !self.counts_facts) {
@@ -192,50 +205,42 @@ impl<S: 'static> Tester<S> {
     /// Adds a claim that `decide` settles after the test's own runs and, if it `replays`, after a replay.
     pub(super) fn claim<F>(mut self, name: String, replays: bool, decide: F) -> Self
     where
-        F: Fn(&Tester<S>, &Trial) -> Result<Finding, Halt> + Send + Sync + 'static,
+        F: Fn(&Tester<S>, &Trial, Budget) -> Result<Finding, Halt> + Send + Sync + 'static,
     {
         let decide = Arc::new(decide);
         self.claims.push(Arc::new(move |tester| {
             let decide = decide.clone();
-            Arc::new(Claimed {
+            Box::new(Claimed {
                 name: name.clone(),
                 replays,
-                decide: Box::new(move |trial| decide(&tester, trial)),
+                decide: Box::new(move |trial, budget| decide(&tester, trial, budget)),
             })
         }));
         self
     }
 }
 
-type Decide = dyn Fn(&Trial) -> Result<Finding, Halt> + Send + Sync;
+type Find = dyn Fn(&Trial, Budget) -> Result<Finding, Halt> + Send + Sync;
 
 struct Claimed {
     name: String,
     replays: bool,
-    decide: Box<Decide>,
+    decide: Box<Find>,
 }
 
-impl Study for Claimed {
-    fn conclude(
-        &self,
-        session: &mut Session,
-        _: Option<&Baseline>,
-        verdict: &mut Verdict,
-    ) -> Result<(), Error> {
-        if !verdict.crashes.is_empty() || session.is_cut_short {
-            return Ok(());
-        }
-        let planned = session.points.len() * session.replicates(None);
+impl ClaimTest for Claimed {
+    fn decide(&self, plan: &Plan, budget: Budget, verdict: &mut Verdict) -> Result<(), Error> {
+        let planned = Plan { approved: None, ..plan.clone() }.planned();
         let finding =
-            self.find(&Trial { session, known: &verdict.runs, planned, is_replay: false })?;
+            self.find(&Trial { plan, known: &verdict.runs, planned, is_replay: false }, budget)?;
         self.enter(finding, verdict);
         Ok(())
     }
 
-    fn replay(&self, session: &Session, verdict: &mut Verdict) -> Result<(), Error> {
+    fn replay(&self, plan: &Plan, budget: Budget, verdict: &mut Verdict) -> Result<(), Error> {
         if self.replays {
-            let finding =
-                self.find(&Trial { session, known: &verdict.runs, planned: 1, is_replay: true })?;
+            let finding = self
+                .find(&Trial { plan, known: &verdict.runs, planned: 1, is_replay: true }, budget)?;
             // One seed can show that a relation is broken, and never that it holds.
             if finding.signal == Signal::Red {
                 self.enter(Finding { witness: None, ..finding }, verdict);
@@ -246,8 +251,8 @@ impl Study for Claimed {
 }
 
 impl Claimed {
-    fn find(&self, trial: &Trial) -> Result<Finding, Error> {
-        match (self.decide)(trial) {
+    fn find(&self, trial: &Trial, budget: Budget) -> Result<Finding, Error> {
+        match (self.decide)(trial, budget) {
             Ok(finding) | Err(Halt::Early(finding)) => Ok(finding),
             Err(Halt::Error(error)) => Err(Error::Setup(format!("in `{}`: {error}", self.name))),
         }
@@ -255,7 +260,7 @@ impl Claimed {
 
     fn enter(&self, finding: Finding, verdict: &mut Verdict) {
         let Finding { signal, evidence, runs, witness } = finding;
-        if self.replays && verdict.reason < Reason::ClaimFailed {
+        if self.replays && Reason::ClaimFailed.outranks(verdict.reason) {
             verdict.clearest_run = witness.or(verdict.clearest_run.take());
         }
         verdict.enter_claim(Claim { name: self.name.clone(), signal, evidence, runs });

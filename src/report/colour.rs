@@ -1,6 +1,6 @@
 //! Colour for a terminal.
 
-use crate::judge::Signal;
+use crate::verdict::Signal;
 
 /// A verdict's text with its headline in the signal's colour, if it goes to a terminal that wants
 /// colour. The codes go round whole lines, so that text can still be searched for.

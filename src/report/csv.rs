@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::escape::cell;
 use crate::capture::{Metric, Statistic, Window};
-use crate::judge::metric_names;
+use crate::record::metric_names;
 use crate::record::{End, RunRecord};
 
 /// Each heading made from a user's name has a prefix, so none can clash or read as a formula.

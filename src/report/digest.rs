@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::escape::brief;
 use super::numbers::{counted, digits};
-use crate::judge::{Reason, Signal, Verdict};
+use crate::verdict::{Reason, Signal, Verdict};
 
 const MOST_MOVED: usize = 6;
 /// Of each kind of finding.
@@ -50,8 +50,8 @@ pub(crate) struct Digest {
 }
 
 impl Digest {
-    pub(super) fn of(verdict: &Verdict, is_strict: bool) -> Self {
-        let cells = |change| verdict.change_cells(change).map(|cell| brief(&cell));
+    pub(super) fn of(verdict: &Verdict) -> Self {
+        let cells = |change| verdict.wording().change_cells(change).map(|cell| brief(&cell));
         let next = verdict.advice.iter().map(|each| [each.purpose.clone(), each.command.clone()]);
         Self {
             name: verdict.name.clone(),
@@ -61,7 +61,7 @@ impl Digest {
                 Signal::Amber => Status::Amber,
                 Signal::Red => Status::Red,
             },
-            passed: verdict.passes(is_strict),
+            passed: verdict.passes(),
             headline: brief(&verdict.lead()),
             moved: verdict.changes.iter().take(MOST_MOVED).map(cells).collect(),
             findings: findings(verdict).iter().map(|finding| brief(finding)).collect(),
@@ -89,19 +89,6 @@ impl Digest {
     }
 }
 
-impl Verdict {
-    /// Whether `assert()` lets this verdict through.
-    pub(crate) fn passes(&self, is_strict: bool) -> bool {
-        match self.signal {
-            Signal::Green => true,
-            Signal::Amber => {
-                !is_strict || matches!(self.reason, Reason::Sharded | Reason::Replayed)
-            }
-            Signal::Red => false,
-        }
-    }
-}
-
 fn findings(verdict: &Verdict) -> Vec<String> {
     let mut all = Vec::new();
     let mut add = |noun: &str, count: usize, sentences: &mut dyn Iterator<Item = String>| {
@@ -122,7 +109,7 @@ fn findings(verdict: &Verdict) -> Vec<String> {
     add("claims", claims.len(), &mut claimed);
     let suspects = verdict.telling_suspects();
     let mut odd = suspects.iter().map(|suspect| {
-        let reason = suspect.oddities.first().map(|oddity| verdict.oddity_phrase(oddity));
+        let reason = suspect.oddities.first().map(|oddity| verdict.wording().oddity_phrase(oddity));
         Vec::from_iter([suspect.phrase()].into_iter().chain(reason)).join(": ")
     });
     add("suspicious runs", suspects.len(), &mut odd);

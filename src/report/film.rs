@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::numbers::Scale;
-use super::save;
 use crate::Error;
-use crate::record::{Baseline, read_versioned};
+use crate::record::{Baseline, read_versioned, write_atomically};
 use crate::sim::{RunId, stable_hash};
 
 const FORMAT: &str = "simwarden-frames";
@@ -40,7 +39,7 @@ pub(crate) struct Scene {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct FramesFile {
     format: String,
     version: u64,
     /// Ties the frames to the baseline that they were recorded with.
@@ -80,14 +79,14 @@ impl Film {
 
     /// The approved run's frames, if they were recorded with this baseline and these axes.
     pub fn load(path: &Path, baseline: &Baseline, axes: &[String; 2]) -> Option<Self> {
-        let stored: Stored = read_versioned(path, FORMAT, VERSION).ok()?;
+        let stored: FramesFile = read_versioned(path, FORMAT, VERSION).ok()?;
         (stored.baseline == fingerprint(baseline) && stored.axes == *axes).then_some(stored.film)
     }
 
     pub fn save(self, path: &Path, baseline: &Baseline, axes: &[String; 2]) -> Result<(), Error> {
         let (format, baseline, axes) = (FORMAT.to_owned(), fingerprint(baseline), axes.clone());
-        let stored = Stored { format, version: VERSION, baseline, axes, film: self };
-        save(path, &format!("{}\n", serde_json::json!(stored)))
+        let stored = FramesFile { format, version: VERSION, baseline, axes, film: self };
+        write_atomically(path, |out| writeln!(out, "{}", serde_json::json!(stored)))
     }
 }
 

@@ -1,72 +1,14 @@
-//! The `Report`: one verdict, in each format.
+//! Rendering a report in each format, and saving it.
 
 use std::path::Path;
 
-use super::{Digest, Scene, csv, html, json, junit, markdown};
+use super::content::Report;
+use super::digest::Digest;
+use super::{csv, html, json, junit, markdown};
 use crate::Error;
-use crate::judge::{Judge, Verdict};
-use crate::record::{Baseline, RunRecord, write_atomically};
-use crate::sim::RunId;
+use crate::record::write_atomically;
 
-type Replay<'a> = dyn Fn(&RunId) -> String + 'a;
-
-/// A verdict as a web page, JSON, JUnit XML, Markdown or CSV.
-///
-/// A [`Tester`](crate::Tester) writes its own: see [`Tester::report`](crate::Tester::report).
-/// This is for verdicts from elsewhere, such as a [`Judge`] or a [`Review`](crate::Review).
-///
-/// ```no_run
-/// use simwarden::record::Baseline;
-/// use simwarden::Judge;
-/// use simwarden::report::Report;
-///
-/// let (old, new) = (Baseline::load("old.json")?, Baseline::load("new.json")?);
-/// let verdict = Judge::new().compare("flock", &old, new.runs)?;
-/// let report = Report::new(&verdict).baseline(&old);
-/// report.save("flock.html")?;
-/// println!("{}", report.markdown());
-/// # Ok::<(), simwarden::Error>(())
-/// ```
-#[must_use]
-pub struct Report<'a> {
-    pub(crate) verdict: &'a Verdict,
-    pub(crate) baseline: Option<&'a Baseline>,
-    /// Ranks the runs of a test that stopped at a change.
-    pub(crate) judge: Judge,
-    /// The package and the `#[test]` function.
-    pub(crate) test: Option<String>,
-    /// Whether amber fails the test.
-    pub(crate) is_strict: bool,
-    /// The command that replays a run.
-    pub(crate) replay: Option<Box<Replay<'a>>>,
-    /// Runs made again for the sake of their traces.
-    pub(crate) retraced: Vec<RunRecord>,
-    pub(crate) scene: Option<Scene>,
-    /// What could not be had for the page.
-    pub(crate) left_out: Vec<String>,
-}
-
-impl<'a> Report<'a> {
-    /// The report of a verdict.
-    pub fn new(verdict: &'a Verdict) -> Self {
-        Self {
-            verdict,
-            baseline: None,
-            judge: Judge::new(),
-            test: None,
-            is_strict: false,
-            replay: None,
-            retraced: Vec::new(),
-            scene: None,
-            left_out: Vec::new(),
-        }
-    }
-
-    /// Gives the approved runs, for the page to draw the new ones against.
-    pub fn baseline(self, baseline: &'a Baseline) -> Self {
-        Self { baseline: Some(baseline), ..self }
-    }
-
+impl Report<'_> {
     /// One web page that needs no other file and no network.
     pub fn html(&self) -> String {
         html::page(self)
@@ -109,10 +51,6 @@ impl<'a> Report<'a> {
             Format::Markdown => self.markdown(),
             Format::Csv => self.csv(),
         }
-    }
-
-    pub(super) fn digest(&self) -> Digest {
-        Digest { test: self.test.clone(), ..Digest::of(self.verdict, self.is_strict) }
     }
 }
 

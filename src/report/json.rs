@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Digest;
-use crate::judge::Verdict;
+use crate::verdict::Verdict;
 
 pub(super) const FORMAT: &str = "simwarden-report";
 pub(super) const VERSION: u64 = 1;

@@ -1,10 +1,12 @@
 //! A verdict, or a whole suite of them, as a web page, JSON, JUnit XML, Markdown or CSV.
 
 mod colour;
+mod content;
 mod csv;
 mod digest;
 mod escape;
 mod film;
+mod flags;
 mod formats;
 mod html;
 mod json;
@@ -14,13 +16,15 @@ pub(crate) mod numbers;
 mod phrases;
 mod summary;
 mod text;
+mod wording;
 
 pub(crate) use colour::coloured;
+pub use content::Report;
 pub(crate) use digest::Digest;
 pub(crate) use film::{Film, Reel, Scene};
-pub use formats::Report;
+pub(crate) use flags::Flags;
 pub(crate) use formats::{Format, save};
-pub(crate) use html::{Flags, page_with};
 #[cfg(feature = "cli")]
 pub(crate) use numbers::{counted, digits};
 pub use summary::SuiteReport;
+pub(crate) use wording::Wording;

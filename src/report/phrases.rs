@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use super::numbers::{apart, counted, digits, signed};
-use crate::capture::{Statistic, Window};
-use crate::judge::{
-    Broken, Change, Claim, Condition, Count, Crash, Oddity, Reason, Region, Sensitivity, Shrunk,
-    Signal, Suspect, Verdict,
-};
+use super::numbers::{counted, digits};
+use super::wording::Wording;
+use crate::capture::Window;
 use crate::sim::Params;
+use crate::verdict::{
+    Broken, Claim, Condition, Crash, Reason, Region, Sensitivity, Shrunk, Signal, Suspect, Verdict,
+};
 
 /// A phrase with a capital and a full stop.
 pub(super) fn sentence(phrase: &str) -> String {
@@ -76,12 +76,6 @@ impl Verdict {
             .map_or(String::new(), |claim| format!("`{}`", claim.name))
     }
 
-    /// False if a replay was tried for the advice, and gave another run.
-    pub(crate) fn can_replay(&self) -> bool {
-        let was_tried = self.clearest_run.is_some() && self.signal != Signal::Green;
-        !was_tried || self.advice.iter().any(|advice| advice.purpose == "replay")
-    }
-
     /// The claims worth a line: beside a fault, those that hold are no news.
     pub(super) fn telling_claims(&self) -> impl Iterator<Item = &Claim> {
         let is_green = self.signal == Signal::Green;
@@ -99,10 +93,10 @@ impl Verdict {
     pub(super) fn onset(&self) -> Option<String> {
         let first = self.first_seen.map(|window| match window {
             Window::START => "first seen at the start".to_owned(),
-            _ => format!("first seen in {}", self.window(window)),
+            _ => format!("first seen in {}", self.wording().window(window)),
         });
         // A crash or a broken fact has named its run already.
-        let is_news = !self.changes.is_empty() && self.reason < Reason::FactBroken;
+        let is_news = !self.changes.is_empty() && !self.reason.is_outright();
         let clearest = self.clearest_run.as_ref().filter(|_| is_news);
         let clearest = clearest.map(|run| format!("clearest run: {run}"));
         first.into_iter().chain(clearest).reduce(|first, second| format!("{first}; {second}"))
@@ -118,65 +112,8 @@ impl Verdict {
             .then(|| format!("would have caught these shifts in the mean: {}", shifts.join(", ")))
     }
 
-    /// A statistic and its window, in words.
-    pub(crate) fn place(&self, metric: &str, statistic: Statistic, window: Window) -> String {
-        let is_category = || {
-            self.runs
-                .iter()
-                .find_map(|run| run.metric(metric))
-                .map_or(metric.contains('='), |own| own.is_category())
-        };
-        let statistic = match statistic {
-            Statistic::Mean if is_category() => "share".to_owned(),
-            Statistic::Count if is_category() => "per step".to_owned(),
-            other => other.to_string(),
-        };
-        format!("{statistic}, {}", self.window(window))
-    }
-
-    pub(crate) fn window(&self, window: Window) -> String {
-        let last_step = self.runs.iter().map(|run| run.steps).max().unwrap_or(u64::MAX);
-        window.describe(last_step)
-    }
-
-    /// A change as four cells: the metric, the place, the two values, and the size with its interval.
-    pub(crate) fn change_cells(&self, change: &Change) -> [String; 4] {
-        let Change { before, after, interval, .. } = *change;
-        let place = self.place(&change.metric, change.statistic, change.window);
-        let place = if change.is_scatter { format!("scatter of {place}") } else { place };
-        let (from, to) = apart(before, after);
-        // A percentage of something near zero would mean nothing.
-        let is_relative = before * after > 0.0 && (after - before).abs() <= 10.0 * before.abs();
-        let size = |shift: f64| {
-            if is_relative {
-                format!("{}%", signed(100.0 * shift / before.abs()))
-            } else {
-                signed(shift)
-            }
-        };
-        let effect = match interval.low == interval.high {
-            true => size(after - before),
-            false => format!(
-                "{} [{}, {}]",
-                size(after - before),
-                size(interval.low),
-                size(interval.high)
-            ),
-        };
-        [change.metric.to_string(), place, format!("{from} -> {to}"), effect]
-    }
-
-    pub(crate) fn oddity_phrase(&self, oddity: &Oddity) -> String {
-        let (observed, expected) = apart(oddity.observed, oddity.expected);
-        let place = self.place(&oddity.metric, oddity.statistic, oddity.window);
-        match oddity.given.is_empty() {
-            true => format!("{} {place}: {observed}, typically {expected}", oddity.metric),
-            false => format!(
-                "{} {place}: {observed}, but {expected} given {}",
-                oddity.metric,
-                oddity.given.join(", ")
-            ),
-        }
+    pub(super) fn wording(&self) -> Wording<'_> {
+        Wording(&self.runs)
     }
 }
 
@@ -205,7 +142,10 @@ impl Suspect {
     /// What makes the run odd, a sentence at a time.
     pub(super) fn reasons(&self, verdict: &Verdict) -> Vec<String> {
         let repeats = self.repeats.map(|repeats| format!("odd again on {repeats} fresh seeds"));
-        repeats.into_iter().chain(self.oddities.iter().map(|o| verdict.oddity_phrase(o))).collect()
+        repeats
+            .into_iter()
+            .chain(self.oddities.iter().map(|o| verdict.wording().oddity_phrase(o)))
+            .collect()
     }
 }
 
@@ -214,12 +154,6 @@ impl Broken {
         let (violations, runs) =
             (counted(self.violations, "violation"), counted(self.runs as u64, "run"));
         format!("{}: {violations} in {runs}", self.first.check)
-    }
-}
-
-impl fmt::Display for Count {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} of {}", self.hits, self.of)
     }
 }
 

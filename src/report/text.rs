@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::escape::printable;
-use crate::judge::{Reason, Signal, Verdict};
+use crate::verdict::{Reason, Signal, Verdict};
 
 const WIDTH: usize = 80;
 
@@ -50,9 +50,10 @@ impl Display for Verdict {
         self.shrunk.iter().for_each(|shrunk| page.wrap(2, &format!("smallest case: {shrunk}")));
         self.notes.iter().for_each(|note| page.wrap(2, note));
         let (replays, others): (Vec<_>, Vec<_>) =
-            self.advice.iter().partition(|advice| advice.purpose.starts_with("replay"));
+            self.advice.iter().partition(|advice| advice.kind.is_harmless());
         replays.iter().for_each(|advice| page.offer(&advice.purpose, &advice.command));
-        self.report.iter().for_each(|path| page.offer("report", &path.to_string_lossy()));
+        // Every report is named on one line, for scripts to find.
+        self.report.iter().for_each(|path| page.line(2, &format!("report:  {}", path.display())));
         others.iter().for_each(|advice| page.offer(&advice.purpose, &advice.command));
         f.write_str(page.0.trim_end())
     }
@@ -61,8 +62,12 @@ impl Display for Verdict {
 impl Verdict {
     fn write_changes(&self, page: &mut Page) {
         const SHOWN: usize = 6;
-        let rows: Vec<[String; 4]> =
-            self.changes.iter().take(SHOWN).map(|change| self.change_cells(change)).collect();
+        let rows: Vec<[String; 4]> = self
+            .changes
+            .iter()
+            .take(SHOWN)
+            .map(|change| self.wording().change_cells(change))
+            .collect();
         let width =
             |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
         let [first, second, third, fourth] = [0, 1, 2, 3].map(width);
@@ -109,8 +114,7 @@ impl Page {
     /// A command or a path is never broken, so that it can be pasted.
     fn offer(&mut self, purpose: &str, command: &str) {
         match format!("{purpose}:  {command}") {
-            // Every report is named in the same way, for scripts to find.
-            line if line.len() + 2 <= WIDTH || purpose == "report" => self.line(2, &line),
+            line if line.len() + 2 <= WIDTH => self.line(2, &line),
             _ => {
                 self.line(2, &format!("{purpose}:"));
                 self.line(4, command);

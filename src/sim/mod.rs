@@ -2,6 +2,7 @@
 
 mod axis;
 mod params;
+mod replicates;
 mod rounding;
 mod run_id;
 mod schedule;
@@ -12,6 +13,7 @@ mod space;
 pub(crate) use axis::{Axis, Values};
 pub(crate) use params::Column;
 pub use params::Params;
+pub(crate) use replicates::Replicates;
 pub(crate) use rounding::{fits_single, float_noise, looks_single, round_within, single_noise};
 pub use run_id::RunId;
 pub use schedule::Schedule;

@@ -8,11 +8,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::design::{Design, to_json};
+use super::design::{Sampling, to_json};
 use super::explain::Explain;
 use crate::Error;
+use crate::run::Driver;
 use crate::sim::{Axis, Outcome, Params, Space, Values};
-use crate::tester::{Driver, Tester};
+use crate::tester::Tester;
 
 /// The points at which a model is run, in terms of your own parameter struct `P`.
 ///
@@ -37,7 +38,7 @@ use crate::tester::{Driver, Tester};
 #[must_use]
 pub struct Sweep<P> {
     space: Space,
-    design: Design,
+    design: Sampling,
     /// The first mistake made in building, which is reported when the test runs.
     flaw: Option<String>,
     params: PhantomData<fn(P)>,
@@ -51,7 +52,7 @@ impl<P: PartialEq + Serialize + DeserializeOwned + 'static> Sweep<P> {
                 read: Some(|all| Ok(P::deserialize(all).map(drop)?)),
                 ..Space::default()
             },
-            design: Design::Sobol(256),
+            design: Sampling::Sobol(256),
             flaw: None,
             params: PhantomData,
         };
@@ -108,35 +109,35 @@ impl<P: PartialEq + Serialize + DeserializeOwned + 'static> Sweep<P> {
     pub fn list(mut self, points: impl IntoIterator<Item = P>) -> Self {
         let mut points = Vec::from_iter(points.into_iter().map(|point| self.point(point)));
         match &mut self.design {
-            Design::List(earlier) => earlier.append(&mut points),
-            other => *other = Design::List(points),
+            Sampling::List(earlier) => earlier.append(&mut points),
+            other => *other = Sampling::List(points),
         }
         self
     }
 
     /// Runs every combination of so many evenly spaced levels of each axis, and of all choices.
     pub fn grid(self, levels: usize) -> Self {
-        self.design(Design::Grid(levels))
+        self.design(Sampling::Grid(levels))
     }
 
     /// Runs so many independent random points. Raising the number keeps the earlier ones.
     pub fn random(self, points: usize) -> Self {
-        self.design(Design::Random(points))
+        self.design(Sampling::Random(points))
     }
 
     /// Runs a Latin hypercube: so many points, one in each equal slice of every axis.
     pub fn latin_hypercube(self, points: usize) -> Self {
-        self.design(Design::LatinHypercube(points))
+        self.design(Sampling::LatinHypercube(points))
     }
 
     /// Runs so many points of a scrambled Sobol sequence, which fills the space evenly. Raising the
     /// number keeps the earlier ones. The default design is 256 of these.
     pub fn sobol(self, points: usize) -> Self {
-        self.design(Design::Sobol(points))
+        self.design(Sampling::Sobol(points))
     }
 
-    fn design(mut self, design: Design) -> Self {
-        if matches!(self.design, Design::List(_)) {
+    fn design(mut self, design: Sampling) -> Self {
+        if matches!(self.design, Sampling::List(_)) {
             self.flaw
                 .get_or_insert("a sweep has either a list of points or another design".to_owned());
         }
@@ -210,7 +211,7 @@ impl<S: 'static> Tester<S> {
             Arc::new(move |params, seed, monitor| build(&decode(params)?, seed)?.drive(monitor)),
         );
         (tester.space, tester.points) = (space, Arc::new(points));
-        tester.settings.studies.push(Arc::new(explain));
+        tester.explainer = Some(Arc::new(explain));
         tester
     }
 }

@@ -9,7 +9,7 @@ use crate::Error;
 use crate::capture::infinite_field;
 use crate::error::require;
 use crate::sim::{Axis, Column, Params, Space, Stream, Values};
-use crate::tester::MOST_RUNS;
+use crate::workflow::MOST_RUNS;
 
 /// The Sobol generator's limits.
 const SOBOL_BLOCK: usize = 1 << 16;
@@ -17,7 +17,7 @@ const MOST_AXES: usize = sobol_burley::NUM_DIMENSIONS as usize;
 /// A filter, or a space with few points, may turn down so many draws in a row before drawing ends.
 const MOST_MISSES: usize = 20_000;
 
-pub(super) enum Design {
+pub(super) enum Sampling {
     List(Vec<Value>),
     Grid(usize),
     Random(usize),
@@ -25,7 +25,7 @@ pub(super) enum Design {
     Sobol(usize),
 }
 
-impl Design {
+impl Sampling {
     /// Whether the points are a sample of the space, so that others like them can be drawn.
     pub fn is_continuous(&self) -> bool {
         !matches!(self, Self::List(_) | Self::Grid(_))

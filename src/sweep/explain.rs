@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use super::{region, shrink};
 use crate::Error;
-use crate::judge::{Count, Pairing, Reason, Region, Verdict};
+use crate::judge::{Pairing, stand_in};
 use crate::record::{Baseline, RunRecord};
-use crate::sim::{Params, RunId, Stream};
+use crate::sim::{Params, Replicates, RunId, Stream};
 use crate::stats::describe::stride;
 use crate::stats::{Alternative, binomial};
-use crate::tester::{SPARE_REPLICATES, Session, Study, stand_in};
+use crate::verdict::{Count, Note, Reason, Region, Verdict};
+use crate::workflow::{Explainer, Plan};
 
 /// Fresh runs on each side of a rule.
 const FRESH_RUNS: usize = 40;
@@ -31,20 +32,16 @@ enum Symptom<'a> {
     OddBeside(&'a Baseline),
 }
 
-impl Study for Explain {
-    fn conclude(
-        &self,
-        session: &mut Session,
-        baseline: Option<&Baseline>,
-        verdict: &mut Verdict,
-    ) -> Result<(), Error> {
-        if verdict.reason < Reason::Suggestive || verdict.runs.iter().any(RunRecord::has_hung) {
+impl Explainer for Explain {
+    fn explain(&self, plan: &Plan, verdict: &mut Verdict) -> Result<(), Error> {
+        let baseline = plan.baseline();
+        if !verdict.reason.points_to_fault() || verdict.runs.iter().any(RunRecord::has_hung) {
             return Ok(());
         }
         let own_baseline = (baseline.is_none() && verdict.reason == Reason::OddRuns)
             .then(|| stand_in(&verdict.runs, &verdict.suspects));
         if let Some((symptom, failures)) =
-            failures(session, baseline.or(own_baseline.as_ref()), baseline.is_some(), verdict)
+            failures(plan, baseline.or(own_baseline.as_ref()), baseline.is_some(), verdict)
         {
             let fitted: Vec<&RunRecord> =
                 verdict.runs.iter().step_by(stride(verdict.runs.len(), MOST_FITTED)).collect();
@@ -54,22 +51,20 @@ impl Study for Explain {
             if let Some(mut region) = region::describe(&points, &has_failed)
                 .filter(|region| region.coverage.of >= LEAST_FAILURES)
             {
-                self.check_afresh(session, &symptom, &mut region)?;
+                self.check_afresh(plan, &symptom, &mut region)?;
                 if is_convincing(&region, points.len()) {
                     verdict.region = Some(region);
                 } else if region.coverage.of >= 5 * LEAST_FAILURES {
-                    verdict
-                        .notes
-                        .push("the failures keep to no one region of the parameters".to_owned());
+                    verdict.note(Note::NoRegion);
                 }
             }
         }
-        shrink::shrink_clearest(session, verdict)
+        shrink::shrink_clearest(plan, verdict)
     }
 }
 
 fn failures<'a>(
-    session: &Session,
+    plan: &Plan,
     normal: Option<&'a Baseline>,
     has_twins: bool,
     verdict: &Verdict,
@@ -86,7 +81,7 @@ fn failures<'a>(
             return Some((Symptom::Differs, differing.iter().map(|run| run.id.clone()).collect()));
         }
     }
-    let odd = session.settings.judge.suspects(Some(normal), &verdict.runs);
+    let odd = plan.judge().suspects(Some(normal), &verdict.runs);
     Some((Symptom::OddBeside(normal), odd.into_iter().map(|suspect| suspect.run).collect()))
 }
 
@@ -103,19 +98,17 @@ fn is_convincing(region: &Region, runs: usize) -> bool {
 impl Explain {
     fn check_afresh(
         &self,
-        session: &Session,
+        plan: &Plan,
         symptom: &Symptom,
         region: &mut Region,
     ) -> Result<(), Error> {
-        if matches!(symptom, Symptom::Differs) || session.is_out_of_time() {
+        if matches!(symptom, Symptom::Differs) || plan.maker.is_out_of_time() {
             return Ok(());
         }
         let count = |inside: bool| {
-            let runs = session.make_quietly(self.fresh_ids(session, region, inside))?;
+            let runs = plan.maker.make_quietly(self.fresh_ids(plan, region, inside))?;
             let odd = match symptom {
-                Symptom::OddBeside(normal) => {
-                    session.settings.judge.suspects(Some(normal), &runs).len()
-                }
+                Symptom::OddBeside(normal) => plan.judge().suspects(Some(normal), &runs).len(),
                 _ => 0,
             };
             let hits = odd + runs.iter().filter(|run| run.has_failed()).count();
@@ -128,35 +121,35 @@ impl Explain {
         Ok(())
     }
 
-    fn fresh_ids(&self, session: &Session, region: &Region, inside: bool) -> Vec<RunId> {
-        let mut stream = Stream::new(session.settings.seed, "fresh points");
+    fn fresh_ids(&self, plan: &Plan, region: &Region, inside: bool) -> Vec<RunId> {
+        let mut stream = Stream::new(plan.settings.seed, "fresh points");
         let is_wanted = |params: &Params| {
             region.conditions.iter().all(|condition| condition.holds(params)) == inside
         };
         let mut points: Vec<Params> = Vec::new();
         if self.is_continuous {
             let draw = |_| {
-                session
+                plan.design
                     .space
-                    .at(&Vec::from_iter(session.space.axes.iter().map(|_| stream.uniform())))
+                    .at(&Vec::from_iter(plan.design.space.axes.iter().map(|_| stream.uniform())))
             };
             points.extend(
                 (0..2000 * FRESH_RUNS)
                     .map(draw)
-                    .filter(|params| is_wanted(params) && session.space.is_valid(params))
+                    .filter(|params| is_wanted(params) && plan.design.space.is_valid(params))
                     .take(FRESH_RUNS),
             );
         }
         if points.is_empty() {
-            points.extend(session.points.iter().filter(|params| is_wanted(params)).cloned());
+            points.extend(plan.design.points.iter().filter(|params| is_wanted(params)).cloned());
             stream.shuffle(&mut points);
         }
         points
             .iter()
             .cycle()
-            .zip(SPARE_REPLICATES..)
+            .zip(Replicates::Spare.nth(0)..)
             .take(FRESH_RUNS)
-            .map(|(params, replicate)| session.id(params, replicate))
+            .map(|(params, replicate)| plan.design.id(params, replicate))
             .collect()
     }
 }

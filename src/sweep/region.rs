@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::judge::{Condition, Count, Region};
 use crate::sim::Params;
+use crate::verdict::{Condition, Count, Region};
 
 /// A bound has to improve the match by this share, which keeps the rule short.
 const WORTHWHILE: f64 = 0.03;

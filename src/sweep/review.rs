@@ -10,10 +10,13 @@ use super::design::{require_value, to_json};
 use super::{search, shrink};
 use crate::Error;
 use crate::error::require;
-use crate::judge::{Count, Look, Pairing, Reason, Signal, Verdict};
+use crate::judge::stand_in;
 use crate::record::{Baseline, RunRecord};
-use crate::sim::{Params, RunId};
-use crate::tester::{SPARE_REPLICATES, Session, Tester, stand_in};
+use crate::run::RunOptions;
+use crate::sim::{Params, Replicates, RunId};
+use crate::tester::Tester;
+use crate::verdict::{Count, Reason, Verdict};
+use crate::workflow::{Design, Plan, Settings, Supply, advise, judge_runs};
 
 /// Runs made to answer a what-if.
 const WHAT_IF_RUNS: usize = 20;
@@ -22,7 +25,7 @@ const MOST_CLAIM_RUNS: usize = 50_000;
 
 /// A [`Verdict`] that can be asked more. It dereferences to the verdict.
 ///
-/// Each answer is a test of its own, at the tester's false-alarm rate.
+/// Each answer is a test of its own, at the tester's false-alarm rate. Handlers hear nothing of it.
 pub struct Review<S> {
     tester: Tester<S>,
     verdict: Verdict,
@@ -36,7 +39,7 @@ impl<S: 'static> Tester<S> {
         Ok(Review {
             tester: self.clone(),
             verdict: self.run()?,
-            next_replicate: Cell::new(SPARE_REPLICATES / 2),
+            next_replicate: Cell::new(Replicates::FollowUps.nth(0)),
         })
     }
 }
@@ -60,30 +63,21 @@ impl<S: 'static> Review<S> {
     /// are decided afresh, starting from that many.
     pub fn more(&self, runs: usize) -> Result<Verdict, Error> {
         require!(runs > 0, "a follow-up needs at least one run");
-        let (mut session, baseline) = open(&self.tester)?;
-        let replicates = runs.div_ceil(session.points.len());
-        (session.first_replicate, session.settings.runs) =
-            (self.next_replicate.get(), Some(replicates));
-        self.next_replicate.set(session.first_replicate + replicates.max(MOST_CLAIM_RUNS));
-        let mut made = Vec::new();
-        session.extend(&mut made, 0..runs)?;
-        let mut verdict = session.verdict(made, runs);
-        if let Some(baseline) = baseline.as_ref().filter(|_| verdict.signal != Signal::Red) {
-            let (judge, pairing) =
-                (&session.settings.judge, Pairing::new(&baseline.runs, &verdict.runs));
-            judge.require_enough(&pairing, judge.rate)?;
-            judge.look(&pairing, Look::last(1.0)).enter(&mut verdict);
-            verdict.enter_suspects(session.suspects(Some(baseline), &verdict.runs)?);
-        }
-        if baseline.is_none() && !session.settings.has_checks() {
-            verdict.enter_suspects(session.suspects(None, &verdict.runs)?);
-            verdict.escalate(Reason::Ranked);
-        }
-        session.conclude(baseline.as_ref(), &mut verdict)?;
+        let plan = self.tester.plan()?.quiet().with_baseline()?;
+        let (first_replicate, replicates) =
+            (self.next_replicate.get(), runs.div_ceil(plan.design.points.len()));
+        self.next_replicate.set(first_replicate + replicates.max(MOST_CLAIM_RUNS));
+        let plan = Plan {
+            design: Design { first_replicate, ..plan.design },
+            settings: Settings { runs: Some(replicates), ..plan.settings },
+            ..plan
+        };
+        let mut supply = Supply::new(&plan, runs);
+        let mut verdict = judge_runs(&plan, &self.tester.studies(), &mut supply, |_| Ok(()))?;
         if verdict.claims.is_empty() {
             verdict.note_confidence();
         }
-        close(session, verdict)
+        close(&plan, supply, verdict)
     }
 
     /// Does the clearest run still fail with one parameter changed? It is made with its own seed
@@ -110,11 +104,12 @@ impl<S: 'static> Review<S> {
     /// To make that a lasting part of a test, use [`Relation::against`](crate::Relation::against).
     pub fn compare_with<T: 'static>(&self, other: &Tester<T>) -> Result<Verdict, Error> {
         let ids: Vec<RunId> = self.verdict.runs.iter().map(|run| run.id.clone()).collect();
-        let records = |mut session: Session| {
-            (session.order.by_window, session.order.steps) = (true, self.tester.settings.steps);
-            session.make_quietly(ids.clone())
+        let records = |plan: Plan| {
+            let steps = self.tester.settings.steps;
+            let options = RunOptions { by_window: true, steps, ..plan.maker.options.quiet() };
+            plan.maker.make_aside(&options, ids.clone())
         };
-        let theirs = records(other.session()?)?;
+        let theirs = records(other.plan()?)?;
         let crashed = theirs.iter().find(|run| !run.is_whole());
         require!(
             crashed.is_none(),
@@ -124,7 +119,7 @@ impl<S: 'static> Review<S> {
         self.tester.settings.judge.compare(
             &self.verdict.name,
             &Baseline::new(theirs),
-            records(self.tester.session()?)?,
+            records(self.tester.plan()?)?,
         )
     }
 
@@ -139,11 +134,12 @@ impl<S: 'static> Review<S> {
             "an attack searches a sweep's parameters, and this test has none"
         );
         require!(budget > 0, "an attack needs at least one run");
-        let (mut session, _) = open(&self.tester)?;
-        let runs = search::search(&mut session, &self.verdict.runs, budget)?;
-        let mut verdict = session.verdict(runs, 0);
-        shrink::shrink_clearest(&session, &mut verdict)?;
-        close(session, verdict)
+        let plan = self.tester.plan()?.quiet().with_baseline()?;
+        let mut supply = Supply::new(&plan, budget);
+        let runs = search::search(&plan, &mut supply, &self.verdict.runs, budget)?;
+        let mut verdict = plan.judge().open_verdict(&self.verdict.name, runs, 0, &mut supply);
+        shrink::shrink_clearest(&plan, &mut verdict)?;
+        close(&plan, supply, verdict)
     }
 
     fn subject(&self) -> Result<&RunId, Error> {
@@ -156,37 +152,27 @@ impl<S: 'static> Review<S> {
     }
 
     fn count_failures(&self, tester: &Tester<S>, params: Params) -> Result<Count, Error> {
-        let mut session = tester.session()?;
-        let mut normal =
-            session.settings.uses_baseline().then(|| session.adopt_baseline()).transpose()?;
-        if normal.is_none() && self.verdict.reason == Reason::OddRuns {
-            normal = Some(stand_in(&self.verdict.runs, &self.verdict.suspects));
-        }
-        let fresh =
-            (1..WHAT_IF_RUNS).map(|replicate| session.id(&params, SPARE_REPLICATES + replicate));
-        let runs = session.make_quietly(
+        let plan = tester.plan()?.with_baseline()?;
+        let is_odd_alone = plan.approved.is_none() && self.verdict.reason == Reason::OddRuns;
+        let stand_in = is_odd_alone.then(|| stand_in(&self.verdict.runs, &self.verdict.suspects));
+        let normal = plan.baseline().or(stand_in.as_ref());
+        let fresh = (1..WHAT_IF_RUNS)
+            .map(|replicate| plan.design.id(&params, Replicates::Spare.nth(replicate)));
+        let runs = plan.maker.make_quietly(
             [RunId { params: params.clone(), ..self.subject()?.clone() }]
                 .into_iter()
                 .chain(fresh)
                 .collect(),
         )?;
-        let odd = normal
-            .map_or(Vec::new(), |normal| session.settings.judge.suspects(Some(&normal), &runs));
+        let odd = normal.map_or(Vec::new(), |normal| plan.judge().suspects(Some(normal), &runs));
         let odd: HashSet<RunId> = odd.into_iter().map(|suspect| suspect.run).collect();
         let fails = |run: &&RunRecord| run.has_failed() || odd.contains(&run.id);
         Ok(Count { hits: runs.iter().filter(fails).count(), of: runs.len() })
     }
 }
 
-/// A session for follow-up runs. Handlers belong to the test itself, and hear nothing of these.
-fn open<S: 'static>(tester: &Tester<S>) -> Result<(Session, Option<Baseline>), Error> {
-    let mut session = tester.session()?;
-    session.order = session.order.quiet();
-    let baseline =
-        session.settings.uses_baseline().then(|| session.adopt_baseline()).transpose()?;
-    Ok((session, baseline))
-}
-
-fn close(session: Session, mut verdict: Verdict) -> Result<Verdict, Error> {
-    session.advise(&mut verdict).map(|()| verdict)
+fn close(plan: &Plan, supply: Supply, mut verdict: Verdict) -> Result<Verdict, Error> {
+    advise(plan, &mut verdict)?;
+    supply.close(&mut verdict);
+    Ok(Verdict { strictness: plan.settings.strictness, ..verdict })
 }

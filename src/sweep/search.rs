@@ -8,9 +8,10 @@ use std::sync::Arc;
 
 use crate::Error;
 use crate::capture::{Statistic, Window};
+use crate::judge::RunSource;
 use crate::record::RunRecord;
-use crate::sim::{Params, Stream};
-use crate::tester::{SPARE_REPLICATES, Session};
+use crate::sim::{Params, Replicates, Stream};
+use crate::workflow::{Plan, Supply};
 
 /// Candidates that a climber tries in a round, on one seed each.
 const BROOD: usize = 4;
@@ -51,13 +52,15 @@ struct Climber {
 
 /// Makes runs until one fails or the budget is spent, and returns them all. `known` runs show
 /// where to start.
-pub(super) fn search(
-    session: &mut Session,
+pub(super) fn search<'a>(
+    plan: &'a Plan,
+    supply: &mut Supply<'a>,
     known: &[RunRecord],
     budget: usize,
 ) -> Result<Vec<RunRecord>, Error> {
-    let space = session.space.clone();
-    let mut search = Search { session, stream: Stream::new(0, "search"), runs: Vec::new(), budget };
+    let space = plan.design.space.clone();
+    let mut search =
+        Search { plan, supply, stream: Stream::new(0, "search"), runs: Vec::new(), budget };
     let scouts: Vec<Params> = (0..4 * BROOD).filter_map(|_| search.draw(None)).collect();
     search.make(scouts)?;
     let start = |lead: Lead| {
@@ -112,17 +115,18 @@ fn leads(runs: &[RunRecord]) -> Vec<Lead> {
     margins.chain(extremes).collect()
 }
 
-struct Search<'a> {
-    session: &'a mut Session,
+struct Search<'a, 'b> {
+    supply: &'b mut Supply<'a>,
+    plan: &'a Plan,
     stream: Stream,
     runs: Vec<RunRecord>,
     budget: usize,
 }
 
-impl Search<'_> {
+impl Search<'_, '_> {
     /// A valid point near a climber, or anywhere.
     fn draw(&mut self, near: Option<&Climber>) -> Option<Params> {
-        let space = &self.session.space;
+        let space = &self.plan.design.space;
         let mut position = |axis: usize| match near {
             // An occasional leap lets a choice change, which small steps would never do.
             Some(climber) if !self.stream.chance(0.03) => {
@@ -141,11 +145,12 @@ impl Search<'_> {
         points.truncate(self.budget - spent);
         let ids = points
             .iter()
-            .zip(SPARE_REPLICATES + spent..)
-            .map(|(params, replicate)| self.session.id(params, replicate))
+            .zip(Replicates::Spare.nth(spent)..)
+            .map(|(params, replicate)| self.plan.design.id(params, replicate))
             .collect();
-        self.runs.extend(self.session.make(ids)?);
-        if self.session.is_cut_short || self.runs[spent..].iter().any(RunRecord::has_failed) {
+        self.runs.extend(self.supply.make(ids, false)?);
+        if self.supply.shortfall().is_some() || self.runs[spent..].iter().any(RunRecord::has_failed)
+        {
             self.budget = self.runs.len();
         }
         Ok(&self.runs[spent..])
@@ -172,7 +177,7 @@ impl Search<'_> {
                 .map_or(height, |run| climber.lead.height(run));
             let height = height / 2.0 + second / 2.0;
             if let Some(positions) =
-                self.session.space.positions(&params).filter(|_| height > climber.height)
+                self.plan.design.space.positions(&params).filter(|_| height > climber.height)
             {
                 (climber.positions, climber.height, climber.reach) =
                     (positions, height, (climber.reach * 1.5).min(FIRST_REACH));

@@ -7,10 +7,11 @@ use serde_json::Value;
 use super::region::roundest;
 use crate::Error;
 use crate::check::{Handlers, StopEarly};
-use crate::judge::{Shrunk, Verdict};
 use crate::record::{End, RunRecord};
-use crate::sim::{Axis, Params, RunId, Values};
-use crate::tester::{Order, SPARE_REPLICATES, Session};
+use crate::run::RunOptions;
+use crate::sim::{Axis, Params, Replicates, RunId, Values};
+use crate::verdict::{Shrunk, Verdict};
+use crate::workflow::Plan;
 
 const MOST_RUNS: usize = 1500;
 /// Seeds tried at a point before it is taken to pass, where the failure is a matter of chance.
@@ -30,7 +31,7 @@ fn failure(run: &RunRecord) -> Option<(u64, Option<Arc<str>>)> {
 }
 
 /// Shrinks the verdict's clearest run, if it crashed or broke a fact.
-pub(super) fn shrink_clearest(session: &Session, verdict: &mut Verdict) -> Result<(), Error> {
+pub(super) fn shrink_clearest(plan: &Plan, verdict: &mut Verdict) -> Result<(), Error> {
     let clearest = verdict.runs.iter().find(|run| Some(&run.id) == verdict.clearest_run.as_ref());
     let Some((run, (step, fact))) = clearest.and_then(|run| Some((run.id.clone(), failure(run)?)))
     else {
@@ -38,12 +39,12 @@ pub(super) fn shrink_clearest(session: &Session, verdict: &mut Verdict) -> Resul
     };
     let mut handlers = Handlers::default();
     handlers.add(StopEarly);
-    let order = Order { handlers, ..session.order.quiet() };
-    let mut shrinker = Shrinker { session, order, fact, run, step, seeds: SEEDS, spent: 0 };
+    let options = RunOptions { handlers, ..plan.maker.options.quiet() };
+    let mut shrinker = Shrinker { plan, options, fact, run, step, seeds: SEEDS, spent: 0 };
     shrinker.shrink()?;
     let Shrinker { run, step, .. } = shrinker;
     let is_off = |(name, value): &(&str, Value)| {
-        session.space.default_of(name).is_ok_and(|default| default != *value)
+        plan.design.space.default_of(name).is_ok_and(|default| default != *value)
     };
     let off_default = run.params.iter().filter(is_off).map(|(name, _)| name.to_owned()).collect();
     verdict.shrunk = Some(Shrunk { run, step, off_default });
@@ -51,9 +52,9 @@ pub(super) fn shrink_clearest(session: &Session, verdict: &mut Verdict) -> Resul
 }
 
 struct Shrinker<'a> {
-    session: &'a Session,
+    plan: &'a Plan,
     /// Stops at the first failure, so that neither later steps nor later seeds are paid for.
-    order: Order,
+    options: RunOptions,
     /// The failure has to stay the same one.
     fact: Option<Arc<str>>,
     run: RunId,
@@ -69,13 +70,13 @@ impl Shrinker<'_> {
         for replicate in 0..4 {
             others += usize::from(
                 self.try_runs(vec![
-                    self.session.id(&self.run.params, SPARE_REPLICATES + replicate),
+                    self.plan.design.id(&self.run.params, Replicates::Spare.nth(replicate)),
                 ])?
                 .is_some(),
             );
         }
         let original = self.run.params.clone();
-        let mut axes: Vec<&Axis> = self.session.space.axes.iter().collect();
+        let mut axes: Vec<&Axis> = self.plan.design.space.axes.iter().collect();
         axes.sort_by_key(|axis| !matches!(axis.values, Values::Whole { is_size: true, .. }));
         for _ in 0..3 {
             let before = self.run.params.clone();
@@ -94,7 +95,7 @@ impl Shrinker<'_> {
             self.shrink_further(axis, &original)?;
         }
         for replicate in 0..2 * SEEDS {
-            let id = self.session.id(&self.run.params, SPARE_REPLICATES + replicate);
+            let id = self.plan.design.id(&self.run.params, Replicates::Spare.nth(replicate));
             if let Some(sooner) = self.try_runs(vec![id])?.filter(|(_, step)| *step < self.step) {
                 (self.run, self.step) = sooner;
             }
@@ -120,7 +121,7 @@ impl Shrinker<'_> {
 
     /// Tries the goal itself, then halves the gap between it and the nearest value known to fail.
     fn shrink_axis(&mut self, axis: &Axis) -> Result<(), Error> {
-        let default = self.session.space.default_of(&axis.name).unwrap_or_default();
+        let default = self.plan.design.space.default_of(&axis.name).unwrap_or_default();
         let goal = match axis.values {
             Values::Whole { low, is_size: true, .. } => low.into(),
             Values::Whole { low, high, .. } => {
@@ -164,11 +165,12 @@ impl Shrinker<'_> {
     /// Moves to this value if the failure is still there, with the same seed or another.
     fn try_value(&mut self, axis: &Axis, value: Value) -> Result<bool, Error> {
         let params: Params = self.run.params.with(&axis.name, value);
-        if !self.session.space.is_valid(&params) {
+        if !self.plan.design.space.is_valid(&params) {
             return Ok(false);
         }
-        let fresh = (1..self.seeds)
-            .map(|replicate| self.session.id(&params, SPARE_REPLICATES + self.spent + replicate));
+        let fresh = (1..self.seeds).map(|replicate| {
+            self.plan.design.id(&params, Replicates::Spare.nth(self.spent + replicate))
+        });
         let ids = [RunId { params: params.clone(), ..self.run.clone() }]
             .into_iter()
             .chain(fresh)
@@ -178,10 +180,10 @@ impl Shrinker<'_> {
 
     /// The first of the runs to fail in the same way, and its step.
     fn try_runs(&mut self, ids: Vec<RunId>) -> Result<Option<(RunId, u64)>, Error> {
-        if self.spent >= MOST_RUNS || self.session.is_out_of_time() {
+        if self.spent >= MOST_RUNS || self.plan.maker.is_out_of_time() {
             return Ok(None);
         }
-        let runs = self.session.make_aside(&self.order, ids)?;
+        let runs = self.plan.maker.make_aside(&self.options, ids)?;
         self.spent += if runs.iter().any(RunRecord::has_hung) { MOST_RUNS } else { runs.len() };
         let same = |run: RunRecord| {
             failure(&run)

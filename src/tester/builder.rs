@@ -1,25 +1,19 @@
 //! The `Tester`: where a test is put together.
 
-use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use serde::Serialize;
 
-use super::driver::Driver;
-use super::live::{Build, Live};
-use super::probes::{Label, Probes};
-use super::runner::Bound;
-use super::session::{Session, Task};
-use super::settings::{Home, Settings, Study};
 use crate::Error;
 use crate::capture::Tracker;
 use crate::check::{Fact, Handler, Observation};
-use crate::judge::{Reason, Tolerance, Verdict};
-use crate::record::RunRecord;
-use crate::report::coloured;
-use crate::sim::{Outcome, Params, RunId, Space};
+use crate::record::tolerance::Tolerance;
+use crate::run::{Build, Driver, Label, Observer, Probes};
+use crate::sim::{Outcome, Params, Space};
+use crate::verdict::Strictness;
+use crate::workflow::{BaselineLocation, ClaimTest, Explainer, Settings};
 
 /// Runs a model over many seeds, checks it as it goes, and compares it with its baseline.
 ///
@@ -52,11 +46,12 @@ pub struct Tester<S> {
     pub(crate) points: Arc<dyn Fn(u64) -> Result<Vec<Params>, Error> + Send + Sync>,
     pub(crate) build: Arc<Build<S>>,
     pub(crate) probes: Probes<S>,
-    /// Relations and expectations, each made into a study of the finished tester.
-    pub(crate) claims: Vec<Arc<MakeStudy<S>>>,
+    pub(crate) explainer: Option<Arc<dyn Explainer>>,
+    /// Relations and expectations, each made into a test of the finished tester.
+    pub(crate) claims: Vec<Arc<MakeClaimTest<S>>>,
 }
 
-type MakeStudy<S> = dyn Fn(Tester<S>) -> Arc<dyn Study> + Send + Sync;
+type MakeClaimTest<S> = dyn Fn(Tester<S>) -> Box<dyn ClaimTest> + Send + Sync;
 
 impl<S> Clone for Tester<S> {
     fn clone(&self) -> Self {
@@ -66,6 +61,7 @@ impl<S> Clone for Tester<S> {
             points: self.points.clone(),
             build: self.build.clone(),
             probes: self.probes.clone(),
+            explainer: self.explainer.clone(),
             claims: self.claims.clone(),
         }
     }
@@ -100,6 +96,7 @@ impl<S: 'static> Tester<S> {
             points,
             build,
             probes: Probes::new(),
+            explainer: None,
             claims: Vec::new(),
         }
     }
@@ -162,7 +159,7 @@ impl<S: 'static> Tester<S> {
 
     /// Adds an observation of a tracked metric. It is learned when the baseline is recorded.
     pub fn observe(mut self, observation: impl Observation) -> Self {
-        self.settings.bounds.push(Bound {
+        self.settings.observers.push(Observer {
             name: observation.name().into(),
             metric: observation.metric().into(),
             schedule: observation.schedule(),
@@ -223,7 +220,7 @@ impl<S: 'static> Tester<S> {
 
     /// Makes [`assert`](Self::assert) fail on amber, as `SIMWARDEN_STRICT=1` does for every test.
     pub fn strict(mut self) -> Self {
-        self.settings.is_strict = true;
+        self.settings.strictness = Strictness::Strict;
         self
     }
 
@@ -256,84 +253,31 @@ impl<S: 'static> Tester<S> {
     /// Keeps the baseline in another file, given from the package's folder. Tests may share one
     /// that is named this way.
     pub fn baseline(mut self, path: impl Into<PathBuf>) -> Self {
-        self.settings.home = Home::At(path.into());
+        self.settings.location = BaselineLocation::At(path.into());
         self
     }
 
     /// Uses the trackers without a baseline. Runs are then ranked against one another.
     pub fn without_baseline(mut self) -> Self {
-        self.settings.home = Home::Nowhere;
+        self.settings.location = BaselineLocation::Nowhere;
         self
     }
 
-    /// Runs the test and returns the verdict. `SIMWARDEN_UPDATE=1` makes it record, and
-    /// `SIMWARDEN_SEED` replay.
-    pub fn run(&self) -> Result<Verdict, Error> {
-        Ok(self.perform(Task::AsAsked, false)?.0)
+    /// Writes a report to this file whatever the verdict, in the format that its name ends in:
+    /// `.html`, `.json`, `.xml` (JUnit), `.md` or `.csv`. Call it once for each file.
+    ///
+    /// The path is taken from the package's folder. Unasked, a red or amber test writes
+    /// `target/simwarden/NAME.html`.
+    pub fn report(mut self, path: impl Into<PathBuf>) -> Self {
+        self.settings.reports.push(path.into());
+        self
     }
 
-    /// Runs the test, and panics with the verdict if it is red, or with the error if there is none.
-    /// If a run that failed last time still fails, no others are made.
-    #[track_caller]
-    pub fn assert(&self) {
-        announce(&self.settings.name, self.perform(Task::AsAsked, true));
-    }
-
-    /// Records the baseline, whatever the environment says. Runs that crash or break a fact are refused.
-    pub fn record(&self) -> Result<Verdict, Error> {
-        Ok(self.perform(Task::Record, false)?.0)
-    }
-
-    /// Makes one run, given by its seed or [`RunId`], and shows it to the viewer. The verdict is red
-    /// if it fails or differs from its approved twin, and otherwise amber.
-    pub fn replay(&self, run: impl Into<RunId>) -> Result<Verdict, Error> {
-        Ok(self.perform(Task::Replay(run.into()), false)?.0)
-    }
-
-    /// Adds a suspicious run that turned out healthy to the baseline, so that it and its like are
-    /// no longer flagged.
-    pub fn approve(&self, run: impl Into<RunId>) -> Result<Verdict, Error> {
-        Ok(self.perform(Task::Approve(run.into()), false)?.0)
-    }
-
-    /// Makes the runs and returns their records unjudged, for a [`Judge`](crate::Judge) or your own
-    /// analysis. It reads no baseline, so observations are not checked, and handlers hear nothing.
-    pub fn make_runs(&self) -> Result<Vec<RunRecord>, Error> {
-        let mut session = self.session()?;
-        (session.order.by_window, session.order.keeps_trace) = (true, true);
-        session.make_quietly(session.ids(0..session.points.len() * session.replicates(None)))
-    }
-
-    pub(crate) fn session(&self) -> Result<Session, Error> {
-        let mut settings = Settings {
-            labels: self.probes.labels(),
-            claims: self.claims.len(),
-            ..self.settings.clone()
-        };
-        let bare = || Self { claims: Vec::new(), ..self.clone() };
-        settings.studies.extend(self.claims.iter().map(|make| make(bare())));
-        let runner = Live { build: self.build.clone(), probes: self.probes.clone() };
-        let mut session =
-            Session::new(settings, Arc::new(runner), (self.points)(self.settings.seed)?)?;
-        session.space = self.space.clone();
-        Ok(session)
-    }
-}
-
-#[track_caller]
-fn announce(name: &str, outcome: Result<(Verdict, bool), Error>) {
-    let (verdict, passes) = match outcome {
-        Ok(outcome) => outcome,
-        Err(error) => panic!("{name}: ERROR, {error}"),
-    };
-    let is_terminal = std::io::stdout().is_terminal() && std::io::stderr().is_terminal();
-    let text = coloured(verdict.to_string(), verdict.signal, is_terminal);
-    if !passes {
-        panic!("{text}");
-    } else if verdict.reason >= Reason::Recorded {
-        // The test harness hides `println!` from a passing test, and these must be seen.
-        _ = writeln!(std::io::stderr(), "\n{text}");
-    } else {
-        println!("{text}");
+    /// Names the two metrics that hold each agent's position, so that the report can play a
+    /// flagged run beside an approved one. Recording then keeps the frames of one run in
+    /// `NAME.frames.json`, beside the baseline.
+    pub fn positions(mut self, x: &str, y: &str) -> Self {
+        self.settings.positions = Some([x.to_owned(), y.to_owned()]);
+        self
     }
 }

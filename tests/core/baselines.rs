@@ -39,16 +39,19 @@ fn crlf_and_a_byte_order_mark_just_work() {
 #[test]
 fn a_damaged_file_is_named_and_left_untouched() {
     let (home, text) = recorded();
-    let run = format!("{}\n", text.lines().rev().nth(5).unwrap());
-    let neighbour = format!("{}\n", text.lines().rev().nth(6).unwrap());
+    let mut runs = text.lines().filter(|line| line.starts_with("{\"seed\""));
+    let [run, neighbour] = [(); 2].map(|()| format!("{}\n", runs.next().unwrap()));
+    let numbers = text.lines().find(|line| line.contains("\"windows\"")).unwrap();
     for (damaged, cause) in [
         (text[..text.len() / 2].to_owned(), "is cut short"),
         (String::new(), "is cut short"),
         (text.replacen("\"steps\":10,", "\"steps\":ten,", 1), "is corrupt"),
         (text.replace(&run, ""), "it should hold 60 runs, and holds 59"),
+        (text.replace(numbers, ""), "list different metrics"),
+        (text.replace(numbers, &numbers.replacen("\",\"", "A\",\"", 5)), "`x` are damaged"),
         (text.replace(&run, &neighbour), "twice"),
         (text.replace(&run, &format!("<<<<<<< HEAD\n{run}")), "merge conflict"),
-        (text.replace("\"version\":1", "\"version\":2"), "upgrade simwarden"),
+        (text.replace("\"version\":2", "\"version\":3"), "upgrade simwarden"),
         ("{\"name\": \"other\"}".to_owned(), "is not a simwarden-baseline file"),
     ] {
         fs::write(home.baseline(), &damaged).unwrap();

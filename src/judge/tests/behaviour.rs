@@ -2,8 +2,9 @@
 
 use super::*;
 use crate::check::{CheckKind, Demand, Tally};
-use crate::judge::{Comparison, Look, Pairing, Reason, Signal};
+use crate::judge::{Comparison, Pairing};
 use crate::record::End;
+use crate::verdict::{Reason, Signal};
 
 /// Twins of which the first `moved` rise by 100, and the rest are identical.
 /// Of the 2^moved ways to flip them, two are as extreme, which gives the exact p-value.
@@ -13,12 +14,12 @@ fn rising(moved: usize, pairs: usize) -> [Vec<RunRecord>; 2] {
     [runs(0, (0..pairs).map(value)), runs(0, (0..pairs).map(risen))]
 }
 
-fn look(judge: &Judge, [before, after]: &[Vec<RunRecord>; 2], look: Look) -> Comparison {
-    judge.look(&Pairing::new(before, after), look)
+fn look(judge: &Judge, [before, after]: &[Vec<RunRecord>; 2], look: Option<f64>) -> Comparison {
+    judge.glance(&Pairing::new(before, after), look)
 }
 
 fn reason(judge: &Judge, sides: &[Vec<RunRecord>; 2]) -> Reason {
-    look(judge, sides, Look::last(1.0)).reason
+    look(judge, sides, None).reason
 }
 
 #[test]
@@ -38,8 +39,13 @@ fn red_starts_at_the_rate_and_amber_at_one_percent_or_twice_the_rate() {
         (0.001, 2, 9, Suggestive),
         (0.001, 2, 8, SameBehaviour),
     ] {
-        let judge = Judge { parts, ..Judge::new().rate(rate) };
-        let comparison = look(&judge, &rising(moved, moved), Look::last(1.0));
+        let judge = Judge::new().rate(rate);
+        let ([before, after], last) = (rising(moved, moved), Look::Last(judge.amber_level(parts)));
+        let comparison = judge.look(
+            &Pairing::new(&before, &after),
+            judge.budget().take(1.0 / parts as f64),
+            last,
+        );
         assert_eq!(comparison.reason, expected, "{moved} pairs at {rate} in {parts} parts");
         let exact = 2.0 / 2f64.powi(moved as i32);
         assert_near(comparison.raw_p_value, exact, 1e-12);
@@ -49,7 +55,7 @@ fn red_starts_at_the_rate_and_amber_at_one_percent_or_twice_the_rate() {
 
 #[test]
 fn an_early_look_is_red_or_nothing_within_its_share() {
-    let early = |moved| look(&Judge::new(), &rising(moved, moved), Look::early(0.25));
+    let early = |moved| look(&Judge::new(), &rising(moved, moved), Some(0.25));
     assert_eq!(early(12).reason, Reason::SameBehaviour);
     assert_eq!(early(13).reason, Reason::Changed);
     assert_near(early(13).p_value.unwrap(), 4.0 / 4096.0, 5e-5);
@@ -175,7 +181,7 @@ fn opposite_faults_in_the_corners_of_a_sweep_do_not_cancel() {
         };
         Vec::from_iter((0..256).map(run))
     };
-    let comparison = look(&Judge::new().rate(0.01), &[side(1, 0.0), side(2, 3.0)], Look::last(1.0));
+    let comparison = look(&Judge::new().rate(0.01), &[side(1, 0.0), side(2, 3.0)], None);
     assert_eq!(comparison.reason, Reason::Changed);
     let change = &comparison.changes[0];
     assert_eq!((change.statistic, change.window), (Statistic::Mean, Window::WHOLE));
@@ -249,7 +255,7 @@ fn approving_a_run_covers_that_run_with_that_result_alone() {
     let reason = |approved: RunRecord| {
         let mut baseline = Baseline::new(before.clone());
         baseline.approve(approved);
-        Judge::new().look(&Pairing::with(&baseline, &after), Look::last(1.0)).reason
+        Judge::new().glance(&Pairing::with(&baseline, &after), None).reason
     };
     assert_eq!(reason(run(0, &[("x", 100.0)])), Reason::Identical);
     assert_eq!(reason(run(0, &[("x", 99.0)])), Reason::FewDiffer);

@@ -1,7 +1,8 @@
 //! Runs that are absent, doubled, or at points that were never approved.
 
 use super::*;
-use crate::judge::{Pairing, Reason};
+use crate::judge::Pairing;
+use crate::verdict::Reason;
 
 #[test]
 fn approved_seeds_that_are_absent_are_amber() {

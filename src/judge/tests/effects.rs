@@ -1,8 +1,10 @@
 //! The numbers beside a signal.
 
 use super::*;
-use crate::judge::effects::sensitivity;
-use crate::judge::{Change, Look, Pairing, Reason, Tolerance};
+use crate::Tolerance;
+use crate::judge::Pairing;
+use crate::judge::change::effects::sensitivity;
+use crate::verdict::{Change, Reason};
 
 const BEFORE: [f64; 12] = [12.1, 9.4, 11.3, 10.8, 8.7, 13.2, 10.1, 9.9, 11.7, 12.6, 8.2, 10.4];
 const AFTER: [f64; 12] = [14.3, 10.5, 14.2, 12.4, 11.8, 14.6, 12.7, 10.7, 15.1, 14.4, 10.5, 13.1];
@@ -117,8 +119,7 @@ fn twins_are_coupled_if_they_differ_much_less_than_unrelated_runs() {
             3.0 + correlation * own + (1.0 - correlation * correlation).sqrt() * fresh
         });
         let (before, after) = (runs(0, own.iter().copied()), runs(first_seed, mixed));
-        let comparison =
-            Judge::new().rate(0.01).look(&Pairing::new(&before, &after), Look::last(1.0));
+        let comparison = Judge::new().rate(0.01).glance(&Pairing::new(&before, &after), None);
         assert_eq!(comparison.reason, Reason::Changed);
         comparison.is_coupled
     };
@@ -135,7 +136,7 @@ fn coupling_is_that_of_the_strongest_change() {
         Vec::from_iter((0..30).map(|seed| run(seed, &values(seed))))
     };
     let (before, after) = (side(0.0, &own, 0.0), side(0.1, &fresh, 1.5));
-    let comparison = Judge::new().rate(0.01).look(&Pairing::new(&before, &after), Look::last(1.0));
+    let comparison = Judge::new().rate(0.01).glance(&Pairing::new(&before, &after), None);
     assert_eq!((comparison.changes.len(), comparison.is_coupled), (2, true));
 }
 
@@ -168,7 +169,7 @@ fn a_shift_of_the_stated_size_is_caught_four_times_in_five() {
     };
     let look = |trial: u64, shift: f64| {
         let (before, after) = (side(2 * trial, 0.0), side(2 * trial + 1, shift));
-        Judge::new().rate(0.05).look(&Pairing::new(&before, &after), Look::last(1.0))
+        Judge::new().rate(0.05).glance(&Pairing::new(&before, &after), None)
     };
     let stated: Vec<f64> =
         (0..12).filter_map(|trial| Some(look(trial, 0.0).sensitivity.first()?.shift)).collect();

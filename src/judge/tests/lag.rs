@@ -1,9 +1,10 @@
 //! Twins that read the same draws out of step.
 
 use super::*;
-use crate::judge::lag::{Gap, Parting};
-use crate::judge::twins::Twins;
-use crate::judge::{Look, Pairing, Reason};
+use crate::judge::Pairing;
+use crate::judge::change::lag::{Gap, Parting};
+use crate::judge::change::twins::Twins;
+use crate::verdict::Reason;
 
 /// Whether an agent lives, at each of 60 steps. It dies with this chance, after so many unused draws.
 fn lives(first_seed: usize, chance: f64, unused: usize, is_sweep: bool) -> Vec<RunRecord> {
@@ -27,7 +28,7 @@ fn one_more_draw_is_seldom_a_change_and_a_higher_chance_still_is() {
             let is_red = |trial: &usize| {
                 let before = lives(100 * trial, 0.05, 0, is_sweep);
                 let after = lives(100 * trial, chance, unused, is_sweep);
-                let look = Judge::new().look(&Pairing::new(&before, &after), Look::early(1.0));
+                let look = Judge::new().glance(&Pairing::new(&before, &after), Some(1.0));
                 look.reason == Reason::Changed
             };
             (0..20).filter(is_red).count()
@@ -131,7 +132,7 @@ fn lagged_colonies_that_may_die_out_stay_alike_over_many_runs() {
         Vec::from_iter((0..2000).map(run))
     };
     let [before, after] = [0, 1].map(colonies);
-    let look = Judge::new().look(&Pairing::new(&before, &after), Look::early(1.0));
+    let look = Judge::new().glance(&Pairing::new(&before, &after), Some(1.0));
     assert_eq!(look.reason, Reason::SameBehaviour);
 }
 
@@ -158,6 +159,6 @@ fn in_a_sweep_runs_that_lack_a_metric_do_not_drown_a_shift_in_the_rest() {
         Vec::from_iter((0..200).map(run))
     };
     let [before, after] = [side(1, 0.0), side(2, 1.5)];
-    let look = Judge::new().look(&Pairing::new(&before, &after), Look::early(1.0));
+    let look = Judge::new().glance(&Pairing::new(&before, &after), Some(1.0));
     assert_eq!(look.reason, Reason::Changed);
 }

@@ -9,11 +9,12 @@ mod parameters;
 mod suspects;
 mod tolerances;
 
-use super::features::Feature;
-use super::{Judge, Verdict};
+use super::outliers::features::Feature;
+use super::{Comparison, Judge, Look, Pairing};
 use crate::capture::{Capture, Infolet, Metric, Statistic, Window};
 use crate::record::{Baseline, RunRecord};
 use crate::sim::{Params, RunId, Stream};
+use crate::verdict::Verdict;
 
 /// The metrics of a tracker that yields these infolets at steps 0, 1, 2 and so on.
 pub(super) fn tracked<I: Infolet>(
@@ -58,6 +59,14 @@ pub(super) fn at(params: Params, mut run: RunRecord) -> RunRecord {
 
 pub(super) fn compare(judge: &Judge, before: &[RunRecord], after: &[RunRecord]) -> Verdict {
     judge.compare("test", &Baseline::new(before.to_vec()), after.to_vec()).unwrap()
+}
+
+impl Judge {
+    /// An early look with this share of the budget, or else a last one with all of it.
+    fn glance(&self, pairing: &Pairing, early: Option<f64>) -> Comparison {
+        let look = if early.is_some() { Look::Early } else { Look::Last(self.amber_level(1)) };
+        self.look(pairing, self.budget().take(early.unwrap_or(1.0)), look)
+    }
 }
 
 /// A whole-run mean, with no rounding and no tolerance.

@@ -1,38 +1,38 @@
 //! What a single run is scored on, and the laws and relations that score it.
 
 use super::*;
-use crate::judge::features::features;
-use crate::judge::normal::{Law, NOVEL, Normal};
+use crate::judge::outliers::features::features;
+use crate::judge::outliers::normal::{NOVEL, Normal, TailFit};
 use crate::judge::table::rows;
 
-fn law(values: impl IntoIterator<Item = f64>) -> Law {
-    Law::fit(values.into_iter(), 0.0, 0.0).unwrap()
+fn law(values: impl IntoIterator<Item = f64>) -> TailFit {
+    TailFit::fit(values.into_iter(), 0.0, 0.0).unwrap()
 }
 
 #[test]
 fn a_score_is_minus_the_log_of_the_chance_of_straying_so_far_on_that_side() {
-    // Half the runs lie below 50 by an exponential of mean 1. Half lie above by a Pareto law with a
+    // Half the runs lie below 50 by an exponential of mean 1. Half lie above by a Pareto fit with a
     // shape of 0.25 and a scale of 2, whose chances are from scipy's genpareto.logsf.
     let below = shares(2000).map(|share| 50.0 + share.ln());
     let above = shares(2000).map(|share| 50.0 + 8.0 * (share.powf(-0.25) - 1.0));
-    let law = law(below.chain(above));
+    let fit = law(below.chain(above));
     for (value, rarity) in [(49.0, 1.0), (42.0, 8.0), (51.0, 0.471), (60.0, 3.244), (150.0, 10.411)]
     {
-        assert_near(law.score(value), 2f64.ln() + rarity, 0.02 * rarity);
+        assert_near(fit.score(value), 2f64.ln() + rarity, 0.02 * rarity);
     }
-    assert_eq!(law.score(law.centre), 0.0);
+    assert_eq!(fit.score(fit.centre), 0.0);
 }
 
 #[test]
 fn a_law_needs_four_finite_values() {
-    let fits = |last| Law::fit([1.0, 2.0, 3.0, last].into_iter(), 0.0, 0.0).is_some();
+    let fits = |last| TailFit::fit([1.0, 2.0, 3.0, last].into_iter(), 0.0, 0.0).is_some();
     assert_eq!([4.0, f64::NAN, f64::INFINITY].map(fits), [true, false, false]);
 }
 
 #[test]
 fn only_a_number_that_never_varied_gives_a_novel_value() {
     assert_eq!(law([7.0; 20]).score(7.001), NOVEL);
-    let rounded = Law::fit([7.0, 7.0, 7.0, 7.0001].into_iter(), 0.001, 0.0).unwrap();
+    let rounded = TailFit::fit([7.0, 7.0, 7.0, 7.0001].into_iter(), 0.001, 0.0).unwrap();
     assert_eq!([7.0005, 7.002, 6.998].map(|value| rounded.score(value)), [0.0, NOVEL, NOVEL]);
     // Straying to a new side is rare, and measured against the range.
     let one_sided = |low: f64, range: f64| law([low; 19].into_iter().chain([low + range]));

@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::*;
 use crate::judge::coordinates::{ApprovedRange, coordinates};
-use crate::judge::{Pairing, Reason, corners};
+use crate::judge::corners;
+use crate::verdict::Reason;
 
 fn sweep<V: Into<Value> + Clone>(values: impl IntoIterator<Item = V>) -> Vec<RunRecord> {
     let run = |value: V| at(point(&[("p", value.into()), ("fixed", 7.into())]), record(0, vec![]));
@@ -99,7 +100,7 @@ fn parts(levels: usize) -> BTreeSet<([(usize, usize); 2], usize)> {
         let (first, last) = (part[0], part[part.len() - 1]);
         ([(first / levels, last / levels), (first % levels, last % levels)], part.len())
     };
-    corners(&Pairing::new(&grid, &grid)).into_iter().map(extent).collect()
+    corners(&Vec::from_iter(&grid)).into_iter().map(extent).collect()
 }
 
 #[test]
@@ -116,7 +117,7 @@ fn a_sweep_is_tested_at_each_end_and_in_each_corner_that_has_enough_runs() {
 fn each_inner_level_is_a_part_of_its_own_up_to_twelve_levels() {
     let parts = |levels: usize| {
         let runs = sweep((0..16 * levels).map(|run| run % levels));
-        corners(&Pairing::new(&runs, &runs)).len()
+        corners(&Vec::from_iter(&runs)).len()
     };
     // Of twelve levels, two lie in each end.
     assert_eq!([3, 12, 13].map(parts), [3, 10, 2]);

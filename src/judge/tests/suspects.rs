@@ -1,7 +1,7 @@
 //! Which runs are called suspicious, and what is said of them.
 
 use super::*;
-use crate::judge::{Reason, Suspect};
+use crate::verdict::{Reason, Suspect};
 
 fn score(approved: &[RunRecord], new: &[RunRecord]) -> Vec<Suspect> {
     Judge::new().score(&Baseline::new(approved.to_vec()), new).unwrap()

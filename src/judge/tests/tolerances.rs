@@ -1,11 +1,13 @@
 //! What a tolerance forgives, and what it does not.
 
 use super::*;
-use crate::judge::{Look, Pairing, Reason, Tolerance};
+use crate::Tolerance;
+use crate::judge::Pairing;
+use crate::verdict::Reason;
 
 fn reason(tolerance: Tolerance, before: &[RunRecord], after: &[RunRecord]) -> Reason {
     let judge = Judge::new().rate(0.01).tolerance("x", tolerance);
-    judge.look(&Pairing::new(before, after), Look::last(1.0)).reason
+    judge.glance(&Pairing::new(before, after), None).reason
 }
 
 #[test]
@@ -148,8 +150,7 @@ fn an_absolute_tolerance_on_a_category_is_a_share_of_its_population() {
     let new = |count| populations(&[("dead", count), ("ill", 10), ("well", 30 - count)]);
     let judge = Judge::new().tolerance("x", Tolerance::Absolute(0.06));
     for judge in [judge.clone(), judge.deterministic()] {
-        let reason =
-            |count| judge.look(&Pairing::new(&before, &new(count)), Look::last(1.0)).reason;
+        let reason = |count| judge.glance(&Pairing::new(&before, &new(count)), None).reason;
         assert_eq!([2, 3].map(reason), [Reason::SameBehaviour, Reason::Changed]);
     }
 }
@@ -196,5 +197,5 @@ fn at_one_point_a_tolerance_is_the_same_for_every_run() {
 fn an_exact_tolerance_is_a_share_of_the_approved_run() {
     let judge = Judge::new().deterministic().tolerance("x", Tolerance::Relative(0.1));
     let (before, after) = (populations(&[("ill", 100)]), populations(&[("ill", 111)]));
-    assert_eq!(judge.look(&Pairing::new(&before, &after), Look::last(1.0)).reason, Reason::Changed);
+    assert_eq!(judge.glance(&Pairing::new(&before, &after), None).reason, Reason::Changed);
 }

@@ -2,12 +2,13 @@
 
 use serde::Serialize;
 
-use super::runs::{Flags, Shown};
-use super::{note_cut, thinned};
+use super::limits::{note_cut, thinned};
+use super::runs::Shown;
 use crate::events::ActionCounts;
 use crate::record::RunRecord;
 use crate::report::Report;
 use crate::report::escape::brief;
+use crate::report::flags::Flags;
 use crate::stats::{Separation, distribution, jensen_shannon_matrix};
 
 const MOST_TRACKERS: usize = 3;

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::runs::{Flags, Shown};
-use super::{note_cut, thinned};
+use super::limits::{note_cut, thinned};
+use super::runs::{Shown, reading};
 use crate::capture::{Metric, Statistic, Window};
-use crate::judge::{Pairing, RUN_LENGTH, metric_names};
-use crate::record::RunRecord;
+use crate::judge::Pairing;
+use crate::record::{RunRecord, metric_names};
 use crate::report::Report;
 use crate::report::escape::brief;
+use crate::report::flags::Flags;
 use crate::report::numbers::Scale;
 
 const MOST_METRICS: usize = 60;
@@ -56,18 +57,6 @@ struct Spread {
     own: Vec<Option<u32>>,
     /// Each run less its twin, in the metric's units.
     shifts: Vec<f64>,
-}
-
-pub(super) fn reading(
-    run: &RunRecord,
-    metric: &str,
-    statistic: Statistic,
-    window: Window,
-) -> Option<f64> {
-    match metric == RUN_LENGTH && run.metric(metric).is_none() {
-        true => Some(run.steps as f64),
-        false => run.summary(metric, window).get(statistic),
-    }
 }
 
 /// The metrics that moved come first, then those that make a run odd.
@@ -127,12 +116,12 @@ pub(super) fn plots(
         let shifts = shifts.filter_map(|[before, after]| Some(read(after)? - read(before)?));
         Plot {
             name: brief(name),
-            moved: change.map(|change| verdict.change_cells(change)[3].clone()),
+            moved: change.map(|change| verdict.wording().change_cells(change)[3].clone()),
             is_telling: telling.is_some(),
             window,
             course: course(report, name, shown, is_category || !is_measured),
             spread: Spread {
-                label: verdict.place(name, statistic, window),
+                label: verdict.wording().place(name, statistic, window),
                 scale,
                 before: places(before),
                 after: places(after),

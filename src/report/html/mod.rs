@@ -1,16 +1,20 @@
 //! The web page. The views are worked out here as JSON, and the scripts in `assets` draw them.
 
 mod actions;
+mod limits;
 mod metrics;
 mod runs;
 mod sweep;
 
 use serde::Serialize;
 
+use super::content::Report;
+use super::digest::Digest;
 use super::escape::{brief, markup, script};
+use super::film::Scene;
+use super::flags::Flags;
 use super::phrases::sentence;
-use super::{Digest, Report, Scene};
-pub(crate) use runs::Flags;
+use crate::judge::Judge;
 
 const STYLE: &str = include_str!("assets/page.css");
 const SCRIPT: &str = concat!(
@@ -41,10 +45,13 @@ struct Data<'a> {
 }
 
 pub(super) fn page(report: &Report) -> String {
-    page_with(report, &Flags::of(report))
+    match &report.flags {
+        Some(flags) => page_with(report, flags),
+        None => page_with(report, &Flags::of(report.verdict, report.baseline, &Judge::new())),
+    }
 }
 
-pub(crate) fn page_with(report: &Report, flags: &Flags) -> String {
+fn page_with(report: &Report, flags: &Flags) -> String {
     let (summary, mut left_out) = (report.digest(), report.left_out.clone());
     let (runs, scene) = (runs::shown(report, flags, &mut left_out), report.scene.as_ref());
     let films = scene.iter().flat_map(|scene| scene.reference.iter().chain(&scene.films));
@@ -70,17 +77,4 @@ pub(crate) fn page_with(report: &Report, flags: &Flags) -> String {
         data = script(&data),
         script = SCRIPT,
     )
-}
-
-/// At most so many items, evenly spread.
-fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
-    let kept = items.len().min(most);
-    (0..kept).map(|index| items[index * (items.len() - 1) / (kept - 1).max(1)]).collect()
-}
-
-/// Says so if only some of a kind are on the page.
-fn note_cut(left_out: &mut Vec<String>, shown: usize, all: usize, what: &str) {
-    if shown < all {
-        left_out.push(format!("Only {shown} of {} {what}.", super::numbers::grouped(all as u64)));
-    }
 }

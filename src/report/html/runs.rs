@@ -1,71 +1,22 @@
 //! Which runs the page shows, and what it says of each.
 
-use std::collections::{HashMap, HashSet};
-
 use serde::Serialize;
 
-use super::{note_cut, thinned};
-use crate::judge::{Pairing, Reason, Signal, Suspect};
-use crate::record::{End, RunRecord};
+use super::limits::{note_cut, thinned};
+use crate::capture::{Statistic, Window};
+use crate::record::{End, RUN_LENGTH, RunRecord};
 use crate::report::Report;
 use crate::report::escape::brief;
+use crate::report::flags::{Flags, first_fault};
 use crate::report::numbers::{counted, digits};
 use crate::sim::RunId;
+use crate::verdict::{Purpose, Suspect};
 
 const MOST_LISTED: usize = 40;
 /// Runs drawn to show how the new ones go in general.
 const SAMPLE: usize = 30;
 /// Of a run's parameters, and of its violations.
 const MOST_LINES: usize = 30;
-
-/// The runs worth a look.
-pub(crate) struct Flags {
-    /// Places among the verdict's runs, the most telling first.
-    pub ranked: Vec<usize>,
-    /// Whether each run counts as a failure, as a sweep's region counts them.
-    pub is_failure: Vec<bool>,
-    /// Found here, since a test that stops at a change ranks nothing.
-    suspects: Vec<Suspect>,
-}
-
-impl Flags {
-    pub fn of(report: &Report) -> Self {
-        let (verdict, runs) = (report.verdict, &report.verdict.runs);
-        let changed = report.baseline.filter(|_| verdict.reason == Reason::Changed);
-        let suspects = match changed.filter(|_| verdict.suspects.is_empty()) {
-            Some(baseline) => report.judge.suspects(Some(baseline), runs),
-            None => Vec::new(),
-        };
-        let mut failed = Vec::from_iter(runs.iter().filter(|run| run.has_failed()));
-        failed.sort_by_key(|run| (!matches!(run.end, End::Failed(_)), first_fault(run)));
-        if let Some(baseline) = report.baseline
-            && verdict.reason >= Reason::Suggestive
-            && failed.is_empty()
-        {
-            failed = Pairing::with(baseline, runs).few_that_differ();
-        }
-        let odd = verdict.suspects.iter().chain(&suspects).map(|suspect| &suspect.run);
-        let mut failures: HashSet<&RunId> = failed.iter().map(|run| &run.id).collect();
-        if failures.is_empty() {
-            failures.extend(odd.clone());
-        }
-        let mut places: HashMap<&RunId, usize> =
-            runs.iter().enumerate().map(|(place, run)| (&run.id, place)).collect();
-        let clearest = verdict.clearest_run.iter().filter(|_| verdict.signal != Signal::Green);
-        let only = runs.iter().filter(|_| runs.len() == 1).map(|run| &run.id);
-        let ids = clearest.chain(failed.iter().map(|run| &run.id)).chain(odd).chain(only);
-        Self {
-            ranked: ids.filter_map(|id| places.remove(id)).collect(),
-            is_failure: runs.iter().map(|run| failures.contains(&run.id)).collect(),
-            suspects,
-        }
-    }
-}
-
-fn first_fault(run: &RunRecord) -> u64 {
-    let firsts = run.broken_facts();
-    firsts.map(|first| first.step).min().unwrap_or(run.steps)
-}
 
 #[derive(Serialize)]
 pub(super) struct Shown<'a> {
@@ -142,12 +93,10 @@ fn details(report: &Report, flags: &Flags, run: &RunRecord) -> Details {
     let twin = report.baseline.and_then(|all| all.runs.iter().find(|twin| twin.id == run.id));
     for change in verdict.changes.iter().take(3).filter(|_| reasons.is_empty()).collect::<Vec<_>>()
     {
-        let value = |run: &RunRecord| {
-            super::metrics::reading(run, &change.metric, change.statistic, change.window)
-        };
+        let value = |run: &RunRecord| reading(run, &change.metric, change.statistic, change.window);
         if let Some((own, approved)) = value(run).zip(twin.and_then(value)) {
             let (own, approved) = crate::report::numbers::apart(own, approved);
-            let place = verdict.place(&change.metric, change.statistic, change.window);
+            let place = verdict.wording().place(&change.metric, change.statistic, change.window);
             reasons.push(format!("{} {place}: {own}, and {approved} in its twin", change.metric));
         }
     }
@@ -163,7 +112,7 @@ fn details(report: &Report, flags: &Flags, run: &RunRecord) -> Details {
         brief(&format!("{}: {count}{first}{aside}", tally.check))
     });
     let params = run.id.params.iter().take(MOST_LINES);
-    let offered = verdict.advice.iter().find(|advice| advice.purpose == "replay" && is_clearest);
+    let offered = verdict.command_to(Purpose::Replay).filter(|_| is_clearest);
     Details {
         id: brief(&run.id.to_string()),
         name: brief(&RunId { params: Default::default(), ..run.id.clone() }.to_string()),
@@ -173,13 +122,19 @@ fn details(report: &Report, flags: &Flags, run: &RunRecord) -> Details {
         params: params.map(|(name, value)| [brief(name), brief(&value.to_string())]).collect(),
         replay: match &report.replay {
             Some(command) => Some(command(&run.id)),
-            None => offered.map(|advice| advice.command.clone()),
+            None => offered.map(str::to_owned),
         },
     }
 }
 
-impl RunRecord {
-    pub(crate) fn has_trace(&self) -> bool {
-        self.metrics.iter().any(|metric| metric.trace.is_some())
+pub(super) fn reading(
+    run: &RunRecord,
+    metric: &str,
+    statistic: Statistic,
+    window: Window,
+) -> Option<f64> {
+    match metric == RUN_LENGTH && run.metric(metric).is_none() {
+        true => Some(run.steps as f64),
+        false => run.summary(metric, window).get(statistic),
     }
 }

@@ -5,10 +5,11 @@ use std::collections::{BTreeSet, HashMap};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::runs::{Flags, Shown};
-use super::{note_cut, thinned};
+use super::limits::{note_cut, thinned};
+use super::runs::Shown;
 use crate::report::Report;
 use crate::report::escape::brief;
+use crate::report::flags::Flags;
 use crate::sim::Params;
 
 const MOST_AXES: usize = 12;

@@ -1,0 +1,55 @@
+//! What a comparison found.
+
+use crate::capture::Window;
+use crate::sim::RunId;
+use crate::verdict::{Change, Count, Note, Reason, Sensitivity, Verdict};
+
+/// What one look found.
+pub(crate) struct Comparison {
+    pub reason: Reason,
+    /// Corrected for the look's share of the budget.
+    pub p_value: Option<f64>,
+    pub raw_p_value: f64,
+    pub changes: Vec<Change>,
+    pub first_seen: Option<Window>,
+    pub clearest_run: Option<RunId>,
+    pub sensitivity: Vec<Sensitivity>,
+    /// Whether the leading change rests on twins that still move together.
+    pub is_coupled: bool,
+    /// The new runs that are not identical to their twins, out of those compared.
+    pub differing: Count,
+    /// Whether the changes' numbers take in identical twins too.
+    pub(super) is_of_all_twins: bool,
+}
+
+impl Comparison {
+    pub(super) fn plain(reason: Reason) -> Self {
+        let (p_value, changes, first_seen, clearest_run, sensitivity) = Default::default();
+        Self {
+            reason,
+            p_value,
+            raw_p_value: 1.0,
+            changes,
+            first_seen,
+            clearest_run,
+            sensitivity,
+            is_coupled: false,
+            differing: Count::default(),
+            is_of_all_twins: false,
+        }
+    }
+
+    pub fn enter(self, verdict: &mut Verdict) {
+        verdict.escalate(self.reason);
+        verdict.p_value = self.p_value;
+        let Count { hits, of } = self.differing;
+        if 0 < hits && hits < of && (!self.changes.is_empty() || 2 * hits <= of) {
+            let are_measured_alone = !self.changes.is_empty() && !self.is_of_all_twins;
+            verdict.note(Note::SomeDiffer { runs: self.differing, are_measured_alone });
+        }
+        verdict.changes = self.changes;
+        verdict.first_seen = self.first_seen;
+        verdict.sensitivity = self.sensitivity;
+        verdict.clearest_run = verdict.clearest_run.take().or(self.clearest_run);
+    }
+}

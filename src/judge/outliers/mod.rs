@@ -1,0 +1,12 @@
+//! Which runs are suspicious? This ranks runs, and can turn a test amber but never red.
+
+pub(super) mod features;
+mod gaps;
+mod neighbours;
+pub(super) mod normal;
+mod relations;
+mod sporadic;
+mod suspects;
+
+pub(super) use suspects::LEAST_RUNS;
+pub(crate) use suspects::stand_in;

@@ -1,0 +1,39 @@
+//! Where the procedure gets its runs.
+
+use crate::Error;
+use crate::record::RunRecord;
+use crate::sim::Params;
+use crate::verdict::Reason;
+
+/// Something that makes runs on request, or that has a fixed set and no more to give.
+pub(crate) trait RunSource {
+    /// How many runs the test sets out to judge.
+    fn planned(&self) -> usize;
+
+    /// Whether a red is worth stopping for. A sweep is always finished, since its failures are
+    /// needed to say where the fault lies.
+    fn may_stop_early(&self) -> bool;
+
+    /// Appends the planned runs that come next, until there are `count` or it has a shortfall.
+    fn extend(&mut self, runs: &mut Vec<RunRecord>, count: usize) -> Result<(), Error>;
+
+    /// Why it gives no more runs, if it stopped before it was asked to.
+    fn shortfall(&self) -> Option<Reason> {
+        None
+    }
+
+    /// Whether it can make runs besides the planned ones.
+    fn makes_more(&self) -> bool {
+        false
+    }
+
+    /// Makes such runs, each given by its point and replicate. The last are missing after a shortfall.
+    fn make_more(&mut self, _: &[(&Params, usize)]) -> Result<Vec<RunRecord>, Error> {
+        Ok(Vec::new())
+    }
+
+    /// Failed runs that it knows of, and has not been asked for.
+    fn other_failures(&mut self) -> Vec<RunRecord> {
+        Vec::new()
+    }
+}

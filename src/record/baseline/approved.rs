@@ -1,0 +1,53 @@
+//! A model's approved runs.
+
+use std::collections::BTreeMap;
+
+use crate::record::band::Band;
+use crate::record::run::RunRecord;
+use crate::record::setup::Setup;
+
+/// A model's approved runs.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Baseline {
+    pub(crate) setup: Setup,
+    /// Whether a seed gave the same run twice when this was recorded.
+    pub(crate) replayable: bool,
+    /// What each observation learned.
+    pub observations: BTreeMap<String, serde_json::Value>,
+    /// Where the runs lay over time.
+    pub(crate) bands: Vec<Band>,
+    /// The runs.
+    pub runs: Vec<RunRecord>,
+    /// Odd runs that were approved one by one. They widen what counts as normal for a single run.
+    /// They were picked for being odd, so they stay out of the comparison of behaviour.
+    pub reviewed: Vec<RunRecord>,
+}
+
+impl Baseline {
+    /// A baseline of these runs. Their traces become its bands.
+    pub fn new(mut runs: Vec<RunRecord>) -> Self {
+        let bands = Band::of(&runs);
+        runs.iter_mut().for_each(keep_summaries_alone);
+        Self { bands, runs, replayable: true, ..Self::default() }
+    }
+
+    /// Adds a run that someone has looked at and found healthy.
+    pub fn approve(&mut self, mut run: RunRecord) {
+        keep_summaries_alone(&mut run);
+        self.reviewed.retain(|earlier| earlier.id != run.id);
+        self.reviewed.push(run);
+    }
+}
+
+fn keep_summaries_alone(run: &mut RunRecord) {
+    run.checks = Vec::new();
+    run.metrics.iter_mut().for_each(|metric| metric.trace = None);
+}
+/// A file states how many runs it has, so that a lost line is noticed.
+pub(super) fn require_run_count(stated: usize, found: usize) -> Result<(), String> {
+    match stated == found && found > 0 {
+        true => Ok(()),
+        false => Err(format!("it should hold {stated} runs, and holds {found}")),
+    }
+}

@@ -1,0 +1,72 @@
+//! Statistics, windows and changes in words.
+
+use super::numbers::{apart, signed};
+use crate::capture::{Statistic, Window};
+use crate::record::RunRecord;
+use crate::verdict::{Change, Oddity};
+
+/// Words about these runs, which say what kind each metric is and where the last window ends.
+pub(crate) struct Wording<'a>(pub &'a [RunRecord]);
+
+impl Wording<'_> {
+    /// A statistic and its window, in words.
+    pub fn place(&self, metric: &str, statistic: Statistic, window: Window) -> String {
+        let is_category = || {
+            self.0
+                .iter()
+                .find_map(|run| run.metric(metric))
+                .map_or(metric.contains('='), |own| own.is_category())
+        };
+        let statistic = match statistic {
+            Statistic::Mean if is_category() => "share".to_owned(),
+            Statistic::Count if is_category() => "per step".to_owned(),
+            other => other.to_string(),
+        };
+        format!("{statistic}, {}", self.window(window))
+    }
+
+    pub fn window(&self, window: Window) -> String {
+        let last_step = self.0.iter().map(|run| run.steps).max().unwrap_or(u64::MAX);
+        window.describe(last_step)
+    }
+
+    /// A change as four cells: the metric, the place, the two values, and the size with its interval.
+    pub fn change_cells(&self, change: &Change) -> [String; 4] {
+        let Change { before, after, interval, .. } = *change;
+        let place = self.place(&change.metric, change.statistic, change.window);
+        let place = if change.is_scatter { format!("scatter of {place}") } else { place };
+        let (from, to) = apart(before, after);
+        // A percentage of something near zero would mean nothing.
+        let is_relative = before * after > 0.0 && (after - before).abs() <= 10.0 * before.abs();
+        let size = |shift: f64| {
+            if is_relative {
+                format!("{}%", signed(100.0 * shift / before.abs()))
+            } else {
+                signed(shift)
+            }
+        };
+        let effect = match interval.low == interval.high {
+            true => size(after - before),
+            false => format!(
+                "{} [{}, {}]",
+                size(after - before),
+                size(interval.low),
+                size(interval.high)
+            ),
+        };
+        [change.metric.to_string(), place, format!("{from} -> {to}"), effect]
+    }
+
+    pub fn oddity_phrase(&self, oddity: &Oddity) -> String {
+        let (observed, expected) = apart(oddity.observed, oddity.expected);
+        let place = self.place(&oddity.metric, oddity.statistic, oddity.window);
+        match oddity.given.is_empty() {
+            true => format!("{} {place}: {observed}, typically {expected}", oddity.metric),
+            false => format!(
+                "{} {place}: {observed}, but {expected} given {}",
+                oddity.metric,
+                oddity.given.join(", ")
+            ),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! What a test found, as data, and whether it passes.
+
+mod advice;
+mod evidence;
+mod note;
+mod signal;
+
+use std::path::PathBuf;
+
+use serde::{Serialize, Serializer};
+
+pub use self::advice::Advice;
+pub(crate) use self::advice::Purpose;
+pub use self::evidence::{
+    Broken, Change, Claim, Condition, Count, Crash, Oddity, Region, Sensitivity, Shrunk, Suspect,
+};
+pub(crate) use self::note::Note;
+pub(crate) use self::signal::Strictness;
+pub use self::signal::{Reason, Signal};
+use crate::capture::Window;
+use crate::record::RunRecord;
+use crate::sim::RunId;
+
+/// What a test found, with its evidence. `Display` gives the text that a failing test prints.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+#[must_use = "a red verdict fails nothing until you look at it; `assert()` panics on one"]
+pub struct Verdict {
+    /// The test's name.
+    pub name: String,
+    /// Green, amber or red.
+    pub signal: Signal,
+    /// The main reason for the signal.
+    pub reason: Reason,
+    /// The highest chance of a red for a model that has not changed.
+    pub rate: f64,
+    /// The p-value of the comparison with the baseline, corrected for every look at the data.
+    pub p_value: Option<f64>,
+    /// How many runs the test set out to make.
+    pub planned_runs: usize,
+    /// The metrics that moved, the clearest first.
+    pub changes: Vec<Change>,
+    /// The earliest window in which a change shows.
+    pub first_seen: Option<Window>,
+    /// The run that shows the fault or change best.
+    pub clearest_run: Option<RunId>,
+    /// For a green whose runs differ from the baseline, the shifts that it would have caught.
+    pub sensitivity: Vec<Sensitivity>,
+    /// The facts that broke.
+    pub broken: Vec<Broken>,
+    /// The runs that crashed.
+    pub crashes: Vec<Crash>,
+    /// The runs most worth a look, the oddest first.
+    pub suspects: Vec<Suspect>,
+    /// How each relation and expectation fared.
+    pub claims: Vec<Claim>,
+    /// Where in a sweep the failures lie.
+    pub region: Option<Region>,
+    /// The smallest failing case found in a sweep.
+    pub shrunk: Option<Shrunk>,
+    /// Anything else that the reader should know.
+    pub notes: Vec<String>,
+    /// What to type next.
+    pub advice: Vec<Advice>,
+    /// The web page that the test wrote, if it wrote one.
+    #[serde(serialize_with = "lossy_path")]
+    pub report: Option<PathBuf>,
+    #[serde(skip)]
+    pub(crate) strictness: Strictness,
+    /// Every run made.
+    #[serde(skip)]
+    pub runs: Vec<RunRecord>,
+}
+
+/// serde refuses a path that is not UTF-8.
+fn lossy_path<S: Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
+    path.as_ref().map(|path| path.to_string_lossy()).serialize(serializer)
+}
+
+impl Verdict {
+    /// A green verdict with no evidence yet.
+    pub(crate) fn new(name: &str, rate: f64, runs: Vec<RunRecord>) -> Self {
+        Self {
+            name: name.to_owned(),
+            signal: Signal::Green,
+            reason: Reason::ChecksHold,
+            rate,
+            p_value: None,
+            planned_runs: runs.len(),
+            changes: Vec::new(),
+            first_seen: None,
+            clearest_run: None,
+            sensitivity: Vec::new(),
+            broken: Vec::new(),
+            crashes: Vec::new(),
+            suspects: Vec::new(),
+            claims: Vec::new(),
+            region: None,
+            shrunk: None,
+            notes: Vec::new(),
+            advice: Vec::new(),
+            report: None,
+            strictness: Strictness::default(),
+            runs,
+        }
+    }
+
+    /// Whether [`Tester::assert`](crate::Tester::assert) lets this verdict through, and the
+    /// command line exits with 0.
+    pub fn passes(&self) -> bool {
+        self.strictness.lets_pass(self.reason)
+    }
+
+    /// Moves to a graver reason. A milder one changes nothing.
+    pub(crate) fn escalate(&mut self, reason: Reason) {
+        if reason.outranks(self.reason) {
+            (self.reason, self.signal) = (reason, reason.signal());
+        }
+    }
+
+    pub(crate) fn enter_claim(&mut self, claim: Claim) {
+        self.escalate(match claim.signal {
+            Signal::Green => Reason::ChecksHold,
+            Signal::Amber => Reason::ClaimUndecided,
+            Signal::Red => Reason::ClaimFailed,
+        });
+        self.claims.push(claim);
+    }
+
+    pub(crate) fn enter_suspects(&mut self, suspects: Vec<Suspect>) {
+        let is_news = |suspect: &&Suspect| suspect.is_far && Reason::OddRuns.outranks(self.reason);
+        if let Some(oddest) = suspects.first().filter(is_news) {
+            self.clearest_run = Some(oddest.run.clone());
+            self.escalate(Reason::OddRuns);
+        }
+        self.suspects = suspects;
+    }
+
+    pub(crate) fn note(&mut self, note: Note) {
+        self.notes.push(note.to_string());
+    }
+
+    pub(crate) fn advise(&mut self, kind: Purpose, command: String) {
+        self.advice.push(Advice { purpose: kind.words().to_owned(), command, kind });
+    }
+
+    /// Offers the command that records again, where that is what would settle the verdict.
+    pub(crate) fn offer_update(&mut self, command: impl FnOnce() -> String) {
+        match self.reason {
+            Reason::OutsideRange => self.advise(Purpose::ApprovePoints, command()),
+            Reason::Changed | Reason::FewDiffer => self.advise(Purpose::ApproveChange, command()),
+            Reason::Suggestive => self.note(Note::NeedsMoreRuns),
+            _ => {}
+        }
+    }
+
+    /// The command that was offered for a purpose.
+    pub(crate) fn command_to(&self, kind: Purpose) -> Option<&str> {
+        self.advice.iter().find(|advice| advice.kind == kind).map(|advice| &*advice.command)
+    }
+
+    /// False if a replay was tried for the advice, and gave another run.
+    pub(crate) fn can_replay(&self) -> bool {
+        let was_tried = self.clearest_run.is_some() && self.signal != Signal::Green;
+        !was_tried || self.command_to(Purpose::Replay).is_some()
+    }
+}

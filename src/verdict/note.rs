@@ -1,0 +1,127 @@
+//! Everything else that a verdict can tell its reader. Modules pass on these, and never sentences.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::evidence::Count;
+use crate::Error;
+use crate::record::SetupChange;
+use crate::sim::{Params, RunId};
+
+/// A remark on a verdict. `thiserror` is here for its `Display` alone.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Note {
+    // Comparing.
+    #[error(
+        "{runs} runs differ from their twins, and the rest are identical{}",
+        if *.are_measured_alone { "; the numbers are of those that differ" } else { "" }
+    )]
+    SomeDiffer { runs: Count, are_measured_alone: bool },
+    #[error("{0} of the runs have no approved twin, and were only scored one by one")]
+    WithoutTwin(usize),
+    #[error("{absent} approved runs have no new twin, such as {example}; see that none crashed")]
+    AbsentTwins { absent: Count, example: RunId },
+    #[error("{points} approved parameter points have no new run, such as {example}")]
+    AbsentPoints { points: Count, example: Params },
+    #[error("{points} parameter points have no approved run, such as {example}")]
+    UnapprovedPoints { points: Count, example: Params },
+    #[error(
+        "{runs} runs lie outside the approved range, as with {name}={value}, and were compared \
+         with nothing"
+    )]
+    OutsideRange { runs: usize, name: String, value: Value },
+    #[error(
+        "{runs} runs lie at new points, such as {example}, which {approved} approved points are \
+         too few to predict"
+    )]
+    BetweenPoints { runs: usize, example: Params, approved: usize },
+    #[error("a failure in 1 run of {0} would have been caught, with 95% confidence")]
+    RarestCaught(u64),
+    #[error("to settle it, record a baseline with more runs from the approved code")]
+    NeedsMoreRuns,
+    #[error("to settle it, raise the time budget")]
+    NeedsMoreTime,
+    #[error("the failures keep to no one region of the parameters")]
+    NoRegion,
+
+    // Recording.
+    #[error("wrote {}", .0.display())]
+    Wrote(PathBuf),
+    #[error("the baseline was not written")]
+    NotWritten,
+    #[error("nothing changed, so {} was left as it is", .0.display())]
+    LeftAsItIs(PathBuf),
+    #[error("{} was left as {recorder} has just recorded it", .path.display())]
+    LeftAsRecorded { path: PathBuf, recorder: String },
+    #[error("added {run} to {}", .path.display())]
+    Added { run: RunId, path: PathBuf },
+    #[error("{0}")]
+    SetupChanged(SetupChange),
+    #[error("the metric `{0}` is gone")]
+    MetricGone(String),
+    #[error("the metric `{0}` is new")]
+    MetricNew(String),
+    #[error("the runs went from {0} to {1}")]
+    RunCountChanged(usize, usize),
+    #[error("the runs approved one by one went from {0} to {1}")]
+    ReviewedCountChanged(usize, usize),
+    #[error("the runs differ from the earlier baseline, and the behaviour does not")]
+    OnlyRunsChanged,
+    #[error("the runs approved one by one ({0}) came from the earlier model, and are dropped")]
+    ReviewedDropped(usize),
+    #[error(
+        "one seed gave two different runs: verdicts are valid, but less sharp, and runs cannot \
+         be replayed"
+    )]
+    NotReplayable,
+    #[error("no agents are played: `{0}` and `{1}` never had numbers for one agent at one step")]
+    NoPositions(String, String),
+
+    // Replaying.
+    #[error("it agrees with its approved twin")]
+    AgreesWithTwin,
+    #[error("no replay is offered: the same seed gave another run the second time")]
+    NoReplay,
+    #[error("its violations, snapshots and metrics are in {}", .0.display())]
+    EvidenceIn(PathBuf),
+
+    // Long tests and shards.
+    #[error(
+        "{0} runs come from an interrupted test; if a file that the model reads has changed \
+         since, run this again"
+    )]
+    Resumed(usize),
+    #[error("the finished runs could not be journalled: {0}")]
+    NotJournalled(String),
+    #[error("the shard is unfinished, and was not written")]
+    ShardUnfinished,
+    #[cfg(feature = "cli")]
+    #[error(
+        "the test's relations and expectations were not judged; merge with \
+         `SIMWARDEN_SHARD=merge cargo test`"
+    )]
+    ClaimsNotMerged,
+
+    // Monitoring one run.
+    #[error("`{check}` had {violations} violations in {steps} steps")]
+    Violations { check: Arc<str>, violations: u64, steps: u64 },
+    #[error("relations, expectations and `sometimes` take many runs, and were not judged")]
+    NeedsManyRuns,
+    #[error("no approved run is like its {0} steps in length, so those counts are not judged")]
+    UnlikeInLength(u64),
+
+    // Files of other toolkits.
+    #[cfg(feature = "cli")]
+    #[error(
+        "all runs were taken to share their parameters; if they do not, name them with --param"
+    )]
+    NoParameters,
+
+    // Trouble that must not hide the verdict.
+    #[error("{0}")]
+    Trouble(Error),
+    #[error("no report: {0}")]
+    NoReport(Error),
+}

@@ -1,0 +1,57 @@
+//! What differs between a test under cargo and one on the command line.
+
+use std::path::PathBuf;
+
+use crate::harness::{Invocation, is_mutation_test};
+use crate::sim::RunId;
+
+/// How the user started a test, and so how to speak to them.
+pub(crate) trait Frontend: Send + Sync {
+    fn words(&self) -> Words;
+
+    fn replay_command(&self, run: &RunId) -> String;
+
+    fn update_command(&self) -> String;
+
+    /// The command that adds one run to the baseline, if there is one.
+    fn approve_command(&self, run: &RunId) -> Option<String>;
+
+    /// A file of this test's own, which may be deleted at any time.
+    fn scratch_file(&self, test: &str, extension: &str) -> PathBuf;
+
+    /// The Rust program that holds the test, if one does.
+    fn invocation(&self) -> Option<&Invocation>;
+}
+
+/// What the user calls things.
+pub(crate) struct Words {
+    pub tracker: &'static str,
+    pub deterministic: &'static str,
+}
+
+impl Frontend for Invocation {
+    fn words(&self) -> Words {
+        Words { tracker: "tracker", deterministic: "`.deterministic()`" }
+    }
+
+    fn replay_command(&self, run: &RunId) -> String {
+        self.replay_command(run)
+    }
+
+    fn update_command(&self) -> String {
+        let prefix = if is_mutation_test() { "INSTA_UPDATE= " } else { "" };
+        format!("{prefix}{}", self.update_command())
+    }
+
+    fn approve_command(&self, run: &RunId) -> Option<String> {
+        Some(format!("SIMWARDEN_UPDATE=1 {}", self.replay_command(run)))
+    }
+
+    fn scratch_file(&self, test: &str, extension: &str) -> PathBuf {
+        self.scratch_file(test, extension)
+    }
+
+    fn invocation(&self) -> Option<&Invocation> {
+        Some(self)
+    }
+}

@@ -1,0 +1,165 @@
+//! All that is settled before a test makes its first run.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use super::design::{Design, MOST_RUNS, USUAL_RUNS};
+use super::frontend::Frontend;
+use super::settings::Settings;
+use crate::Error;
+use crate::check::{Handler, JsonLines};
+use crate::error::require;
+use crate::judge::Judge;
+use crate::record::{Baseline, SetupChange};
+use crate::run::{Observer, Pool, RunMaker, RunOptions, Runner, lock, panics};
+use crate::sim::Outcome;
+
+/// Past this many runs with no baseline, a summary of the whole run is all that memory has room for.
+const MOST_BY_WINDOW: usize = 1 << 15;
+
+/// A test that is ready to run. Nothing changes it: a variant is another plan.
+#[derive(Clone)]
+pub(crate) struct Plan {
+    pub settings: Settings,
+    pub design: Design,
+    pub maker: RunMaker,
+    pub frontend: Arc<dyn Frontend>,
+    /// The baseline that runs are judged against, once it has been loaded.
+    pub approved: Option<Arc<Baseline>>,
+    /// What the observations in force have learned.
+    pub learned: BTreeMap<String, serde_json::Value>,
+}
+
+impl Plan {
+    pub fn new(
+        mut settings: Settings,
+        design: Design,
+        runner: Arc<dyn Runner>,
+        frontend: Arc<dyn Frontend>,
+    ) -> Result<Self, Error> {
+        settings.validate()?;
+        settings.judge.ignored = settings.forgiven_counts();
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let pool = Pool {
+            test: settings.name.as_str().into(),
+            threads: settings.threads.unwrap_or_else(cores),
+            is_exclusive: settings.is_exclusive,
+            timeout: settings.timeout,
+            deadline: settings.time_budget.and_then(|budget| Instant::now().checked_add(budget)),
+            on_run: None,
+        };
+        let log = settings.infolet_log.clone().map(JsonLines::new);
+        let options = RunOptions {
+            steps: settings.steps,
+            by_window: settings.uses_baseline()
+                || (!design.is_sweep() && settings.runs.unwrap_or(0) <= MOST_BY_WINDOW),
+            handlers: settings.handlers.clone(),
+            log: log.map(|log| Arc::new(Mutex::new(log))),
+            ..RunOptions::default()
+        };
+        let maker = RunMaker { runner, pool, options };
+        let plan =
+            Self { settings, design, maker, frontend, approved: None, learned: BTreeMap::new() };
+        let runs = plan.planned();
+        require!(runs <= MOST_RUNS, "{runs} runs are more than the limit of {MOST_RUNS}");
+        Ok(plan)
+    }
+
+    pub fn judge(&self) -> &Judge {
+        &self.settings.judge
+    }
+
+    pub fn baseline(&self) -> Option<&Baseline> {
+        self.approved.as_deref()
+    }
+
+    pub fn baseline_path(&self) -> PathBuf {
+        let package = self.frontend.invocation().map(|invocation| &*invocation.package);
+        self.settings.baseline_path(package.unwrap_or(Path::new("")))
+    }
+
+    pub fn scratch_file(&self, extension: &str) -> PathBuf {
+        self.frontend.scratch_file(&self.settings.name, extension)
+    }
+
+    /// How many runs it sets out to make. Left unset, a test at one point follows its baseline.
+    pub fn planned(&self) -> usize {
+        let points = self.design.points.len();
+        points.saturating_mul(self.settings.runs.unwrap_or(match self.baseline() {
+            _ if self.judge().is_exact && self.settings.trackers().next().is_some() => 1,
+            Some(baseline) if points == 1 => baseline.runs.len(),
+            _ => USUAL_RUNS.div_ceil(points),
+        }))
+    }
+
+    /// The same plan with its baseline loaded, if it uses one.
+    pub fn with_baseline(self) -> Result<Self, Error> {
+        if !self.settings.uses_baseline() {
+            return Ok(self);
+        }
+        let path = self.baseline_path();
+        if !path.exists() {
+            return Err(Error::NoBaseline { path, command: self.frontend.update_command() });
+        }
+        let baseline = Baseline::load(&path)?;
+        let changes = baseline.setup.changes_to(&self.settings.setup());
+        if !changes.is_empty() {
+            let cause = format!(
+                "does not match the test: {}\n  to record it again:  {}",
+                Vec::from_iter(changes.iter().map(SetupChange::to_string)).join("; "),
+                self.frontend.update_command()
+            );
+            return Err(Error::file(&path, cause));
+        }
+        let plan = self.knowing(baseline.observations.clone());
+        let plan = plan.map_err(|cause| Error::file(&path, cause))?;
+        Ok(Self {
+            design: plan.design.meeting(&baseline),
+            approved: Some(Arc::new(baseline)),
+            ..plan
+        })
+    }
+
+    /// The same plan, with observations that have learned this.
+    pub(super) fn knowing(
+        mut self,
+        learned: BTreeMap<String, serde_json::Value>,
+    ) -> Result<Self, String> {
+        let restore = |observer: &Observer| {
+            let stored = learned.get(&*observer.name).unwrap_or(&serde_json::Value::Null);
+            match observer.observation.restored(stored) {
+                Ok(restored) => Ok(Observer { observation: restored.into(), ..observer.clone() }),
+                Err(error) => {
+                    Err(format!("what `{}` learned cannot be read: {error}", observer.name))
+                }
+            }
+        };
+        let observers = self.settings.observers.iter().map(restore).collect::<Result<_, _>>()?;
+        self.maker.options.observers = observers;
+        Ok(Self { learned, ..self })
+    }
+
+    /// The same plan, of which handlers and logs hear nothing.
+    pub fn quiet(mut self) -> Self {
+        self.maker.options = self.maker.options.quiet();
+        self
+    }
+
+    /// The same plan with no time budget.
+    pub(super) fn unhurried(mut self) -> Self {
+        self.maker.pool.deadline = None;
+        self
+    }
+
+    pub fn tell_handlers(&self, tell: fn(&mut dyn Handler) -> Outcome) -> Result<(), Error> {
+        let options = &self.maker.options;
+        let mut tell_all = || {
+            options.log.iter().try_for_each(|log| tell(&mut *lock(log)))?;
+            options.handlers.each(tell)
+        };
+        panics::catch(false, &mut tell_all)
+            .map_err(|cause| Error::Setup(format!("a handler {cause}")))
+    }
+}

@@ -1,0 +1,46 @@
+//! The cheap part of the seed audit, which every recording makes.
+
+use super::plan::Plan;
+use crate::Error;
+use crate::error::require;
+use crate::record::RunRecord;
+use crate::sim::Replicates;
+use crate::verdict::{Note, Verdict};
+
+/// How many runs are made again.
+const AUDITED: usize = 4;
+
+/// Refuses a model that ignores its seed, or that heeds it and is said not to. Returns whether a
+/// seed gives the same run again.
+pub(super) fn audit_seeds(plan: &Plan, verdict: &mut Verdict) -> Result<bool, Error> {
+    let (runs, design) = (&verdict.runs, &plan.design);
+    let sample: Vec<&RunRecord> = runs.iter().step_by(runs.len().div_ceil(AUDITED)).collect();
+    let is_same = |again: Vec<RunRecord>| {
+        sample.iter().zip(&again).all(|(first, again)| first.is_same_as(again))
+    };
+    let is_replayable =
+        is_same(plan.maker.make_quietly(sample.iter().map(|run| run.id.clone()).collect())?);
+    // Each replicate is set beside the first at its point, and some points get a spare one.
+    let points = design.points.len();
+    let spare = sample.iter().map(|run| design.id(&run.id.params, Replicates::Spare.nth(0)));
+    let ignores_seed =
+        runs.iter().enumerate().all(|(position, run)| run.is_same_as(&runs[position % points]))
+            && is_same(plan.maker.make_quietly(spare.collect())?);
+    match plan.judge().is_exact {
+        true => require!(
+            is_replayable && ignores_seed,
+            "the test is declared deterministic, and its runs differ from one another"
+        ),
+        false => require!(
+            !ignores_seed,
+            "every seed gives the same run, so {} runs are no more evidence than one. Pass the seed on \
+             to the model, or track something that varies. If the model has no randomness, say {}",
+            runs.len(),
+            plan.frontend.words().deterministic
+        ),
+    }
+    if !is_replayable {
+        verdict.note(Note::NotReplayable);
+    }
+    Ok(is_replayable)
+}

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{Capture, Infolet, Roster, Tracker, from_fn};
+use super::infolet::Infolet;
+use super::roster::Roster;
+use super::sink::Capture;
+use super::tracker::{Tracker, from_fn};
 
 /// Takes a stretch of agents, whose ids count up from the first argument.
 type Stretch<'a, A> = dyn FnMut(u64, &[A]) + 'a;

@@ -1,7 +1,7 @@
 //! The steps at which a tracker captured.
 
-use super::Window;
-use super::trace::Bins;
+use super::trace::TraceBins;
+use super::window::Window;
 
 /// The captured steps of one window.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,7 +27,7 @@ pub(super) struct Moment {
 pub(super) struct Calendar {
     /// The whole run's entry has a count alone.
     pub by_window: Vec<Steps>,
-    pub bins: Option<Bins>,
+    pub bins: Option<TraceBins>,
     /// The first and the number of some consecutive steps that wait to be counted. Most trackers
     /// capture at every step, which then costs one addition.
     first: u64,
@@ -37,7 +37,7 @@ pub(super) struct Calendar {
 impl Calendar {
     pub fn new(keeps_trace: bool) -> Self {
         let by_window = vec![Steps::default(); Window::START.0 + 1];
-        Self { by_window, bins: keeps_trace.then(Bins::default), first: 0, streak: 0 }
+        Self { by_window, bins: keeps_trace.then(TraceBins::default), first: 0, streak: 0 }
     }
 
     /// Counts a step. Call [`settle`](Self::settle) before one of a later window.

@@ -2,16 +2,17 @@
 
 use super::calendar::{Calendar, Moment};
 use super::named::Named;
-use super::trace::Bins;
+use super::summary::{Metric, Statistic, Summary};
+use super::trace::TraceBins;
 use super::trend::Trend;
-use super::{Metric, Statistic, Summary, Window};
+use super::window::Window;
 
 /// How often one value came up.
 #[derive(Debug, Default)]
 pub(super) struct Category {
     /// By window.
-    tallies: Vec<Tally>,
-    bins: Option<Bins>,
+    tallies: Vec<CategoryTotals>,
+    bins: Option<TraceBins>,
     /// The latest capture at which it came up, and how often. That is not in the tallies yet.
     moment: Moment,
     count: u64,
@@ -20,7 +21,7 @@ pub(super) struct Category {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Tally {
+struct CategoryTotals {
     count: u64,
     /// The sum of each value's [`Moment::offset`].
     offsets: f64,
@@ -30,7 +31,7 @@ struct Tally {
 
 impl Category {
     pub fn new(keeps_trace: bool) -> Self {
-        Self { bins: keeps_trace.then(Bins::default), ..Self::default() }
+        Self { bins: keeps_trace.then(TraceBins::default), ..Self::default() }
     }
 
     /// Counts it at the calendar's last step. At the end of a window, every category has to be
@@ -49,7 +50,7 @@ impl Category {
             (std::mem::take(&mut self.count), self.moment);
         let (last_ordinal, last_count) = std::mem::replace(&mut self.last, (ordinal, count));
         let window = Window::of(step).0;
-        self.tallies.resize(window + 1, Tally::default());
+        self.tallies.resize(window + 1, CategoryTotals::default());
         let tally = &mut self.tallies[window];
         tally.count += count;
         tally.offsets += count as f64 * offset as f64;
@@ -66,7 +67,7 @@ impl Category {
     /// Completes the tallies, the whole run's included.
     fn finish(&mut self, windows: usize) {
         self.settle();
-        self.tallies.resize(windows, Tally::default());
+        self.tallies.resize(windows, CategoryTotals::default());
         self.tallies[0].count = self.tallies.iter().map(|tally| tally.count).sum();
         self.tallies[0].change = self.tallies.iter().map(|tally| tally.change).sum();
     }

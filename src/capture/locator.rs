@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::sink::Capture;
+use super::tracker::Tracker;
 use super::walk::{Segment, Walk};
-use super::{Capture, Tracker};
 use crate::sim::Outcome;
 
 /// Tracks whatever lies at `path` in a `Serialize` state, private fields included.

@@ -4,6 +4,7 @@ mod agents;
 mod calendar;
 mod category;
 mod infolet;
+mod intake;
 mod locator;
 mod moments;
 mod named;

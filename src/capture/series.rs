@@ -1,8 +1,10 @@
 //! One stream of numbers, reduced window by window in bounded memory.
 
-use super::trace::Bins;
+use super::moments::Moments;
+use super::summary::{Statistic, Summary};
+use super::trace::TraceBins;
 use super::trend::Trend;
-use super::{Moments, Statistic, Summary, Window};
+use super::window::Window;
 use crate::sim::looks_single;
 
 // Values wait until there are this many, so that one vectorised pass serves many small steps.
@@ -49,7 +51,7 @@ impl Totals {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Series {
+pub(super) struct NumberSeries {
     /// The first `held` are not yet reduced, and all from one window. The rest are kept to be
     /// written over, which saves clearing them.
     values: Vec<f64>,
@@ -68,12 +70,12 @@ pub(super) struct Series {
     last_mean: Option<f64>,
     /// By window. The whole run's entry stays empty until the end.
     pub totals: Vec<Totals>,
-    pub trace: Option<Bins>,
+    pub trace: Option<TraceBins>,
     /// Whether the values are `f32`s, by their type.
     pub is_single: bool,
 }
 
-impl Series {
+impl NumberSeries {
     /// It starts with room for a short run, which would otherwise spend its time growing these.
     pub fn new(keeps_trace: bool) -> Self {
         const ROOM: usize = 64;
@@ -84,7 +86,7 @@ impl Series {
             ends: Vec::with_capacity(ROOM),
             means: Vec::with_capacity(ROOM),
             totals: Vec::with_capacity(WINDOWS),
-            trace: keeps_trace.then(Bins::default),
+            trace: keeps_trace.then(TraceBins::default),
             ..Self::default()
         }
     }

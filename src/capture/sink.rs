@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::calendar::Calendar;
 use super::category::{self, Category};
+use super::infolet::Infolet;
 use super::named::Named;
-use super::series::{Series, Totals};
-use super::{Infolet, Metric, Window};
+use super::series::{NumberSeries, Totals};
+use super::summary::Metric;
+use super::window::Window;
 use crate::sim::Outcome;
 
 /// More fields or categories than this under one tracker means that it tracks ids or free text.
@@ -53,7 +55,7 @@ pub struct Capture {
 #[derive(Debug)]
 struct Channel {
     name: Arc<str>,
-    series: Series,
+    series: NumberSeries,
     owners: Vec<Option<u64>>,
     fields: Named<usize>,
     categories: Named<Category>,
@@ -131,32 +133,6 @@ impl Capture {
         self.step
     }
 
-    /// Captures an infolet about the model as a whole, or about an event.
-    #[inline]
-    pub fn model(&mut self, infolet: impl Infolet) {
-        self.take(None, &infolet);
-    }
-
-    /// Captures an infolet about one agent.
-    #[inline]
-    pub fn agent(&mut self, id: u64, infolet: impl Infolet) {
-        self.take(Some(id), &infolet);
-    }
-
-    /// Captures an infolet about each of several agents, whose ids count up from `first_id`.
-    /// Plain numbers go much faster this way than one by one.
-    #[inline]
-    pub fn agents<I: Infolet>(&mut self, first_id: u64, infolets: impl IntoIterator<Item = I>) {
-        if I::IS_NUMBER && !self.wants_ids() {
-            self.note_type::<I>();
-            self.channels[0].series.extend(infolets.into_iter().map(|each| each.number()));
-        } else {
-            for (index, infolet) in infolets.into_iter().enumerate() {
-                self.agent(first_id.wrapping_add(index as u64), infolet);
-            }
-        }
-    }
-
     /// Writes a value to the infolet log, if the test keeps one, without making a metric of it.
     pub fn log(&mut self, value: &impl serde::Serialize) {
         if self.log.is_some() {
@@ -173,6 +149,11 @@ impl Capture {
             fresh[index] = read(&agents[index]).number();
             index += 1;
         }
+    }
+
+    #[inline]
+    pub(super) fn extend_numbers(&mut self, numbers: impl Iterator<Item = f64>) {
+        self.channels[0].series.extend(numbers);
     }
 
     /// Places for so many numbers, which the caller must fill.
@@ -195,7 +176,7 @@ impl Capture {
     pub(crate) fn one_per_step(&mut self, mut steps: &[u64], mut numbers: &[f64]) {
         while let (Some(&step), Some(&number)) = (steps.first(), numbers.first()) {
             self.begin(step);
-            self.model(number);
+            self.number(number);
             let in_window = steps.partition_point(|&step| step <= self.window_end);
             let taken = self.channels[0].series.extend_singly(&steps[..in_window], numbers);
             steps[1..taken].iter().for_each(|&step| self.calendar.count(step));
@@ -214,20 +195,6 @@ impl Capture {
         let mut metrics = Vec::with_capacity(self.metrics);
         self.finish_into(&mut metrics, true);
         self.check().map(|()| metrics)
-    }
-
-    #[inline]
-    fn take<I: Infolet>(&mut self, owner: Option<u64>, infolet: &I) {
-        self.owner = owner;
-        if self.log.is_some() {
-            self.write_log(serde_json::to_value(infolet));
-        }
-        if I::IS_NUMBER {
-            self.note_type::<I>();
-            self.number(infolet.number())
-        } else {
-            super::walk::flatten(infolet, self)
-        }
     }
 
     pub(super) fn write_log(&mut self, infolet: serde_json::Result<serde_json::Value>) {
@@ -298,7 +265,7 @@ impl Capture {
 
     fn add_channel(&mut self, name: Arc<str>) -> usize {
         if self.has_room() {
-            let series = Series::new(self.calendar.bins.is_some());
+            let series = NumberSeries::new(self.calendar.bins.is_some());
             let (fields, categories) = Default::default();
             self.channels.push(Channel { name, series, owners: Vec::new(), fields, categories });
         }
@@ -344,7 +311,7 @@ impl Capture {
         let windows = self.calendar.by_window.len();
         let captures = &self.calendar.by_window[..if by_window { windows } else { 1 }];
         for channel in self.channels.drain(..) {
-            let Series { mut totals, trace, is_single, .. } = channel.series;
+            let NumberSeries { mut totals, trace, is_single, .. } = channel.series;
             if let Some((whole, parts)) = totals.split_first_mut() {
                 parts.iter().for_each(|window| whole.merge(window));
                 let count = whole.finite.count + whole.missing;

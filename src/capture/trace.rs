@@ -15,13 +15,13 @@ pub struct Trace {
 
 /// Builds a [`Trace`] without knowing the run's length, by doubling the bins' width as it goes.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Bins {
+pub(super) struct TraceBins {
     shift: u32,
     /// The sum and number of values. All are made at once, so the last may be unused.
     bins: Vec<(f64, u64)>,
 }
 
-impl Bins {
+impl TraceBins {
     #[inline]
     pub fn add(&mut self, step: u64, value: f64) {
         let bin = self.bin(step);

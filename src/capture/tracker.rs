@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Capture, Infolet};
+use super::infolet::Infolet;
+use super::sink::Capture;
 use crate::sim::{Outcome, Schedule};
 
 /// Captures infolets from the state `S` as a run goes.
@@ -69,9 +70,9 @@ impl<S, T: Tracker<S>> Tracker<S> for Scheduled<T> {
 }
 
 #[derive(Clone)]
-struct FromClosure<F>(Arc<str>, F);
+struct ClosureTracker<F>(Arc<str>, F);
 
-impl<S, F> Tracker<S> for FromClosure<F>
+impl<S, F> Tracker<S> for ClosureTracker<F>
 where
     F: FnMut(&S, &mut Capture) -> Outcome + Clone + Send + Sync + 'static,
 {
@@ -89,7 +90,7 @@ pub fn from_fn<S, F>(name: &str, capture: F) -> impl Tracker<S> + use<S, F>
 where
     F: FnMut(&S, &mut Capture) -> Outcome + Clone + Send + Sync + 'static,
 {
-    FromClosure(name.into(), capture)
+    ClosureTracker(name.into(), capture)
 }
 
 /// Tracks one value of the model at each step.

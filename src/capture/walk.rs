@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use serde::ser::{self, Serialize};
 
-use super::Capture;
 use super::named::is_same;
+use super::sink::Capture;
 
 /// Deeper values are refused: they are nearly always a cycle.
 const MOST_DEPTH: u32 = 64;
@@ -69,7 +69,7 @@ impl<'a> Walk<'a> {
 
     #[inline(always)]
     fn enter<T: Serialize + ?Sized>(&mut self, value: &T, path: &[Segment]) {
-        if let Err(Refused(problem)) = value.serialize(Place { walk: self, path }) {
+        if let Err(Refused(problem)) = value.serialize(PathCursor { walk: self, path }) {
             self.out.fail(*problem);
         }
     }
@@ -133,12 +133,12 @@ impl ser::Error for Refused {
 type Done = Result<(), Refused>;
 
 /// A value, with the path that is left to follow inside it.
-struct Place<'w, 'a> {
+struct PathCursor<'w, 'a> {
     walk: &'w mut Walk<'a>,
     path: &'w [Segment],
 }
 
-impl<'w, 'a> Place<'w, 'a> {
+impl<'w, 'a> PathCursor<'w, 'a> {
     #[inline(always)]
     fn number(self, value: f64) -> Done {
         match self.path {
@@ -170,7 +170,7 @@ macro_rules! numbers {
     )*};
 }
 
-impl<'w, 'a> ser::Serializer for Place<'w, 'a> {
+impl<'w, 'a> ser::Serializer for PathCursor<'w, 'a> {
     type Ok = ();
     type Error = Refused;
     type SerializeSeq = Parts<'w, 'a>;

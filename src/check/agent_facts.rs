@@ -1,6 +1,8 @@
 //! A fact about one agent, made for every agent of a population.
 
-use super::{Demand, Fact, Findings};
+use super::fact::Fact;
+use super::findings::Findings;
+use super::violation::Demand;
 use crate::capture::{Agents, Roster};
 use crate::sim::{Outcome, Schedule};
 
@@ -8,7 +10,7 @@ impl<S: 'static, A: 'static> Agents<S, A> {
     /// Holds every agent to a fact. Each has its own memory of it, from birth to death, and a
     /// violation names the agent.
     pub fn all<F: Fact<A>>(&self, fact: F) -> impl Fact<S> + use<S, A, F> {
-        ForAll {
+        EveryAgent {
             agents: self.clone(),
             fact,
             roster: Roster::new(),
@@ -18,7 +20,7 @@ impl<S: 'static, A: 'static> Agents<S, A> {
     }
 }
 
-struct ForAll<S, A, F> {
+struct EveryAgent<S, A, F> {
     agents: Agents<S, A>,
     fact: F,
     /// Each agent's step of birth, and its own copy of the fact.
@@ -29,7 +31,7 @@ struct ForAll<S, A, F> {
     has_births: bool,
 }
 
-impl<S, A, F: Clone> Clone for ForAll<S, A, F> {
+impl<S, A, F: Clone> Clone for EveryAgent<S, A, F> {
     fn clone(&self) -> Self {
         Self {
             agents: self.agents.clone(),
@@ -40,7 +42,7 @@ impl<S, A, F: Clone> Clone for ForAll<S, A, F> {
     }
 }
 
-impl<S: 'static, A: 'static, F: Fact<A>> Fact<S> for ForAll<S, A, F> {
+impl<S: 'static, A: 'static, F: Fact<A>> Fact<S> for EveryAgent<S, A, F> {
     fn name(&self) -> &str {
         self.fact.name()
     }

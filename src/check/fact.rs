@@ -1,21 +1,9 @@
 //! The `Fact` trait.
 
-use serde::{Deserialize, Serialize};
-
-use super::Findings;
+use super::findings::Findings;
+use super::violation::Demand;
 use crate::capture::Scheduled;
 use crate::sim::{Outcome, Schedule};
-
-/// In which runs a fact has to hold.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Demand {
-    /// In every run. Only these facts send their violations to handlers.
-    EveryRun,
-    /// In at least one run.
-    SomeRun,
-}
 
 /// Something that must be true of `S`, a model or an agent, whatever earlier runs showed.
 ///

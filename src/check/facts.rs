@@ -4,19 +4,21 @@ use std::fmt::Debug;
 use std::ops::{Bound, RangeBounds};
 use std::sync::Arc;
 
-use super::{Demand, Fact, Findings};
+use super::fact::Fact;
+use super::findings::Findings;
+use super::violation::Demand;
 use crate::capture::Infolet;
 use crate::sim::Outcome;
 
 /// A fact that is all in one closure.
 #[derive(Clone)]
-struct Rule<F> {
+struct ClosureFact<F> {
     name: Arc<str>,
     remembers: bool,
     check: F,
 }
 
-impl<S, F> Fact<S> for Rule<F>
+impl<S, F> Fact<S> for ClosureFact<F>
 where
     F: FnMut(&S, &mut Findings) -> Outcome + Clone + Send + Sync + 'static,
 {
@@ -39,7 +41,7 @@ pub fn from_fn<S, F>(name: &str, check: F) -> impl Fact<S> + use<S, F>
 where
     F: FnMut(&S, &mut Findings) -> Outcome + Clone + Send + Sync + 'static,
 {
-    Rule { name: name.into(), remembers: true, check }
+    ClosureFact { name: name.into(), remembers: true, check }
 }
 
 fn is<S, F>(name: &str, expected: bool, condition: F) -> impl Fact<S> + use<S, F>
@@ -52,7 +54,7 @@ where
         }
         Ok(())
     };
-    Rule { name: name.into(), remembers: false, check }
+    ClosureFact { name: name.into(), remembers: false, check }
 }
 
 /// The condition holds at every step.
@@ -98,7 +100,7 @@ where
         }
         Ok(())
     };
-    Rule { name: name.into(), remembers: false, check }
+    ClosureFact { name: name.into(), remembers: false, check }
 }
 
 fn between_steps<S, T, F, C>(

@@ -3,7 +3,8 @@
 use std::fmt::Display;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{CheckKind, Demand, Flow, Handler, Tally, Violation};
+use super::handler::{Flow, Handler};
+use super::violation::{CheckKind, Demand, Tally, Violation};
 use crate::sim::{Outcome, RunId};
 
 /// The handlers of a test, shared by its runs.

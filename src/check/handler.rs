@@ -1,6 +1,6 @@
 //! The `Handler` trait.
 
-use super::Violation;
+use super::violation::Violation;
 use crate::sim::Outcome;
 
 /// What a handler wants to happen next.

@@ -8,20 +8,21 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::Serialize;
 
-use super::{CheckKind, Flow, Handler, Violation};
+use super::handler::{Flow, Handler};
+use super::violation::{CheckKind, Violation};
 use crate::sim::{Outcome, RunId};
 
 /// A handler from a closure.
 pub fn from_fn(handle: impl FnMut(&Violation) -> Outcome<Flow> + Send + 'static) -> impl Handler {
-    struct FromClosure<F>(F);
+    struct ClosureHandler<F>(F);
 
-    impl<F: FnMut(&Violation) -> Outcome<Flow> + Send + 'static> Handler for FromClosure<F> {
+    impl<F: FnMut(&Violation) -> Outcome<Flow> + Send + 'static> Handler for ClosureHandler<F> {
         fn handle(&mut self, violation: &Violation) -> Outcome<Flow> {
             (self.0)(violation)
         }
     }
 
-    FromClosure(handle)
+    ClosureHandler(handle)
 }
 
 /// Prints the first three violations of each check to standard error, then a count of the rest.
@@ -81,13 +82,13 @@ impl JsonLines {
     /// Appends any value as a versioned line.
     pub(crate) fn write(&mut self, value: &impl Serialize) -> Outcome {
         #[derive(Serialize)]
-        struct Line<T> {
+        struct VersionedLine<T> {
             version: u32,
             #[serde(flatten)]
             value: T,
         }
         let file = self.file.as_mut().ok_or("the handler was not started")?;
-        let written = serde_json::to_writer(&mut *file, &Line { version: 1, value })
+        let written = serde_json::to_writer(&mut *file, &VersionedLine { version: 1, value })
             .map_err(std::io::Error::from)
             .and_then(|()| file.write_all(b"\n"));
         self.located(written)

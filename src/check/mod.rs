@@ -11,7 +11,7 @@ mod observations;
 mod training;
 mod violation;
 
-pub use fact::{Demand, Fact};
+pub use fact::Fact;
 pub use findings::Findings;
 pub(crate) use findings::Handlers;
 pub use handler::{Flow, Handler};
@@ -20,4 +20,4 @@ pub(crate) use observation::AnyObservation;
 pub use observation::Observation;
 pub use observations::{observed_range, quantile_band, std_devs};
 pub use training::Training;
-pub use violation::{CheckKind, Tally, Violation};
+pub use violation::{CheckKind, Demand, Tally, Violation};

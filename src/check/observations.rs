@@ -2,52 +2,55 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Observation, Training};
+use super::observation::Observation;
+use super::training::Training;
 use crate::sim::{Outcome, fits_single, float_noise, round_within, single_noise};
 
 /// A metric stays within `k` standard deviations of its mean. MASTER's rule has `k` = 2.
 pub fn std_devs(metric: &str, k: f64) -> impl Observation + use<> {
-    Band::new(metric, Rule::StdDevs(k))
+    LearnedBand::new(metric, BandRule::StdDevs(k))
 }
 
 /// A metric stays between the smallest and largest values seen in training.
 pub fn observed_range(metric: &str) -> impl Observation + use<> {
-    Band::new(metric, Rule::Range)
+    LearnedBand::new(metric, BandRule::Range)
 }
 
 /// A metric stays between two of its quantiles, such as 0.01 and 0.99.
 pub fn quantile_band(metric: &str, low: f64, high: f64) -> impl Observation + use<> {
-    Band::new(metric, Rule::Quantiles(low, high))
+    LearnedBand::new(metric, BandRule::Quantiles(low, high))
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Rule {
+enum BandRule {
     StdDevs(f64),
     Range,
     Quantiles(f64, f64),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Band {
+struct LearnedBand {
     metric: String,
-    rule: Rule,
+    rule: BandRule,
     low: f64,
     high: f64,
 }
 
-impl Band {
-    fn new(metric: &str, rule: Rule) -> Self {
+impl LearnedBand {
+    fn new(metric: &str, rule: BandRule) -> Self {
         Self { metric: metric.to_owned(), rule, low: 0.0, high: 0.0 }
     }
 }
 
-impl Observation for Band {
+impl Observation for LearnedBand {
     fn name(&self) -> String {
         match self.rule {
-            Rule::StdDevs(k) => format!("{} within {k} sd", self.metric),
-            Rule::Range => format!("{} within its range", self.metric),
-            Rule::Quantiles(low, high) => format!("{} within quantiles {low}-{high}", self.metric),
+            BandRule::StdDevs(k) => format!("{} within {k} sd", self.metric),
+            BandRule::Range => format!("{} within its range", self.metric),
+            BandRule::Quantiles(low, high) => {
+                format!("{} within quantiles {low}-{high}", self.metric)
+            }
         }
     }
 
@@ -58,17 +61,17 @@ impl Observation for Band {
     fn learn(&mut self, training: &Training) -> Outcome {
         let (mean, std_dev) = (training.mean(), training.std_dev());
         let (low, high) = match self.rule {
-            Rule::StdDevs(k) if k > 0.0 && k.is_finite() => {
+            BandRule::StdDevs(k) if k > 0.0 && k.is_finite() => {
                 (mean - k * std_dev, mean + k * std_dev)
             }
-            Rule::StdDevs(_) => {
+            BandRule::StdDevs(_) => {
                 return Err("the number of standard deviations must be positive".into());
             }
-            Rule::Range => (training.min(), training.max()),
-            Rule::Quantiles(low, high) if 0.0 <= low && low < high && high <= 1.0 => {
+            BandRule::Range => (training.min(), training.max()),
+            BandRule::Quantiles(low, high) if 0.0 <= low && low < high && high <= 1.0 => {
                 (training.quantile(low), training.quantile(high))
             }
-            Rule::Quantiles(..) => return Err("quantiles must rise from 0 to 1".into()),
+            BandRule::Quantiles(..) => return Err("quantiles must rise from 0 to 1".into()),
         };
         // Without this margin, the violations of a constant metric would count its rounding errors.
         let size = low.abs().max(high.abs()).min(f64::MAX);

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Demand;
 use crate::sim::RunId;
 
 /// The two kinds of check.
@@ -17,6 +16,17 @@ pub enum CheckKind {
     /// An [`Observation`](crate::Observation). Healthy runs violate these too, so what is judged
     /// is the number of violations.
     Observation,
+}
+
+/// In which runs a fact has to hold.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Demand {
+    /// In every run. Only these facts send their violations to handlers.
+    EveryRun,
+    /// In at least one run.
+    SomeRun,
 }
 
 /// One failure of one check at one step.

@@ -5,7 +5,8 @@
 
 use std::sync::Arc;
 
-use super::{Event, Events};
+use super::event::Event;
+use super::log::Events;
 use crate::check::{Demand, Fact, Findings};
 use crate::sim::{Outcome, Schedule};
 
@@ -14,7 +15,7 @@ impl<S: 'static> Events<S> {
     ///
     /// `.at(Schedule::range(..))` limits it to the events of some steps. Other schedules are refused.
     pub fn all<F: Fact<Event>>(&self, fact: F) -> impl Fact<S> + use<S, F> {
-        OnEvents { events: self.clone(), steps: fact.schedule(), rule: ForAll(fact) }
+        OnEvents { events: self.clone(), steps: fact.schedule(), rule: EveryEvent(fact) }
     }
 
     /// After each event that is a `trigger`, the model reaches a state where `follows` holds for
@@ -45,13 +46,13 @@ impl<S: 'static> Events<S> {
 }
 
 /// Hands each of a step's events to its argument.
-type Read<'a> = dyn FnMut(&mut dyn FnMut(Event)) -> Outcome + 'a;
+type ReadStep<'a> = dyn FnMut(&mut dyn FnMut(Event)) -> Outcome + 'a;
 
 /// What sets one fact about events apart from another.
-trait Rule<S>: Clone + Send + Sync + 'static {
+trait EventRule<S>: Clone + Send + Sync + 'static {
     fn name(&self) -> &str;
 
-    fn check(&mut self, state: &S, read: &mut Read, out: &mut Findings) -> Outcome;
+    fn check(&mut self, state: &S, read: &mut ReadStep, out: &mut Findings) -> Outcome;
 
     fn finish(&mut self, _: &mut Findings) {}
 
@@ -72,7 +73,7 @@ impl<S, R: Clone> Clone for OnEvents<S, R> {
     }
 }
 
-impl<S: 'static, R: Rule<S>> Fact<S> for OnEvents<S, R> {
+impl<S: 'static, R: EventRule<S>> Fact<S> for OnEvents<S, R> {
     fn name(&self) -> &str {
         self.rule.name()
     }
@@ -113,14 +114,14 @@ impl<S: 'static, R: Rule<S>> Fact<S> for OnEvents<S, R> {
 }
 
 #[derive(Clone)]
-struct ForAll<F>(F);
+struct EveryEvent<F>(F);
 
-impl<S, F: Fact<Event>> Rule<S> for ForAll<F> {
+impl<S, F: Fact<Event>> EventRule<S> for EveryEvent<F> {
     fn name(&self) -> &str {
         self.0.name()
     }
 
-    fn check(&mut self, _: &S, read: &mut Read, out: &mut Findings) -> Outcome {
+    fn check(&mut self, _: &S, read: &mut ReadStep, out: &mut Findings) -> Outcome {
         let mut members = out.members();
         read(&mut |event| members.check(event.actor, 0, &mut self.0, &event))?;
         members.finish()
@@ -147,7 +148,7 @@ struct ThenWithin<T, F> {
     first: Option<u64>,
 }
 
-impl<S, T, F> Rule<S> for ThenWithin<T, F>
+impl<S, T, F> EventRule<S> for ThenWithin<T, F>
 where
     T: Fn(&Event) -> bool + Clone + Send + Sync + 'static,
     F: Fn(&S, &Event) -> bool + Clone + Send + Sync + 'static,
@@ -156,7 +157,7 @@ where
         &self.name
     }
 
-    fn check(&mut self, state: &S, read: &mut Read, out: &mut Findings) -> Outcome {
+    fn check(&mut self, state: &S, read: &mut ReadStep, out: &mut Findings) -> Outcome {
         let (now, steps) = (out.step(), self.steps);
         read(&mut |event| self.waiting.extend((self.trigger)(&event).then_some((now, event))))?;
         self.first = self.first.or(self.waiting.first().map(|(since, _)| *since));

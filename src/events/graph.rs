@@ -6,14 +6,14 @@ use crate::capture::{Capture, Infolet, Tracker, from_fn};
 use crate::stats::graph_summary;
 
 #[derive(Serialize)]
-struct Shape {
+struct GraphShape {
     degree: Vec<usize>,
     clustering: f64,
     components: usize,
     largest_component: usize,
 }
 
-impl Infolet for Shape {}
+impl Infolet for GraphShape {}
 
 /// Tracks the shape of an undirected graph, given as its number of nodes and its edges.
 ///
@@ -27,7 +27,7 @@ where
         let (nodes, edges) = read(state);
         if nodes > 0 {
             let summary = graph_summary(nodes, &edges)?;
-            out.model(Shape {
+            out.model(GraphShape {
                 clustering: summary.clustering,
                 components: summary.component_sizes.len(),
                 largest_component: summary.component_sizes.iter().copied().max().unwrap_or(0),

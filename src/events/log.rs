@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::Event;
-use crate::capture::{Capture, Tracker, from_fn};
+use super::event::Event;
+use crate::capture::{Capture, Infolet, Tracker, from_fn};
 use crate::sim::Outcome;
 
 /// Visits the log's entries from a position on, and returns its length.
-type Read<S> = dyn Fn(&S, usize, &mut dyn FnMut(Event)) -> usize + Send + Sync;
+type ReadLog<S> = dyn Fn(&S, usize, &mut dyn FnMut(Event)) -> usize + Send + Sync;
 
 /// The event log of a model `S`. The model keeps entries of its own type, and the test says how
 /// each reads as an [`Event`].
@@ -25,7 +25,7 @@ type Read<S> = dyn Fn(&S, usize, &mut dyn FnMut(Event)) -> usize + Send + Sync;
 /// let actions = events.actions("action");
 /// ```
 pub struct Events<S> {
-    read: Arc<Read<S>>,
+    read: Arc<ReadLog<S>>,
     pub(super) is_cumulative: bool,
     /// How many entries this copy has read.
     seen: usize,
@@ -96,7 +96,7 @@ impl<S: 'static> Events<S> {
     /// Tracks a value of each event that has one, such as the age of each profile visited.
     pub fn each<I, F>(&self, name: &str, read: F) -> impl Tracker<S> + use<S, I, F>
     where
-        I: crate::Infolet,
+        I: Infolet,
         F: Fn(&Event) -> Option<I> + Clone + Send + Sync + 'static,
     {
         let mut events = self.clone();

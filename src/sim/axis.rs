@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{round_within, stable_hash};
+use super::rounding::round_within;
+use super::seeds::stable_hash;
 
 /// The values that a parameter may take.
 #[derive(Clone, Debug)]

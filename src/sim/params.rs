@@ -8,7 +8,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use super::{Axis, Values, stable_hash};
+use super::axis::{Axis, Values};
+use super::seeds::stable_hash;
 
 /// The parameters of a run, by name. Cheap to clone.
 #[derive(Clone, Default)]

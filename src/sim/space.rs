@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Axis, Outcome, Params};
+use super::axis::Axis;
+use super::params::Params;
+use super::simulation::Outcome;
 
 /// Tells valid parameters, given as the whole struct in JSON, from invalid ones.
 pub(crate) type Filter = dyn Fn(Value) -> bool + Send + Sync;

@@ -1,8 +1,7 @@
 //! Corrections for testing many things at once.
 
-use super::Error;
 use super::describe::rising_order;
-use super::error::{check_probability, check_sample};
+use super::error::{Error, check_probability, check_sample};
 
 /// Holm's adjusted p-values, in the order given.
 ///

@@ -1,8 +1,8 @@
 //! The exact test of a share, and its interval.
 
-use super::error::{check_count, check_probability, check_range, check_rate};
+use super::error::{Error, check_count, check_probability, check_range, check_rate};
+use super::result::{Alternative, Interval, Method, TestResult};
 use super::tails::boundary;
-use super::{Alternative, Error, Interval, Method, TestResult};
 use statrs::function::factorial::ln_binomial;
 
 /// Beyond this, logarithms of factorials keep too few digits.

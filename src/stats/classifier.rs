@@ -1,8 +1,9 @@
 //! The classifier two-sample test.
 
 use super::describe::{standard_deviation, unit_scale};
-use super::points::{BLOCK, Points, Subset, squared_distances, transposed};
-use super::{Error, Method, Resampling, TestResult};
+use super::error::Error;
+use super::points::{BLOCK, PooledPoints, Resampling, Subset, squared_distances, transposed};
+use super::result::{Method, TestResult};
 use fearless_simd::Level;
 use rand::seq::SliceRandom;
 
@@ -17,10 +18,13 @@ pub fn classifier_test(
     y: &[impl AsRef<[f64]>],
     resampling: Resampling,
 ) -> Result<TestResult, Error> {
-    test(Points::pool(x, y)?, resampling)
+    test(PooledPoints::pool(x, y)?, resampling)
 }
 
-fn test(Points { rows, smaller }: Points, resampling: Resampling) -> Result<TestResult, Error> {
+fn test(
+    PooledPoints { rows, smaller }: PooledPoints,
+    resampling: Resampling,
+) -> Result<TestResult, Error> {
     let mut rng = resampling.start()?;
     // Ties in distance go to the earlier row, so the order must say nothing of the labels.
     let mut shuffled: Vec<_> = rows.into_iter().enumerate().collect();

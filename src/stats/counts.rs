@@ -2,9 +2,9 @@
 
 use super::count_model::CountModel;
 use super::distance::{normalised, poisson_deviance};
-use super::error::{check_count, check_length, check_range};
+use super::error::{Error, check_count, check_length, check_range};
+use super::result::{Method, TestResult};
 use super::tails::chi_square_above;
-use super::{Error, Method, TestResult};
 use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 
 /// The textbook 5 serves at a rate of 5%. At 0.1% it lets through several times too many alarms.

@@ -1,8 +1,7 @@
 //! Distances between two distributions.
 
-use super::Error;
 use super::describe::{sorted, unit_scale};
-use super::error::{check_length, check_range, check_sample, check_samples};
+use super::error::{Error, check_length, check_range, check_sample, check_samples};
 use std::f64::consts::LN_2;
 
 /// Turns counts into shares that sum to 1, after adding `smoothing` to each count: 0 for none, 1

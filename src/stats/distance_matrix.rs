@@ -1,9 +1,8 @@
 //! The Jensen-Shannon distance between every two runs.
 
-use super::Error;
 use super::describe::median;
 use super::distance::{jensen_shannon_of_shares, normalised};
-use super::error::{check_count, check_rows};
+use super::error::{Error, check_count, check_rows};
 use super::points::{check_row_count, transposed};
 use fearless_simd::{Level, dispatch};
 use serde::Serialize;

@@ -2,9 +2,9 @@
 
 use super::bins::nearest_whole;
 use super::describe::{quantile, sorted};
-use super::error::check_range;
-use super::points::{BLOCK, Points, Subset, squared_distances, transposed};
-use super::{Error, Method, Resampling, TestResult};
+use super::error::{Error, check_range};
+use super::points::{BLOCK, PooledPoints, Resampling, Subset, squared_distances, transposed};
+use super::result::{Method, TestResult};
 use fearless_simd::{Level, dispatch, i32x16, mask32x16, prelude::*};
 
 /// Resamples that share one pass over the pairs, and so share its tables.
@@ -20,7 +20,7 @@ pub fn energy(
     y: &[impl AsRef<[f64]>],
     resampling: Resampling,
 ) -> Result<TestResult, Error> {
-    energy_of(Level::new(), Points::pool(x, y)?, resampling)
+    energy_of(Level::new(), PooledPoints::pool(x, y)?, resampling)
 }
 
 /// The maximum mean discrepancy test, with the kernel `exp(-distance² / (2 bandwidth²))`.
@@ -33,12 +33,12 @@ pub fn mmd(
     bandwidth: Option<f64>,
     resampling: Resampling,
 ) -> Result<TestResult, Error> {
-    mmd_of(Level::new(), Points::pool(x, y)?, bandwidth, resampling)
+    mmd_of(Level::new(), PooledPoints::pool(x, y)?, bandwidth, resampling)
 }
 
 fn energy_of(
     level: Level,
-    mut points: Points,
+    mut points: PooledPoints,
     resampling: Resampling,
 ) -> Result<TestResult, Error> {
     let scale = points.rescale();
@@ -49,7 +49,7 @@ fn energy_of(
 
 fn mmd_of(
     level: Level,
-    mut points: Points,
+    mut points: PooledPoints,
     bandwidth: Option<f64>,
     resampling: Resampling,
 ) -> Result<TestResult, Error> {
@@ -296,7 +296,7 @@ mod tests {
     fn the_vector_width_changes_no_bit() {
         let rows: Vec<[f64; 3]> =
             (0..150).map(|run| [1, 2, 3].map(|k| f64::from(run * run * k % 101).sqrt())).collect();
-        let points = || Points::pool(&rows[..80], &rows[80..]).unwrap();
+        let points = || PooledPoints::pool(&rows[..80], &rows[80..]).unwrap();
         let resampling = Resampling { resamples: 199, seed: 1 };
         let both = |level| {
             (

@@ -1,8 +1,7 @@
 //! Summaries by which networks can be compared.
 
-use super::Error;
 use super::describe::mean;
-use super::error::{check_count, check_range};
+use super::error::{Error, check_count, check_range};
 use serde::Serialize;
 
 /// The shape of an undirected graph.

@@ -1,7 +1,8 @@
 //! The two-sample Kolmogorov-Smirnov test.
 
+use super::error::Error;
 use super::pooled::Pooled;
-use super::{Alternative, Error, Method, TestResult};
+use super::result::{Alternative, Method, TestResult};
 
 /// The most lattice points visited for one exact p-value.
 const BUDGET: f64 = 2e7;

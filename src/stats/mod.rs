@@ -28,6 +28,7 @@ mod graph;
 mod kolmogorov;
 pub(crate) mod max_t;
 mod moments;
+mod order_codes;
 mod points;
 mod pooled;
 mod rank_sums;

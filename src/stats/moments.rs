@@ -1,9 +1,9 @@
 //! Tests of means and spreads.
 
 use super::describe::{mean, median, standard_deviation, unit_scale};
-use super::error::{check_length, check_range, check_rate, check_samples};
+use super::error::{Error, check_length, check_range, check_rate, check_samples};
+use super::result::{Alternative, Interval, Method, TestResult};
 use super::tails::{boundary, fisher_above, student_above};
-use super::{Alternative, Error, Interval, Method, TestResult};
 use std::ops::RangeInclusive;
 
 /// Welch's t test of `mean(x) - mean(y)`, which is also the effect. The statistic is t.

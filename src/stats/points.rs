@@ -1,8 +1,7 @@
 //! Two samples whose runs are rows of features, pooled, and ways to deal them out anew.
 
-use super::Error;
 use super::describe::unit_scale;
-use super::error::{check_count, check_range, check_rows};
+use super::error::{Error, check_count, check_range, check_rows};
 use fearless_simd::{Level, dispatch};
 use rand::{Rng, RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
 use serde::Serialize;
@@ -39,12 +38,12 @@ impl Resampling {
 }
 
 /// The smaller sample, followed by the larger.
-pub(super) struct Points {
+pub(super) struct PooledPoints {
     pub rows: Vec<Vec<f64>>,
     pub smaller: usize,
 }
 
-impl Points {
+impl PooledPoints {
     pub fn pool(x: &[impl AsRef<[f64]>], y: &[impl AsRef<[f64]>]) -> Result<Self, Error> {
         let rows = x.iter().map(AsRef::as_ref).chain(y.iter().map(AsRef::as_ref));
         Self::checked(rows.map(<[f64]>::to_vec).collect(), x.len())

@@ -1,14 +1,10 @@
 //! Two samples in one rising order, which is all that a rank test needs of them.
 
-use super::Error;
 use super::bins::Bins;
-use super::error::check_samples;
+use super::error::{Error, check_samples};
+use super::order_codes::{FROM_X, TIED_WITH_NEXT, key, place};
 use super::sorting_network::{self, CAPACITY};
 use fearless_simd::Level;
-
-/// Flags of one place in the order.
-const FROM_X: u8 = 1;
-const TIED_WITH_NEXT: u8 = 2;
 
 /// Below this many values, a comparison sort is the fastest.
 const FEW: usize = 40;
@@ -118,16 +114,6 @@ fn order_by_comparing(x: &[f64], y: &[f64], places: &mut Vec<u8>) {
 }
 
 #[inline(always)]
-pub(super) fn place(from_x: bool, tied_with_next: bool) -> u8 {
-    (u8::from(from_x) * FROM_X) | (u8::from(tied_with_next) * TIED_WITH_NEXT)
-}
-
-/// An integer that sorts as the value does, with -0 equal to 0.
-pub(super) fn key(value: f64) -> i64 {
-    let bits = (value + 0.0).to_bits() as i64;
-    bits ^ ((bits >> 63) & i64::MAX)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,11 +1,11 @@
 //! The Mann-Whitney and Wilcoxon tests.
 
 use super::describe::{midranks, unit_scale};
-use super::error::{check_length, check_samples};
+use super::error::{Error, check_length, check_samples};
 use super::pooled::Pooled;
 use super::rank_sums::{rank_sum_bound, rank_sum_tails, signed_rank_tails};
+use super::result::{Alternative, Method, TestResult};
 use super::tails::skewed_above;
-use super::{Alternative, Error, Method, TestResult};
 
 /// Above these sizes the normal approximation is close, and errs on the safe side far out.
 const SMALL_SAMPLE: usize = 25;

@@ -1,8 +1,7 @@
 //! What a distance means, learned from pairs of runs known to be alike or to differ.
 
-use super::Error;
 use super::describe::sorted;
-use super::error::check_sample;
+use super::error::{Error, check_sample};
 use serde::Serialize;
 
 /// What happens if every distance above `threshold` counts as a failure.
@@ -31,7 +30,7 @@ pub struct Separation {
 }
 
 /// Neighbouring distances that share one failure probability.
-struct Band {
+struct DistanceBand {
     ends: [f64; 2],
     different: usize,
     pairs: usize,
@@ -70,7 +69,7 @@ impl Separation {
         let alone = |&distance: &f64| {
             let at =
                 |sample: &[f64]| passing(sample, distance) - passing(sample, distance.next_down());
-            Band {
+            DistanceBand {
                 ends: [distance; 2],
                 different: at(&different),
                 pairs: at(&same) + at(&different),
@@ -98,9 +97,9 @@ impl Separation {
 }
 
 /// Merges neighbouring bands until their shares of differing pairs rise.
-fn rising_probabilities(singles: impl Iterator<Item = Band>) -> Vec<(f64, f64)> {
-    let share = |band: &Band| band.different as f64 / band.pairs as f64;
-    let mut bands: Vec<Band> = Vec::new();
+fn rising_probabilities(singles: impl Iterator<Item = DistanceBand>) -> Vec<(f64, f64)> {
+    let share = |band: &DistanceBand| band.different as f64 / band.pairs as f64;
+    let mut bands: Vec<DistanceBand> = Vec::new();
     for mut band in singles {
         while let Some(earlier) = bands.pop_if(|earlier| share(earlier) >= share(&band)) {
             band.ends[0] = earlier.ends[0];

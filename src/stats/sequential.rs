@@ -1,7 +1,6 @@
 //! Deciding whether a share is high enough in as few trials as possible.
 
-use super::Error;
-use super::error::{check_probability, check_range, check_rate};
+use super::error::{Error, check_probability, check_range, check_rate};
 use serde::Serialize;
 
 /// Where a [`SequentialShare`] stands.

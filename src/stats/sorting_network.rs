@@ -4,7 +4,7 @@
 //! bin are compared in full.
 
 use super::bins::Bins;
-use super::pooled::{key, place};
+use super::order_codes::{key, place};
 use fearless_simd::{Level, dispatch, i32x16, prelude::*, u8x64};
 
 pub(super) const CAPACITY: usize = 256;

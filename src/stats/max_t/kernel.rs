@@ -6,15 +6,15 @@
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 
 pub(super) const LANES: usize = 16;
-type Row = [f32; LANES];
+type LaneRow = [f32; LANES];
 
 /// Sixteen columns side by side. Unused lanes hold zeros.
-pub(super) struct Block {
+pub(super) struct ColumnBlock {
     /// One row per unit, padded to a multiple of eight. All are whole numbers.
-    rows: Vec<Row>,
+    rows: Vec<LaneRow>,
     /// What turns a subset's sum into its correlation with the labels.
-    centre: Row,
-    scale: Row,
+    centre: LaneRow,
+    scale: LaneRow,
     counts: [bool; LANES],
 }
 
@@ -26,7 +26,7 @@ pub(super) struct Score {
     pub max: f32,
 }
 
-impl Block {
+impl ColumnBlock {
     pub fn new(units: usize) -> Self {
         let zeros = [0.0; LANES];
         Self {
@@ -66,14 +66,15 @@ impl Block {
 
 /// The score of the data's own labelling, and each column's correlation with it.
 pub(super) fn observe(
-    blocks: &[Block],
+    blocks: &[ColumnBlock],
     units: usize,
     first_sample: Option<usize>,
 ) -> (Score, Vec<f32>) {
     let mut correlations = Vec::new();
     // Each block is folded into a single row, and goes through the same arithmetic as the rest.
-    let fold = |block: &Block| {
-        let mut folded = Block { rows: vec![[0.0; LANES]; units.next_multiple_of(8)], ..*block };
+    let fold = |block: &ColumnBlock| {
+        let mut folded =
+            ColumnBlock { rows: vec![[0.0; LANES]; units.next_multiple_of(8)], ..*block };
         for lane in 0..LANES {
             let sum: f32 =
                 block.rows[..first_sample.unwrap_or(units)].iter().map(|row| row[lane]).sum();
@@ -82,17 +83,17 @@ pub(super) fn observe(
         }
         folded
     };
-    let folded: Vec<Block> = blocks.iter().map(fold).collect();
+    let folded: Vec<ColumnBlock> = blocks.iter().map(fold).collect();
     (score(&folded, units, &vec![1; units.div_ceil(8).max(1)])[0], correlations)
 }
 
 /// The score of each mask.
-pub(super) fn score(blocks: &[Block], units: usize, masks: &[u8]) -> Vec<Score> {
+pub(super) fn score(blocks: &[ColumnBlock], units: usize, masks: &[u8]) -> Vec<Score> {
     dispatch!(Level::new(), simd => score_with(simd, blocks, units, masks))
 }
 
 #[inline(always)]
-fn score_with<S: Simd>(simd: S, blocks: &[Block], units: usize, masks: &[u8]) -> Vec<Score> {
+fn score_with<S: Simd>(simd: S, blocks: &[ColumnBlock], units: usize, masks: &[u8]) -> Vec<Score> {
     let width = units.div_ceil(8).max(1);
     let count = masks.len() / width;
     // A column with squared correlation u weighs (1 - u / 1.1)^-k, with k near half the units.
@@ -150,7 +151,7 @@ mod tests {
 
     #[test]
     fn a_lone_mask_scores_as_it_does_in_a_batch() {
-        let mut blocks = [Block::new(11)];
+        let mut blocks = [ColumnBlock::new(11)];
         blocks[0].set(0, &[3, -1, 4, 1, -5, 9, 2, -6, 5, 3, 5], None, true);
         let masks = [0b1011_0110, 0b101, 0b0100_1011, 0b010];
         for (mask, in_batch) in masks.chunks(2).zip(score(&blocks, 11, &masks)) {

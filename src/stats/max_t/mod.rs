@@ -7,10 +7,9 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::Error;
 use super::describe::unit_scale;
-use super::error::{check_count, check_rows};
-use kernel::{Block, LANES, Score};
+use super::error::{Error, check_count, check_rows};
+use kernel::{ColumnBlock, LANES, Score};
 use relabel::Relabeller;
 
 /// More pairs than this are flipped in groups, which is just as exact and bounds the cost.
@@ -69,7 +68,7 @@ pub(crate) struct Columns {
     units: usize,
     /// How many units the first sample has. `None` for pairs.
     first_sample: Option<usize>,
-    blocks: Vec<Block>,
+    blocks: Vec<ColumnBlock>,
     /// Where each distinct column is stored. Repeats would add cost and no evidence.
     stored: HashMap<(Vec<i32>, bool), usize>,
     /// Each pushed column's place, unless it is constant.
@@ -104,7 +103,7 @@ impl Columns {
             let next = self.stored.len();
             *self.stored.entry((column, counts)).or_insert_with_key(|(column, _)| {
                 if next.is_multiple_of(LANES) {
-                    self.blocks.push(Block::new(self.units));
+                    self.blocks.push(ColumnBlock::new(self.units));
                 }
                 let size =
                     self.blocks[next / LANES].set(next % LANES, column, self.first_sample, counts);

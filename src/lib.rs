@@ -57,7 +57,10 @@ pub use verdict::{Reason, Signal, Verdict};
 
 /// The built-in [`Tracker`]s, and what one of your own writes to.
 pub mod trackers {
-    pub use crate::capture::{Agents, Capture, agents, from_fn, locate, on_event, value};
+    pub use crate::capture::{
+        AgentId, Agents, BoxedTracker, Capture, Captured, agents, from_fn, locate, on_event,
+        try_on, value,
+    };
 }
 
 /// The built-in [`Fact`]s, and what one of your own reports to.
@@ -66,7 +69,7 @@ pub mod facts {
         always, conserved, eventually, from_fn, never, never_falls, never_rises, sometimes,
         step_rule, within,
     };
-    pub use crate::check::{Demand, Findings};
+    pub use crate::check::{Demand, Findings, try_on};
 }
 
 /// The built-in [`Observation`]s, and what one of your own learns from.

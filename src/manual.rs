@@ -17,6 +17,7 @@ pages! {
     gallery "docs/gallery.md"
     readme "README.md"
     sweeps "docs/sweeps.md"
+    traits "docs/traits.md"
     tutorial "docs/tutorial.md"
     reports "docs/reports.md"
     statistics "docs/statistics.md"

@@ -1,11 +1,13 @@
 //! Populations, and trackers of each agent in one.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
+use super::agent_id::AgentId;
+use super::boxed_tracker::BoxedTracker;
 use super::infolet::Infolet;
 use super::roster::Roster;
 use super::sink::Capture;
-use super::tracker::{Tracker, from_fn};
 
 /// Takes a stretch of agents, whose ids count up from the first argument.
 type Stretch<'a, A> = dyn FnMut(u64, &[A]) + 'a;
@@ -53,19 +55,21 @@ pub fn agents<S: 'static, A: 'static>(
 
 impl<S: 'static, A: 'static> Agents<S, A> {
     /// A population that can only be visited, such as one in a map or inside an engine.
-    /// `visit` calls its second argument with each agent's id and the agent.
-    pub fn visiting(visit: impl Fn(&S, &mut dyn FnMut(u64, &A)) + Send + Sync + 'static) -> Self {
+    /// `visit` calls its second argument with each agent's id and the agent. That argument is an
+    /// `Fn`, so it can be called from a callback that has to be one.
+    pub fn visiting(visit: impl Fn(&S, &mut dyn Fn(u64, &A)) + Send + Sync + 'static) -> Self {
         let visit = move |state: &S, take: &mut Stretch<A>| {
-            visit(state, &mut |id, agent| take(id, std::slice::from_ref(agent)));
+            let take = RefCell::new(take);
+            visit(state, &mut |id, agent| take.borrow_mut()(id, std::slice::from_ref(agent)));
             None
         };
         Self { visit: Arc::new(visit), id: None, describe: None }
     }
 
-    /// Says who each agent is. Following agents across steps needs it if they are born, die or
-    /// change places.
-    pub fn id(self, id: impl Fn(&A) -> u64 + Send + Sync + 'static) -> Self {
-        Self { id: Some(Arc::new(id)), ..self }
+    /// Says who each agent is, by any integer. Following agents across steps needs it if they are
+    /// born, die or change places.
+    pub fn id<I: AgentId>(self, id: impl Fn(&A) -> I + Send + Sync + 'static) -> Self {
+        Self { id: Some(Arc::new(move |agent| id(agent).to_u64())), ..self }
     }
 
     /// Says how to write down an agent. The first to break a fact in a run is shown this way.
@@ -90,13 +94,13 @@ impl<S: 'static, A: 'static> Agents<S, A> {
     }
 
     /// Tracks a value of each agent, and the size of the population.
-    pub fn each<I, F>(&self, name: &str, read: F) -> impl Tracker<S> + use<S, A, I, F>
+    pub fn each<I, F>(&self, name: impl AsRef<str>, read: F) -> BoxedTracker<S>
     where
         I: Infolet,
         F: Fn(&A) -> I + Clone + Send + Sync + 'static,
     {
         let agents = self.clone();
-        from_fn(name, move |state: &S, out: &mut Capture| {
+        BoxedTracker::new(name, move |state: &S, out: &mut Capture| {
             if out.wants_ids() || !I::IS_NUMBER {
                 agents.for_each(state, |id, agent| out.agent(id, read(agent)));
             } else {
@@ -111,10 +115,10 @@ impl<S: 'static, A: 'static> Agents<S, A> {
     /// `compare` gets what `remember` gave then and now. A newborn yields nothing in its first step.
     pub fn change<T, I, R, C>(
         &self,
-        name: &str,
+        name: impl AsRef<str>,
         remember: R,
         compare: C,
-    ) -> impl Tracker<S> + use<S, A, T, I, R, C>
+    ) -> BoxedTracker<S>
     where
         T: Clone + Send + Sync + 'static,
         I: Infolet,
@@ -122,7 +126,7 @@ impl<S: 'static, A: 'static> Agents<S, A> {
         C: Fn(&T, &T) -> I + Clone + Send + Sync + 'static,
     {
         let (agents, mut roster) = (self.clone(), Roster::new());
-        from_fn(name, move |state: &S, out: &mut Capture| {
+        BoxedTracker::new(name, move |state: &S, out: &mut Capture| {
             let is_plain = I::IS_NUMBER && agents.id.is_none() && !out.wants_ids();
             let size = (agents.visit)(state, &mut |first_id, stretch| {
                 if is_plain && let Some(known) = roster.meet_all(first_id, stretch.len()) {
@@ -150,13 +154,13 @@ impl<S: 'static, A: 'static> Agents<S, A> {
 
     /// Tracks a value once per agent, the first time `event` gives one: distance at first
     /// differentiation, say, or age at infection.
-    pub fn first<I, F>(&self, name: &str, event: F) -> impl Tracker<S> + use<S, A, I, F>
+    pub fn first<I, F>(&self, name: impl AsRef<str>, event: F) -> BoxedTracker<S>
     where
         I: Infolet,
         F: Fn(&A) -> Option<I> + Clone + Send + Sync + 'static,
     {
         let (agents, mut roster) = (self.clone(), Roster::new());
-        from_fn(name, move |state: &S, out: &mut Capture| {
+        BoxedTracker::new(name, move |state: &S, out: &mut Capture| {
             let size = agents.for_each(state, |id, agent| {
                 let (has_happened, _) = roster.meet(id, || false);
                 *has_happened =

@@ -91,7 +91,7 @@ where
             Bound::Included(bound) | Bound::Excluded(bound) => bound.number(),
             Bound::Unbounded => f64::NAN,
         };
-        out.note_margins([
+        out.margins([
             value.number() - number(range.start_bound()),
             number(range.end_bound()) - value.number(),
         ]);
@@ -184,7 +184,7 @@ where
                 out.nothing_to_check();
             }
             Some(first) if f64::abs(now - first) <= slack => {
-                out.note_margins([now - first, first - now])
+                out.margins([now - first, first - now])
             }
             Some(first) => out.violation(now, format_args!("{first}, give or take {slack}")),
         }

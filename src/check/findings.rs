@@ -37,7 +37,6 @@ pub struct Findings {
     /// Set when a handler has asked for the run to end, or has failed.
     pub(crate) halt: Option<Result<(), String>>,
     pub(crate) is_in_handler: bool,
-    /// Whether the model makes steps that are not shown, having had its time step halved.
     pub(crate) skips_states: bool,
     /// Whether a fact has just broken for the first time. Handlers hear of it once it is described.
     pub(crate) is_holding: bool,
@@ -82,10 +81,37 @@ impl Findings {
         self.born
     }
 
+    /// Whether the model makes steps that are not shown, because a relation has halved its time
+    /// step. A fact that has to see every state should then return an error.
+    pub fn skips_states(&self) -> bool {
+        self.skips_states
+    }
+
     /// Reports a violation. The arguments are turned into text only if someone will read them.
     #[cold]
     pub fn violation(&mut self, observed: impl Display, expected: impl Display) {
         self.report(&observed, &expected);
+    }
+
+    /// Reports a violation by one agent, from a fact that looks at the whole model.
+    #[cold]
+    pub fn violation_by(&mut self, agent: u64, observed: impl Display, expected: impl Display) {
+        let outer = self.agent.replace(agent);
+        self.report(&observed, &expected);
+        self.agent = outer;
+    }
+
+    /// Says how far the state is from breaking the fact, in any unit: `[limit - load]`, or two
+    /// distances for a fact with two sides. [`attack`](crate::Review::attack) looks for parameters
+    /// that make each smaller. A margin is never a violation, and NaN is ignored.
+    #[inline]
+    pub fn margins<const SIDES: usize>(&mut self, margins: [f64; SIDES]) {
+        const { assert!(SIDES == 1 || SIDES == 2, "a fact has one margin or two") };
+        let [first, second] = &mut self.tallies[self.current].margins;
+        *first = first.min(margins[0] as f32);
+        if SIDES == 2 {
+            *second = second.min(margins[SIDES - 1] as f32);
+        }
     }
 
     /// Says that this state gave the fact nothing to check. A fact that never has anything to
@@ -99,13 +125,6 @@ impl Findings {
     #[inline]
     pub(crate) fn was_idle(&mut self) -> bool {
         std::mem::take(&mut self.is_idle)
-    }
-
-    /// Notes how far a value is inside its lower and its upper bound. NaN stands for no bound.
-    #[inline]
-    pub(crate) fn note_margins(&mut self, margins: [f64; 2]) {
-        let [below, above] = &mut self.tallies[self.current].margins;
-        (*below, *above) = (below.min(margins[0] as f32), above.min(margins[1] as f32));
     }
 
     /// Counts the check just made.

@@ -5,6 +5,7 @@ use crate::sim::Outcome;
 
 /// What a handler wants to happen next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Flow {
     /// Carry on.
     Continue,

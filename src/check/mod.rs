@@ -9,6 +9,7 @@ pub mod handlers;
 mod observation;
 mod observations;
 mod training;
+mod try_fact;
 mod violation;
 
 pub use fact::Fact;
@@ -20,4 +21,5 @@ pub(crate) use observation::AnyObservation;
 pub use observation::Observation;
 pub use observations::{observed_range, quantile_band, std_devs};
 pub use training::Training;
+pub use try_fact::try_on;
 pub use violation::{CheckKind, Demand, Tally, Violation};

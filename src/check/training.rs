@@ -1,7 +1,7 @@
 //! The values that observations learn from.
 
 use crate::capture::Moments;
-use crate::sim::stable_hash;
+use crate::sim::{Outcome, stable_hash};
 
 /// The finite values that a metric took in the training runs, in bounded memory.
 ///
@@ -19,6 +19,18 @@ pub struct Training {
 
 impl Training {
     const SAMPLE: usize = 20_000;
+
+    /// A training on these values, for a unit test of an observation. One of them must be finite.
+    pub fn of(values: &[f64]) -> Outcome<Self> {
+        let mut training = Self::default();
+        training.add(values);
+        training.close();
+        if training.count() == 0 {
+            Err("there is no finite value to learn from".into())
+        } else {
+            Ok(training)
+        }
+    }
 
     /// How many values there were. Never 0.
     pub fn count(&self) -> u64 {

@@ -86,7 +86,7 @@ impl<S: 'static, R: EventRule<S>> Fact<S> for OnEvents<S, R> {
             )
             .into());
         }
-        if out.skips_states && !self.events.is_cumulative {
+        if out.skips_states() && !self.events.is_cumulative {
             return Err("with the time step halved, every other step's events would be lost; use `Events::so_far`".into());
         }
         let (step, counts) = (out.step(), self.steps.is_due(out.step()));
@@ -164,16 +164,17 @@ where
         self.waiting.retain(|(since, event)| {
             let is_open = !(self.follows)(state, event);
             if is_open && now - since >= steps {
-                out.turn_to(event.actor, 0);
                 let target = event.target.map_or(String::new(), |target| format!(" of {target}"));
-                out.violation(
-                    format_args!("nothing since the {}{target} at step {since}", event.action),
-                    format_args!("it within {steps} steps"),
-                );
+                let observed =
+                    format_args!("nothing since the {}{target} at step {since}", event.action);
+                let expected = format_args!("it within {steps} steps");
+                match event.actor {
+                    Some(actor) => out.violation_by(actor, observed, expected),
+                    None => out.violation(observed, expected),
+                }
             }
             is_open && now - since < steps
         });
-        out.turn_to(None, 0);
         // Until some trigger's time is up, nothing could have failed.
         if self.first.is_none_or(|first| now - first < steps) {
             out.nothing_to_check();

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::event::Event;
-use crate::capture::{Capture, Infolet, Tracker, from_fn};
+use crate::capture::{BoxedTracker, Capture, Infolet};
 use crate::sim::Outcome;
 
 /// Visits the log's entries from a position on, and returns its length.
@@ -64,9 +64,9 @@ impl<S: 'static> Events<S> {
 
     /// Counts each kind of action, as the category `name=action`, or `name=action failed`. Whole
     /// events go to the infolet log, if the test keeps one.
-    pub fn actions(&self, name: &str) -> impl Tracker<S> + use<S> {
+    pub fn actions(&self, name: impl AsRef<str>) -> BoxedTracker<S> {
         let mut events = self.clone();
-        from_fn(name, move |state: &S, out: &mut Capture| {
+        BoxedTracker::new(name, move |state: &S, out: &mut Capture| {
             events.read_new(state, out.step(), |event| {
                 out.log(&event);
                 match event.error {
@@ -78,9 +78,9 @@ impl<S: 'static> Events<S> {
     }
 
     /// Counts each pair of consecutive successful actions by one actor, as `name=first > second`.
-    pub fn pairs(&self, name: &str) -> impl Tracker<S> + use<S> {
+    pub fn pairs(&self, name: impl AsRef<str>) -> BoxedTracker<S> {
         let (mut events, mut last, mut pair) = (self.clone(), HashMap::new(), String::new());
-        from_fn(name, move |state: &S, out: &mut Capture| {
+        BoxedTracker::new(name, move |state: &S, out: &mut Capture| {
             events.read_new(state, out.step(), |event| {
                 if event.error.is_none()
                     && let Some(before) = last.insert(event.actor, event.action.clone())
@@ -94,13 +94,13 @@ impl<S: 'static> Events<S> {
     }
 
     /// Tracks a value of each event that has one, such as the age of each profile visited.
-    pub fn each<I, F>(&self, name: &str, read: F) -> impl Tracker<S> + use<S, I, F>
+    pub fn each<I, F>(&self, name: impl AsRef<str>, read: F) -> BoxedTracker<S>
     where
         I: Infolet,
         F: Fn(&Event) -> Option<I> + Clone + Send + Sync + 'static,
     {
         let mut events = self.clone();
-        from_fn(name, move |state: &S, out: &mut Capture| {
+        BoxedTracker::new(name, move |state: &S, out: &mut Capture| {
             events.read_new(state, out.step(), |event| {
                 read(&event).into_iter().for_each(|infolet| out.model(infolet))
             })

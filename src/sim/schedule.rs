@@ -97,6 +97,14 @@ impl Schedule {
             When::End => true,
         }
     }
+
+    /// The states at which it is due, with their steps, of a run that has just these.
+    pub(crate) fn select<S>(self, states: &[S]) -> impl Iterator<Item = (u64, &S)> {
+        let is_last = move |step| step + 1 == states.len() as u64;
+        (0..)
+            .zip(states)
+            .filter(move |&(step, _)| self.is_due(step) || (self.is_end() && is_last(step)))
+    }
 }
 
 impl Default for Schedule {

@@ -29,6 +29,7 @@ impl Alternative {
 /// How a p-value was found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Method {
     /// From every possible outcome, given the ties in the data.
     Exact,

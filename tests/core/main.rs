@@ -19,5 +19,6 @@ mod stored;
 mod support;
 mod suspects;
 mod sweeps;
+mod traits;
 mod vacuity;
 mod verdicts;

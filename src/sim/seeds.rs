@@ -47,10 +47,11 @@ impl Stream {
         self.uniform() < probability
     }
 
-    /// Normal, with mean 0 and standard deviation 1.
+    /// Normal, with mean 0 and standard deviation 1. It has the same bits on every platform.
     pub fn normal(&mut self) -> f64 {
-        let radius = (-2.0 * (1.0 - self.uniform()).ln()).sqrt();
-        radius * (std::f64::consts::TAU * self.uniform()).cos()
+        // The standard `ln` and `cos` are the platform's, and their last bit varies. `sqrt` is exact.
+        let radius = (-2.0 * libm::log(1.0 - self.uniform())).sqrt();
+        radius * libm::cos(std::f64::consts::TAU * self.uniform())
     }
 
     /// Puts the items in a uniformly random order.

@@ -151,9 +151,8 @@ pub(super) struct Merge {
 
 #[derive(clap::Args)]
 pub(super) struct Summary {
-    /// The folder of JSON reports
-    #[arg(default_value = "target/simwarden/reports")]
-    pub folder: PathBuf,
+    /// The folder of JSON reports [default: simwarden/reports in cargo's target folder]
+    pub folder: Option<PathBuf>,
     /// Also write JUnit XML, with a case for each test
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,

@@ -8,6 +8,7 @@ use super::judging::Judging;
 use super::output;
 use super::simulator::Template;
 use crate::error::require;
+use crate::harness::default_reports_folder;
 use crate::record::Baseline;
 use crate::report::{Digest, Flags, Format, save};
 use crate::report::{Report, SuiteReport};
@@ -115,7 +116,7 @@ pub(super) fn conclude(mut verdict: Verdict, args: &Args) -> Result<u8, Error> {
 
 pub(super) fn summary(summary: &Summary, args: &Args) -> Result<u8, Error> {
     require!(!args.json, "`summary` prints Markdown; the folder holds the JSON of each test");
-    let suite = SuiteReport::read(&summary.folder)?;
+    let suite = SuiteReport::read(summary.folder.clone().unwrap_or_else(default_reports_folder))?;
     output::text(suite.markdown().trim_end())?;
     let trouble = summary.junit.as_ref().and_then(|path| save(path, &suite.junit()).err());
     Ok(exit_code(suite.passed(), trouble.as_slice()))

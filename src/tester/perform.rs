@@ -70,7 +70,7 @@ impl<S: 'static> Tester<S> {
             ..Design::default()
         };
         let runner = Live { build: self.build.clone(), probes: self.probes.clone() };
-        Plan::new(settings, design, Arc::new(runner), Arc::new(Invocation::current()))
+        Plan::new(settings, design, Arc::new(runner), Arc::new(Invocation::of_tester(&self.settings.name)))
     }
 
     pub(crate) fn studies(&self) -> Studies {
@@ -111,7 +111,10 @@ impl<S: 'static> Tester<S> {
 
 /// What the environment asks of a test, and the folder of shards to merge, if it names one.
 fn asked_task(plan: &Plan) -> Result<(Task, Option<std::path::PathBuf>), Error> {
-    let env = Env::read()?;
+    let mut env = Env::read()?;
+    if plan.frontend.invocation().is_some_and(Invocation::is_passed_over) {
+        (env.update, env.replay) = (false, None);
+    }
     let is_update = env.update && plan.settings.uses_baseline();
     let usual = || plan.frontend.scratch_file("shards", "").with_extension("");
     let whole = if is_update { Task::Update } else { Task::Check };

@@ -12,7 +12,7 @@ use super::training::train;
 use super::vacuity::require_substance;
 use crate::Error;
 use crate::error::require;
-use crate::harness::Turn;
+use crate::harness::UpdateLock;
 use crate::judge::RunSource;
 use crate::record::Baseline;
 use crate::verdict::{Note, Reason, Signal, Verdict};
@@ -52,12 +52,12 @@ pub(super) fn record(plan: &Plan, studies: &Studies, is_update: bool) -> Result<
         ..Baseline::new(verdict.runs.clone())
     };
     let invocation = plan.frontend.invocation().filter(|_| is_update);
-    let lock = invocation.and_then(|invocation| Turn::take(&path, invocation));
-    match lock.as_ref().and_then(Turn::earlier).filter(|_| path.exists()) {
+    let lock = invocation.and_then(|invocation| UpdateLock::take(&path, invocation));
+    match lock.as_ref().and_then(UpdateLock::earlier).filter(|_| path.exists()) {
         None => store(judge, baseline, earlier, &path, &mut verdict)?,
         Some(recorder) => {
             require_agreement(plan, baseline, &recorder)
-                .inspect_err(|_| lock.into_iter().for_each(Turn::refuse))?;
+                .inspect_err(|_| lock.into_iter().for_each(UpdateLock::refuse))?;
             verdict.escalate(Reason::Recorded);
             verdict.note(Note::LeftAsRecorded { path, recorder });
         }

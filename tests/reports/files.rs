@@ -9,15 +9,27 @@ use crate::support::{Home, Toy, assert_error, assert_says, fresh_name};
 fn named(name: &str, home: &Home, mean: f64) -> Tester<Toy<f64>> {
     Tester::new(name, move |seed| Toy::new(seed, 0.0, move |t| t.state = mean + t.stream.normal()))
         .steps(5)
+        .runs(60)
         .track(value("x", |toy: &Toy<f64>| toy.state))
         .baseline(home.baseline())
 }
 
+/// `SIMWARDEN_REPORT` moves the pages, so this runs in a process that never has it.
 #[test]
 fn a_red_page_outlives_its_replay_and_not_a_green_or_an_error() {
-    if std::env::var_os("SIMWARDEN_REPORT").is_some() {
-        return;
+    const CHILD: &str = "PAGES_CHECKED_IN_CHILD";
+    if std::env::var_os(CHILD).is_some() {
+        return check_the_life_of_a_page();
     }
+    let child = std::process::Command::new(std::env::current_exe().unwrap())
+        .args(["--exact", std::thread::current().name().unwrap()])
+        .env(CHILD, "1")
+        .env_remove("SIMWARDEN_REPORT")
+        .output();
+    assert_says(String::from_utf8_lossy(&child.unwrap().stdout), "ok. 1 passed");
+}
+
+fn check_the_life_of_a_page() {
     let (name, home) = (fresh_name(), Home::new());
     assert_eq!(named(&name, &home, 0.0).record().unwrap().report, None);
     let red = named(&name, &home, 1.0).run().unwrap();

@@ -7,13 +7,13 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::claim_file::{modified, store, store_unless_held};
 use super::invocation::Invocation;
-use super::ownership::{exchange, modified, store};
 use crate::sim::stable_hash;
 
 /// Who last recorded a baseline.
 #[derive(Serialize, Deserialize)]
-struct Recorder {
+struct LastRecorder {
     test: String,
     /// Its program, with its time of change.
     program: (PathBuf, Option<SystemTime>),
@@ -25,7 +25,7 @@ struct Recorder {
     refused: Vec<(String, PathBuf, SystemTime)>,
 }
 
-impl Recorder {
+impl LastRecorder {
     fn is_of_same_update(&self, own: &Self) -> bool {
         let is_other_test = (&self.program.0, &self.test) != (&own.program.0, &own.test);
         // A shell that starts tests itself is the parent of many updates, and a second try tells them apart.
@@ -41,17 +41,17 @@ impl Recorder {
 }
 
 /// The right to write a baseline, for as long as this lasts.
-pub(crate) struct Turn {
+pub(crate) struct UpdateLock {
     lock: File,
-    own: Recorder,
-    earlier: Option<Recorder>,
+    own: LastRecorder,
+    earlier: Option<LastRecorder>,
 }
 
-impl Turn {
-    /// Waits for the turn. There is none where `target` cannot be written.
+impl UpdateLock {
+    /// Waits for the lock. There is none where `target` cannot be written.
     pub fn take(baseline: &Path, invocation: &Invocation) -> Option<Self> {
         static PROCESS: LazyLock<SystemTime> = LazyLock::new(SystemTime::now);
-        let own = Recorder {
+        let own = LastRecorder {
             test: invocation
                 .test
                 .as_ref()
@@ -65,8 +65,9 @@ impl Turn {
             refused: Vec::new(),
         };
         let name = format!("{:016x}", stable_hash(baseline.as_os_str().as_encoded_bytes()));
-        let path = invocation.scratch_file(&name, "turn");
-        let (lock, earlier) = exchange(&path, &own, |held| held.is_of_same_update(&own)).ok()?;
+        let path = invocation.scratch_file(&name, "lock");
+        let (lock, earlier) =
+            store_unless_held(&path, &own, |held| held.is_of_same_update(&own)).ok()?;
         Some(Self { lock, own, earlier })
     }
 

@@ -88,7 +88,7 @@ impl Size {
     fn tracking(self, tester: Tester<Crowd>) -> Tester<Crowd> {
         let metric = |index: usize| {
             walkers()
-                .each(&format!("x{index}"), move |walker| (walker.x - index as f64 / 10.0).abs())
+                .each(format!("x{index}"), move |walker| (walker.x - index as f64 / 10.0).abs())
         };
         (0..self.metrics).map(metric).fold(tester, Tester::track)
     }

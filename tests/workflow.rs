@@ -24,13 +24,14 @@ fn the_readme_test_records_passes_fails_and_replays() {
 
     project.write("tests/readme.rs", &test.replace("0.10", "0.11"));
     let failure = project.shell("cargo test").expect(false, "RED, behaviour changed");
+    // The test's file has another name here, which may move a line break.
+    let words = |text: &str, file: &str| {
+        Vec::from_iter(text.replace(&format!("--test {file}"), "").split_whitespace()).join(" ")
+    };
     // The report's path is longer here, since the target folder is shared.
     for line in readme_block("text").lines().map(|line| line.trim_start_matches("  report:  ")) {
         assert!(
-            failure
-                .text
-                .replace(" --test readme", "")
-                .contains(&line.replace(" --test epidemic", "")),
+            words(&failure.text, "readme").contains(&words(line, "epidemic")),
             "the README shows `{line}`, and the output is:\n{}",
             failure.text
         );

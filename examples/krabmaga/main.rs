@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use simwarden::Relation;
 use simwarden::adapter::krabmaga::Model;
 use simwarden::prelude::*;
+use simwarden::trackers::Agents;
 use verdicts::{is_replay, show};
 
 fn herd(fault: Fault) -> Tester<Model<Pasture>> {
@@ -25,9 +26,18 @@ fn herd(fault: Fault) -> Tester<Model<Pasture>> {
 }
 
 fn flock(search: Search) -> Tester<Model<Flock>> {
+    let in_field = Agents::visiting(|model: &Model<Flock>, visit| {
+        model.field.iter_objects(|_, bird| visit(bird.id.into(), bird));
+    });
     Tester::new("flock", move |seed| Model::new(Flock::new(40, search, seed)))
         .steps(20)
         .track(Model::agents::<Bird>().each("neighbours", |bird| bird.neighbours))
+        // The field reads as empty until the first step.
+        .fact(
+            in_field
+                .all(within("on the torus", |bird: &Bird| bird.position.x, 0.0..=SIDE))
+                .at(Schedule::range(1..)),
+        )
 }
 
 /// Moves every bird, in the schedule and in the field.

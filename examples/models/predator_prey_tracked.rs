@@ -31,10 +31,10 @@ pub fn tester(name: &str, burned: usize) -> Tester<Meadow> {
     let wolves = agents(|meadow: &Meadow| &meadow.wolves);
     for (kind, animals) in [("sheep", sheep), ("wolf", wolves)] {
         tester = tester
-            .track(animals.each(&format!("{kind} x"), |animal| animal.x))
-            .track(animals.each(&format!("{kind} y"), |animal| animal.y))
-            .track(animals.each(&format!("{kind} energy"), |animal| animal.energy))
-            .track(animals.each(&format!("{kind} age"), |animal| animal.age));
+            .track(animals.each(format!("{kind} x"), |animal| animal.x))
+            .track(animals.each(format!("{kind} y"), |animal| animal.y))
+            .track(animals.each(format!("{kind} energy"), |animal| animal.energy))
+            .track(animals.each(format!("{kind} age"), |animal| animal.age));
     }
     tester
 }

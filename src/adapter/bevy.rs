@@ -2,9 +2,9 @@
 
 use bevy_ecs::prelude::{Component, Entity, EntityRef, Schedule, World};
 
-use super::stepped;
-use crate::adapter::Driver;
-use crate::trackers::Agents;
+use super::closure::stepped;
+use crate::capture::Agents;
+use crate::run::Driver;
 
 /// A run in which each step runs the schedule and then clears the world's change trackers.
 pub fn model(world: World, mut schedule: Schedule) -> impl Driver<State = World> {

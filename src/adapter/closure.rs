@@ -1,7 +1,7 @@
 //! Driving any value from a closure.
 
-use crate::Outcome;
-use crate::adapter::{Driver, pushed};
+use crate::run::{Driver, pushed};
+use crate::sim::Outcome;
 
 /// A run of a model that implements no trait. `step` advances it by one step.
 ///

@@ -7,10 +7,9 @@ use ixa::entity::property::Property;
 use ixa::entity::{ContextEntitiesExt, Entity, EntityId};
 use ixa::{Context, ContextRandomExt, ContextReportExt, ExecutionPhase, RngId};
 
-use crate::Outcome;
-use crate::adapter::{Driver, Monitor, pushed, scratch_folder};
-use crate::run::is_in_run;
-use crate::trackers::Agents;
+use crate::capture::Agents;
+use crate::run::{Driver, Monitor, is_in_run, pushed, scratch_folder};
+use crate::sim::Outcome;
 
 /// A run of the model that `init` sets up in a context seeded with `seed`.
 ///

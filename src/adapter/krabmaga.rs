@@ -6,8 +6,8 @@ use krabmaga::engine::agent::Agent;
 use krabmaga::engine::schedule::Schedule;
 use krabmaga::engine::state::State;
 
-use crate::trackers::Agents;
-use crate::{Outcome, Simulation};
+use crate::capture::Agents;
+use crate::sim::{Outcome, Simulation};
 
 /// A krABMaga state with its schedule, run as `simulate!` runs it. It dereferences to the state.
 pub struct Model<T> {

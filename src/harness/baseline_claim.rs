@@ -26,13 +26,19 @@ struct BaselineClaim {
 impl BaselineClaim {
     fn conflicts_with(&self, other: &Self) -> bool {
         let is_current = self.files.iter().all(|(path, time)| modified(path) == *time);
-        let (own, theirs) = (&self.files[0].0, &other.files[0].0);
+        let [own, theirs] = [self, other].map(|claim| BuiltProgram(&claim.files[0].0));
+        let is_other_test = self.test != other.test;
+        if own.0 == theirs.0 {
+            return is_current && is_other_test;
+        }
+        // Another profile or set of features builds the same tests into another file, and so does a
+        // binary that shares a module with the library of its name.
+        let [own_crate, their_crate] = [own, theirs].map(|each| Some(each.crate_and_hash()?.0));
+        let is_other_kind = || Some(own.fingerprint()?.selector != theirs.fingerprint()?.selector);
         is_current
-            && if own == theirs {
-                self.test != other.test
-            } else {
-                BuiltProgram(own).is_sibling_of(BuiltProgram(theirs)) && self.files[1].1.is_some()
-            }
+            && self.files[1].1.is_some()
+            && own.profile_folder() == theirs.profile_folder()
+            && (own_crate != their_crate || (is_other_test && is_other_kind() == Some(true)))
     }
 }
 

@@ -85,15 +85,6 @@ impl<'a> BuiltProgram<'a> {
             Some(Fingerprint { selector, target: target.to_owned(), features })
         })
     }
-
-    /// Whether the two are different test programs of one profile. Another profile or set of
-    /// features builds the same tests into another file, and that does not count.
-    pub fn is_sibling_of(self, other: Self) -> bool {
-        let name = |program: Self| program.crate_and_hash().map(|(name, _)| name);
-        let kinds = || Some((self.fingerprint()?.selector, other.fingerprint()?.selector));
-        self.profile_folder() == other.profile_folder()
-            && (name(self) != name(other) || kinds().is_some_and(|(own, theirs)| own != theirs))
-    }
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// A change in a metric that is too small to matter.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Tolerance {
     /// In the metric's own units. For a category, that is its share of all values.
     Absolute(f64),

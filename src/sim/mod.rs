@@ -11,7 +11,7 @@ mod simulation;
 mod space;
 
 pub(crate) use axis::{Axis, Values};
-pub(crate) use params::Column;
+pub(crate) use params::ParamColumn;
 pub use params::Params;
 pub(crate) use replicates::Replicates;
 pub(crate) use rounding::{fits_single, float_noise, looks_single, round_within, single_noise};

@@ -15,18 +15,18 @@ use super::seeds::stable_hash;
 #[derive(Clone, Default)]
 pub struct Params {
     /// Many points, a column to a parameter, in order of name. It lets a million of them fit in memory.
-    table: Option<Arc<Vec<(String, Column)>>>,
+    table: Option<Arc<Vec<(String, ParamColumn)>>>,
     row: usize,
 }
 
 /// One parameter's value at each of many points. A bare number takes a quarter of a JSON value's room.
-pub(crate) enum Column {
+pub(crate) enum ParamColumn {
     Reals(Vec<f64>),
     Wholes(Vec<i64>),
     Other(Vec<Value>),
 }
 
-impl Column {
+impl ParamColumn {
     /// An empty column for the values of an axis.
     pub fn of(axis: &Axis) -> Self {
         match axis.values {
@@ -58,7 +58,7 @@ impl Column {
 
 impl Params {
     /// One point for each of the columns' rows. The names must be sorted.
-    pub(crate) fn table(columns: Vec<(String, Column)>, rows: usize) -> Vec<Self> {
+    pub(crate) fn table(columns: Vec<(String, ParamColumn)>, rows: usize) -> Vec<Self> {
         let table = (!columns.is_empty()).then(|| Arc::new(columns));
         (0..rows).map(|row| Self { table: table.clone(), row }).collect()
     }
@@ -75,7 +75,7 @@ impl Params {
         self.columns().iter().map(|(name, column)| (name.as_str(), column.get(self.row)))
     }
 
-    fn columns(&self) -> &[(String, Column)] {
+    fn columns(&self) -> &[(String, ParamColumn)] {
         self.table.as_deref().map_or(&[], |table| table)
     }
 
@@ -118,7 +118,7 @@ impl<N: Into<String>> FromIterator<(N, Value)> for Params {
     fn from_iter<I: IntoIterator<Item = (N, Value)>>(pairs: I) -> Self {
         let sorted: BTreeMap<String, Value> =
             pairs.into_iter().map(|(name, value)| (name.into(), value)).collect();
-        let column = |(name, value)| (name, Column::Other(vec![value]));
+        let column = |(name, value)| (name, ParamColumn::Other(vec![value]));
         Self::table(sorted.into_iter().map(column).collect(), 1).remove(0)
     }
 }

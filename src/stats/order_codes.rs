@@ -4,6 +4,7 @@
 pub(super) const FROM_X: u8 = 1;
 pub(super) const TIED_WITH_NEXT: u8 = 2;
 
+#[inline(always)]
 pub(super) fn place(from_x: bool, tied_with_next: bool) -> u8 {
     (u8::from(from_x) * FROM_X) | (u8::from(tied_with_next) * TIED_WITH_NEXT)
 }

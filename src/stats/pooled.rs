@@ -113,7 +113,6 @@ fn order_by_comparing(x: &[f64], y: &[f64], places: &mut Vec<u8>) {
     }));
 }
 
-#[inline(always)]
 #[cfg(test)]
 mod tests {
     use super::*;

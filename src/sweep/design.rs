@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::Error;
 use crate::capture::infinite_field;
 use crate::error::require;
-use crate::sim::{Axis, Column, Params, Space, Stream, Values};
+use crate::sim::{Axis, ParamColumn, Params, Space, Stream, Values};
 use crate::workflow::MOST_RUNS;
 
 /// The Sobol generator's limits.
@@ -63,7 +63,7 @@ impl Sampling {
         let mut points = Points {
             space,
             seen: HashSet::new(),
-            columns: axes.iter().map(|axis| (axis.name.clone(), Column::of(axis))).collect(),
+            columns: axes.iter().map(|axis| (axis.name.clone(), ParamColumn::of(axis))).collect(),
             count: 0,
             row: Vec::new(),
         };
@@ -169,7 +169,7 @@ pub(super) fn to_json(value: impl Serialize) -> Result<Value, String> {
 struct Points<'a> {
     space: &'a Space,
     seen: HashSet<u64>,
-    columns: Vec<(String, Column)>,
+    columns: Vec<(String, ParamColumn)>,
     count: usize,
     row: Vec<Value>,
 }

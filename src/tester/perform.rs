@@ -70,7 +70,12 @@ impl<S: 'static> Tester<S> {
             ..Design::default()
         };
         let runner = Live { build: self.build.clone(), probes: self.probes.clone() };
-        Plan::new(settings, design, Arc::new(runner), Arc::new(Invocation::of_tester(&self.settings.name)))
+        Plan::new(
+            settings,
+            design,
+            Arc::new(runner),
+            Arc::new(Invocation::of_tester(&self.settings.name)),
+        )
     }
 
     pub(crate) fn studies(&self) -> Studies {

@@ -60,3 +60,33 @@ fn a_command_from_a_doctest_approves_that_doctest_alone() {
         "SIMWARDEN_TESTER=second cargo test --doc"
     );
 }
+
+#[test]
+fn a_command_names_the_package_and_the_tester_of_a_thread() {
+    let spawning = |name: &str| {
+        format!(
+            "#[test] fn {name}() {{ std::thread::spawn(|| behaves({name:?})).join().unwrap() }}"
+        )
+    };
+    let project = Project::new("threads", &[MODEL, &spawning("one"), &spawning("two")].concat());
+    project.add_to_manifest("member = { path = 'member' }");
+    project.write("member/Cargo.toml", "[package]\nname = 'member'\nedition = '2024'");
+    project.write("member/src/lib.rs", "");
+    assert_eq!(
+        project.follow_advice("", "cargo test two", "two"),
+        "SIMWARDEN_TESTER=two cargo test -p threads --test threads"
+    );
+}
+
+#[test]
+fn a_module_in_both_library_and_binary_is_one_test() {
+    let project = Project::new("twice", "");
+    project.write("src/model.rs", &test_file("twice"));
+    project.write("src/lib.rs", "#[cfg(test)] mod model;");
+    project.write("src/main.rs", "#[cfg(test)] mod model; fn main() {}");
+    assert_eq!(
+        project.follow_advice("", "cargo test --bins", "twice"),
+        "cargo test --bin twice -- --exact model::approved"
+    );
+    project.shell("cargo test").expect(true, "1 passed");
+}

@@ -7,7 +7,10 @@ use simwarden::observations::std_devs;
 use simwarden::prelude::*;
 use simwarden::{Error, Verdict};
 
-use crate::{Case, Family};
+use crate::study::Case;
+
+/// A name, and how to test it.
+pub type Family = (&'static str, fn(&Case) -> Result<Verdict, Error>);
 
 pub const ALL: [Family; 15] = [
     ("1 metric", |case| chain(case, 1, 20, |x, stream| 0.9 * x + stream.normal())),
@@ -37,36 +40,6 @@ pub const ALL: [Family; 15] = [
     }),
     ("a change within its tolerance", tolerated),
 ];
-
-pub const RARE_FAULTS: [Family; 4] = [
-    ("10 sd", |case| spiked(case, 10.0)),
-    ("20 sd", |case| spiked(case, 20.0)),
-    ("50 sd", |case| spiked(case, 50.0)),
-    ("1,000 sd", |case| spiked(case, 1000.0)),
-];
-
-pub fn is_struck(seed: u64) -> bool {
-    seed.is_multiple_of(50)
-}
-
-/// Normal noise, with one value far out in the runs that are struck.
-fn spiked(case: &Case, spike: f64) -> Result<Verdict, Error> {
-    let (stream, is_faulty) = (stream_of(case), case.version > 0);
-    let start = move |seed| {
-        vec![stream(seed + 1).normal() + if is_faulty && is_struck(seed) { spike } else { 0.0 }]
-    };
-    let stream = stream_of(case);
-    let build = move |seed| Chain {
-        values: start(seed),
-        stream: stream(seed),
-        rule: |_, stream| stream.normal(),
-    };
-    case.run(
-        Tester::new("rare faults", build)
-            .steps(20)
-            .track(value("x", |chain: &Chain| chain.values[0])),
-    )
-}
 
 /// Numbers that each follow a rule of their own.
 struct Chain {
@@ -139,7 +112,7 @@ fn sweep(case: &Case) -> Result<Verdict, Error> {
         rule: |x, stream| x * (0.05 * stream.normal()).exp(),
     };
     let product = value("product", |chain: &Chain| chain.values[0] * chain.values[1]);
-    case.run(Tester::sweep("false alarms", sweep, build).steps(20).track(product))
+    case.run_design(Tester::sweep("false alarms", sweep, build).steps(20).track(product), true)
 }
 
 /// On the same stream a chance rises from 0.30 to 0.32, so some twins stay identical.

@@ -5,7 +5,7 @@ use super::summary::{Statistic, Summary};
 use super::trace::TraceBins;
 use super::trend::Trend;
 use super::window::Window;
-use crate::sim::looks_single;
+use crate::sim::{looks_like_residue, looks_single};
 
 // Values wait until there are this many, so that one vectorised pass serves many small steps.
 const BATCH: usize = 512;
@@ -45,6 +45,9 @@ impl Totals {
         ];
         match count {
             0 => Summary::new(&statistics[..2]),
+            _ if looks_like_residue(&[min, max], is_single) => {
+                Summary::new(&statistics).of_residue()
+            }
             _ => Summary::new(&statistics).of_singles(is_single || looks_single(&[min, max])),
         }
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Trace, Window};
+use super::trace::Trace;
+use super::window::Window;
 use crate::sim::{float_noise, round_within, single_noise};
 
 /// One of the numbers that summarise a metric in a window.
@@ -42,6 +43,11 @@ impl Statistic {
         [Count, Missing, Mean, Spread, Min, Max, Size, Change, Trend]
     };
 
+    /// Whether it is one of those that say most, and are looked at in more ways.
+    pub(crate) fn is_main(self) -> bool {
+        matches!(self, Self::Mean | Self::Count)
+    }
+
     /// Whether the statistic is in the metric's own units.
     pub(crate) fn has_units(self) -> bool {
         !matches!(self, Self::Count | Self::Missing)
@@ -69,8 +75,11 @@ impl fmt::Display for Statistic {
 pub struct Summary([f64; Self::SINGLE + 1]);
 
 impl Summary {
-    /// After the statistics comes a mark: 1 if the values were `f32`s, whose rounding is coarser.
+    /// After the statistics comes a mark: 1 if the values were `f32`s, whose rounding is coarser,
+    /// and 2 if they were nothing but rounding error.
     const SINGLE: usize = Statistic::ALL.len();
+
+    const RESIDUE: f64 = 2.0;
 
     /// How many numbers a file keeps of a summary.
     pub(crate) const SLOTS: usize = Self::SINGLE + 1;
@@ -102,6 +111,12 @@ impl Summary {
     /// The same, marked if its values were `f32`s.
     pub(super) fn of_singles(mut self, is_single: bool) -> Self {
         self.0[Self::SINGLE] = if is_single { 1.0 } else { f64::NAN };
+        self
+    }
+
+    /// The same, marked as made of rounding error alone.
+    pub(super) fn of_residue(mut self) -> Self {
+        self.0[Self::SINGLE] = Self::RESIDUE;
         self
     }
 
@@ -145,12 +160,24 @@ impl Summary {
             Statistic::Count => return (1e-6 * value).min(1e-3),
             Statistic::Trend if size.is_nan() => return 1e-4 * self.raw(Statistic::Count),
             _ if statistic == Statistic::Missing || size.is_nan() => return 1e-6 * value,
+            _ if self.0[Self::SINGLE] == Self::RESIDUE => {
+                return 4.0 * self.raw(Statistic::Max).max(-self.raw(Statistic::Min));
+            }
             Statistic::Mean => 1e-6 * value.min(spread),
             Statistic::Change => 1e-5 * value,
             Statistic::Trend => 1e-3 * spread,
             _ => 1e-5 * value.min(spread),
         };
         float_noise(size).max(kept).max(self.0[Self::SINGLE] * single_noise(size, spread))
+    }
+
+    /// The largest difference in a statistic that another floating-point type could make, in a metric
+    /// whose values have this [span](Metric::span). Values that were once `f32`s cannot always be told.
+    pub(crate) fn harmless_shift(&self, statistic: Statistic, span: f64) -> f64 {
+        let size = self.get(Statistic::Size).filter(|_| statistic.has_units()).unwrap_or(0.0);
+        // A count that moves by 1 has moved, and so has a metric whose values lie this close together.
+        let most = if span > 0.0 { (1e-3 * span).min(0.2) } else { 0.2 };
+        self.resolution(statistic).max(single_noise(size, f64::INFINITY).min(most))
     }
 
     /// How far a statistic moved from `before`: zero if by rounding alone, or if either lacks it.
@@ -238,6 +265,16 @@ impl Metric {
         whole.get(Statistic::Mean).is_some() && whole.get(Statistic::Spread).is_none()
     }
 
+    /// From the least to the greatest value that a metric took in some runs, or 0 if that is rounding.
+    pub(crate) fn span<'a>(runs: impl Iterator<Item = &'a Self>) -> f64 {
+        let (mut low, mut high, mut rounding) = (f64::MAX, f64::MIN, 0.0f64);
+        for whole in runs.map(|metric| metric.summary(Window::WHOLE)) {
+            (low, high) = (low.min(whole.raw(Statistic::Min)), high.max(whole.raw(Statistic::Max)));
+            rounding = rounding.max(whole.resolution(Statistic::Max));
+        }
+        Some(high - low).filter(|&span| span > 2.0 * rounding).unwrap_or(0.0)
+    }
+
     /// Drops all but the count, for a category whose share means nothing.
     pub(crate) fn keep_count_alone(&mut self) {
         for summary in &mut self.windows {
@@ -249,6 +286,11 @@ impl Metric {
     pub(crate) fn source(&self) -> &str {
         let column = self.name.split_once('=').filter(|_| self.is_category());
         column.map_or(&self.name, |(column, _)| column)
+    }
+
+    /// Whether the metric called `name` is one of the categories of `source`.
+    pub(crate) fn is_category_of(name: &str, source: &str) -> bool {
+        name.strip_prefix(source).is_some_and(|rest| rest.starts_with('='))
     }
 
     /// Whether the metric called `name` comes from `source`: a tracker, or a struct within one.

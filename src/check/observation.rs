@@ -3,7 +3,8 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Findings, Training};
+use super::findings::Findings;
+use super::training::Training;
 use crate::capture::Scheduled;
 use crate::sim::{Outcome, Schedule};
 
@@ -12,6 +13,9 @@ use crate::sim::{Outcome, Schedule};
 /// Healthy runs cross such bounds too. Each crossing goes to the handlers, and the number of them
 /// is compared with the approved runs; one alone fails nothing. The bound is learned from
 /// training runs of its own, so that no run is counted against a bound that it helped to set.
+///
+/// The baseline keeps its fields before and after learning. If the test later gives it other
+/// fields, that is an error until the baseline is recorded again.
 ///
 /// ```
 /// use serde::{Deserialize, Serialize};
@@ -112,6 +116,8 @@ impl<'de, O: Deserialize<'de>> Deserialize<'de> for Scheduled<O> {
 
 /// An [`Observation`] of any type.
 pub(crate) trait AnyObservation: Send + Sync {
+    /// Its fields as the test gives them, as JSON.
+    fn untrained(&self) -> Option<serde_json::Value>;
     /// What it learns from `training`, as JSON.
     fn learned(&self, training: &Training) -> Outcome<serde_json::Value>;
     fn restored(&self, stored: &serde_json::Value) -> Outcome<Box<dyn AnyObservation>>;
@@ -119,6 +125,10 @@ pub(crate) trait AnyObservation: Send + Sync {
 }
 
 impl<O: Observation> AnyObservation for O {
+    fn untrained(&self) -> Option<serde_json::Value> {
+        serde_json::to_value(self).ok()
+    }
+
     fn learned(&self, training: &Training) -> Outcome<serde_json::Value> {
         let mut taught = self.clone();
         taught.learn(training)?;

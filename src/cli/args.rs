@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 
-use super::judging::Judging;
+use super::judging::{Judging, Passing};
 use crate::Error;
 use crate::import::{Decimal, Import, Role, Rows};
 
@@ -75,7 +75,7 @@ Examples:
     )]
     Merge(Merge),
     /// Sum up the tests of a `cargo test` or nextest run as one Markdown comment
-    #[command(after_help = "It exits with 1 if a test is red, in error, or amber and strict.
+    #[command(after_help = "It exits with 1 if a test did not pass.
 
 Examples:
   SIMWARDEN_REPORT=1 cargo test
@@ -113,9 +113,8 @@ pub(super) struct Record {
 pub(super) struct Check {
     #[command(flatten)]
     pub test: Test,
-    /// Exit with 1 for amber too
-    #[arg(long, help_heading = None)]
-    pub strict: bool,
+    #[command(flatten)]
+    pub passing: Passing,
     /// Make only the Kth of N parts of the runs, and write them for `merge`
     #[arg(long, value_name = "K/N", value_parser = shard, conflicts_with = "paths", help_heading = "Running a simulator")]
     pub shard: Option<(usize, usize)>,
@@ -142,9 +141,8 @@ pub(super) struct Merge {
     pub baseline: Option<PathBuf>,
     #[command(flatten)]
     pub judging: Judging,
-    /// Exit with 1 for amber too
-    #[arg(long)]
-    pub strict: bool,
+    #[command(flatten)]
+    pub passing: Passing,
     #[command(flatten)]
     pub reports: Reports,
 }
@@ -231,6 +229,8 @@ pub(super) struct Diff {
     pub new: PathBuf,
     #[command(flatten)]
     pub judging: Judging,
+    #[command(flatten)]
+    pub passing: Passing,
     #[command(flatten)]
     pub reports: Reports,
 }

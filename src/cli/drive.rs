@@ -71,7 +71,7 @@ pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
         import = import.with_settings_of(earlier)?;
         if record.set.is_empty() {
             points = approved_points(earlier);
-            runs = runs.or(Some(earlier.runs.len().div_ceil(points.len())));
+            runs = runs.or(fixed_runs(earlier));
         }
     }
     let judge = test.judging.judge(earlier.as_ref(), &[])?;
@@ -104,10 +104,16 @@ pub(super) fn check(check: &Check, args: &Args) -> Result<Verdict, Error> {
     let judge = test.judging.against(Some(&baseline))?;
     let drive = Drive::new(test, args, judge, approved_points(&baseline))?;
     let import = test.reading.import(&test.fact, args)?.like(&baseline)?;
-    let runs = test.runs.unwrap_or(baseline.runs.len().div_ceil(drive.points.len()));
+    let runs = test.runs.or(fixed_runs(&baseline));
     let shard = |part| Task::Shard { part, folder: check.shard_folder.clone(), is_update: false };
-    let runs = (baseline.setup.clone(), Some(runs), approved_runs(&baseline));
+    let runs = (baseline.setup.clone(), runs, approved_runs(&baseline));
     drive.perform(import, &baseline, runs, check.shard.map_or(Task::Check, shard))
+}
+
+/// The runs at each point of a baseline that has no depth. Those of a deep one are left open.
+fn fixed_runs(baseline: &Baseline) -> Option<usize> {
+    let points = RunRecord::points(&baseline.runs).len();
+    baseline.batches.is_none().then(|| baseline.runs.len().div_ceil(points))
 }
 
 fn approved_points(baseline: &Baseline) -> Vec<Params> {

@@ -40,7 +40,7 @@ pub(super) fn again_as(command: &[&str]) -> String {
     while let Some((index, word)) = words.next() {
         match word.split('=').next().filter(|_| index < end) {
             _ if index == own => kept.extend(command),
-            Some("--strict" | "--json") => {}
+            Some("--strict" | "--lenient" | "--json") => {}
             Some(flag @ ("--html" | "--junit" | "--markdown" | "--csv")) => {
                 if word == flag {
                     words.next();
@@ -94,7 +94,7 @@ pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
         return Ok(verdict);
     }
     earlier.iter_mut().for_each(|earlier| respell(earlier, &baseline));
-    store(&judge, baseline, earlier, &test.baseline, &mut verdict)?;
+    store(&judge, baseline, earlier.map(|earlier| (earlier, None)), &test.baseline, &mut verdict)?;
     Ok(verdict)
 }
 

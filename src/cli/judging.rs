@@ -2,6 +2,7 @@
 
 use crate::import::is_named_by;
 use crate::record::{Baseline, Metric, RUN_LENGTH, RunRecord, Setup};
+use crate::verdict::Strictness;
 use crate::{Error, Judge, Tolerance};
 
 #[derive(clap::Args)]
@@ -15,6 +16,24 @@ pub(super) struct Judging {
     /// The model has no randomness, so any difference is a change
     #[arg(long)]
     deterministic: bool,
+}
+
+/// The flags that say which ambers pass.
+#[derive(clap::Args)]
+#[command(next_help_heading = None)]
+pub(super) struct Passing {
+    /// Exit with 0 for amber too
+    #[arg(long, conflicts_with = "strict")]
+    lenient: bool,
+    /// Exit with 1 for every amber, which is the default
+    #[arg(long, hide = true)]
+    strict: bool,
+}
+
+impl Passing {
+    pub fn strictness(&self) -> Strictness {
+        if self.lenient { Strictness::Lenient } else { Strictness::Strict }
+    }
 }
 
 fn tolerance(text: &str) -> Result<(String, Tolerance), String> {

@@ -26,7 +26,7 @@ pub(super) fn run(merge: &Merge) -> Result<Verdict, Error> {
         Some(baseline) => judge.judge_finished(&name, Some(&baseline), runs)?,
     };
     if origin.contains_key(Shard::CLAIMS) {
-        verdict.escalate(Reason::Unfinished);
+        verdict.escalate(Reason::Incomplete);
         verdict.note(Note::ClaimsNotMerged);
     }
     Ok(verdict)

@@ -32,23 +32,21 @@ pub fn main() -> ExitCode {
 }
 
 fn run(args: &Args) -> Result<u8, Error> {
-    let (verdict, is_strict): (Verdict, bool) = match &args.command {
+    let (verdict, strictness) = match &args.command {
         Command::Inspect(inspect) => return inspect::run(inspect, args).map(|()| 0),
         Command::Record(record) if record.test.program.is_empty() => {
-            (files::record(record, args)?, false)
+            (files::record(record, args)?, Strictness::Usual)
         }
-        Command::Record(record) => (drive::record(record, args)?, false),
+        Command::Record(record) => (drive::record(record, args)?, Strictness::Usual),
         Command::Check(check) if check.test.program.is_empty() => {
-            (files::check(check, args)?, check.strict)
+            (files::check(check, args)?, check.passing.strictness())
         }
-        Command::Check(check) => {
-            (drive::check(check, args)?, check.strict && check.shard.is_none())
-        }
-        Command::Merge(merge) => (merge::run(merge)?, merge.strict),
-        Command::Rank(rank) => (files::rank(rank, args)?, false),
+        Command::Check(check) => (drive::check(check, args)?, check.passing.strictness()),
+        Command::Merge(merge) => (merge::run(merge)?, merge.passing.strictness()),
+        // A ranking checks nothing, so it is amber whatever it finds.
+        Command::Rank(rank) => (files::rank(rank, args)?, Strictness::Lenient),
         Command::Summary(summary) => return reports::summary(summary, args),
-        Command::Diff(diff) => (diff::run(diff)?, false),
+        Command::Diff(diff) => (diff::run(diff)?, diff.passing.strictness()),
     };
-    let strictness = if is_strict { Strictness::Strict } else { Strictness::Usual };
     reports::conclude(Verdict { strictness, ..verdict }, args)
 }

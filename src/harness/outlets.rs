@@ -123,7 +123,7 @@ impl Outlets {
         }
         for note in troubles.into_iter().map(Note::NoReport) {
             // Nobody sees the notes of a test that passes quietly.
-            if !verdict.reason.is_news() {
+            if !verdict.is_news() {
                 _ = writeln!(std::io::stderr(), "{}: {note}", self.name);
             }
             verdict.note(note);

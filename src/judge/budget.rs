@@ -1,5 +1,8 @@
 //! The false-alarm budget.
 
+/// Amber fails a test too, so it may be only this many times as common as red.
+const AMBER: f64 = 3.0;
+
 /// A part of a test's false-alarm rate.
 ///
 /// It cannot be copied, and dividing it leaves parts that add up to the whole. So however the parts
@@ -34,6 +37,11 @@ impl Budget {
     /// Whether a test whose p-value is never below this could turn red on this part.
     pub fn affords(&self, least_p_value: f64) -> bool {
         least_p_value <= self.0
+    }
+
+    /// The p-value at or below which a comparison with this budget is amber, if it is not red.
+    pub fn amber_level(&self) -> f64 {
+        AMBER * self.0
     }
 
     /// The p-value at or below which one test is red.

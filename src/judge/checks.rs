@@ -9,31 +9,38 @@ use crate::verdict::{Broken, Crash, Note, Reason, Signal, Verdict};
 impl Verdict {
     /// The verdict on these runs' crashes and facts alone.
     pub(crate) fn of_runs(name: &str, rate: f64, runs: Vec<RunRecord>) -> Self {
+        let mut verdict = Self::new(name, rate, runs);
+        verdict.enter_failures();
+        verdict
+    }
+
+    /// Enters the crashes and broken facts of all its runs.
+    pub(super) fn enter_failures(&mut self) {
         let crash = |run: &RunRecord| match &run.end {
             End::Failed(cause) => {
                 Some(Crash { run: run.id.clone(), step: run.steps, cause: cause.to_string() })
             }
             _ => None,
         };
-        let crashes: Vec<Crash> = runs.iter().filter_map(crash).collect();
-        let broken: Vec<Broken> = (0..check_count(&runs))
-            .filter_map(|check| broken(tallies(&runs, check).filter(|tally| tally.is_strict())))
+        self.crashes = self.runs.iter().filter_map(crash).collect();
+        self.broken = (0..check_count(&self.runs))
+            .filter_map(|check| {
+                broken(tallies(&self.runs, check).filter(|tally| tally.is_strict()))
+            })
             .collect();
-        let (reason, clearest_run) = match (crashes.first(), broken.first()) {
-            (Some(crash), _) => (Reason::Crashed, Some(crash.run.clone())),
-            (None, Some(fact)) => (Reason::FactBroken, Some(fact.first.run.clone())),
-            (None, None) => (Reason::ChecksHold, None),
+        let (reason, run) = match (self.crashes.first(), self.broken.first()) {
+            (Some(crash), _) => (Reason::Crashed, crash.run.clone()),
+            (None, Some(fact)) => (Reason::FactBroken, fact.first.run.clone()),
+            (None, None) => return,
         };
-        let mut verdict = Self { clearest_run, broken, crashes, ..Self::new(name, rate, runs) };
-        verdict.escalate(reason);
-        verdict
+        self.clearest_run = Some(run);
+        self.escalate(reason);
     }
 
     /// Says how rare a failure a green could have missed.
     pub(crate) fn note_confidence(&mut self) {
-        if self.signal == Signal::Green && self.runs.len() >= 5 {
-            let one_in = (1.0 / (1.0 - 0.05f64.powf(1.0 / self.runs.len() as f64))).floor();
-            self.note(Note::RarestCaught(one_in as u64));
+        if let Some(one_in) = self.rarest_seen().filter(|_| self.signal == Signal::Green) {
+            self.note(Note::RarestCaught(one_in));
         }
     }
 }

@@ -44,7 +44,7 @@ impl Verdict {
         let notes = unshared_points(&baseline.runs, &self.runs);
         for note in notes {
             self.note(note);
-            self.escalate(Reason::Unfinished);
+            self.escalate(Reason::Incomplete);
         }
     }
 
@@ -65,7 +65,7 @@ impl Verdict {
                 absent: Count { hits: absent.len(), of: approved },
                 example,
             });
-            self.escalate(Reason::Unfinished);
+            self.escalate(Reason::Incomplete);
         }
     }
 }

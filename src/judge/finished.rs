@@ -71,7 +71,7 @@ impl Judge {
         }
         let source = &mut Finished(runs);
         let mut verdict = match baseline {
-            Some(baseline) => self.decide(name, baseline, source, self.budget(), 1)?,
+            Some(baseline) => self.decide(name, baseline, source, self.budget())?,
             None => self.decide_alone(name, source, true)?,
         };
         if verdict.signal != Signal::Red {

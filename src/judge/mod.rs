@@ -6,6 +6,7 @@ mod checks;
 mod coordinates;
 mod corners;
 mod coverage;
+mod depth;
 mod difference;
 mod finished;
 mod outliers;
@@ -23,6 +24,7 @@ pub(crate) use checks::{require_reached, require_sometimes};
 pub(crate) use corners::corners;
 #[cfg(feature = "cli")]
 pub(crate) use coverage::unshared_points;
+pub(crate) use depth::{Deepened, affordable_depth};
 pub(crate) use difference::setup_notes;
 pub(crate) use outliers::stand_in;
 pub(crate) use pairing::Pairing;

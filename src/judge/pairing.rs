@@ -4,6 +4,7 @@ use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
 use crate::record::{Baseline, RunRecord};
+use crate::verdict::Note;
 
 /// Two sets of runs to compare. If `is_paired`, they have the same length and match by position.
 #[derive(Clone)]
@@ -89,6 +90,43 @@ impl<'a> Pairing<'a> {
     pub fn few_that_differ(&self) -> Vec<&'a RunRecord> {
         let differing = self.differing().after;
         if 2 * differing.len() < self.after.len() { differing } else { Vec::new() }
+    }
+
+    /// Says how this pairing of `new` runs falls short of a twin for each.
+    pub(super) fn notes(&self, baseline: &Baseline, new: &[RunRecord]) -> Vec<Note> {
+        let (twins, compared) = (self.twins(), self.after.len());
+        let has_seeds = baseline.runs.iter().any(|run| run.id.seed.is_some());
+        let is_twin = |run: &RunRecord| {
+            baseline.runs.iter().any(|own| own.id.twin_key() == run.id.twin_key())
+        };
+        let example = baseline.runs.first().filter(|_| has_seeds && twins == 0 && compared > 0);
+        let example = example.filter(|_| !new.iter().take(100).any(is_twin));
+        let uncompared = new.iter().filter(|run| run.is_whole()).count() - compared;
+        [
+            example.map(|run| Note::NoTwins(run.id.clone())),
+            (0 < twins && twins < compared).then_some(Note::PairedByPoint(compared - twins)),
+            (uncompared > 0).then_some(Note::WithoutTwin(uncompared)),
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+
+    /// Whether some pairs are twins, whose runs may be related in any way.
+    pub(super) fn shares_seeds(&self) -> bool {
+        self.twins() > 0
+    }
+
+    /// How many pairs share a seed.
+    pub(super) fn twins(&self) -> usize {
+        let pairs = self.before.iter().zip(&self.after).filter(|_| self.is_paired);
+        pairs
+            .filter(|(before, after)| before.id.seed.is_some() && before.id.seed == after.id.seed)
+            .count()
+    }
+
+    pub(super) fn is_sweep(&self) -> bool {
+        self.after.windows(2).any(|two| two[0].id.params != two[1].id.params)
     }
 
     /// Whether there are pairs, and the runs of each are alike.

@@ -1,25 +1,97 @@
 //! The one procedure that pairs runs, tests them, ranks them and builds a verdict.
+//!
+//! A comparison's part of the false-alarm budget is spent here, and nowhere else:
+//!
+//! | Look | Share |
+//! |---|---|
+//! | The batches of a deep baseline, if the single runs differ and are not red | [`DEEP_SHARE`] |
+//! | The first 16, 30, 60, ... single runs, while more are planned | [`EARLY_SHARE`] of the rest |
+//! | All the single runs | what is left |
 
 use super::budget::Budget;
-use super::change::{Comparison, Look};
-use super::outliers::stand_in;
+use super::change::{BatchPairs, Comparison, Look};
+use super::depth::{Deepened, batches_near};
+use super::outliers::clear_by_depth;
 use super::pairing::Pairing;
 use super::settings::Judge;
 use super::source::RunSource;
 use crate::Error;
-use crate::record::{Baseline, RunRecord};
-use crate::sim::Replicates;
-use crate::verdict::{Count, Note, Reason, Signal, Suspect, Verdict};
+use crate::record::{Baseline, BatchLayout, BatchTally, RunRecord};
+use crate::verdict::{Note, Reason, Signal, Verdict};
 
-// The parts of the false-alarm budget. The last look gets whatever these leave.
+const DEEP_SHARE: f64 = 0.7;
 const EARLY_SHARE: f64 = 0.3;
-const FOLLOW_UP_SHARE: f64 = 0.1;
-/// An amber is followed by this many times the planned runs, in two stages.
-const FOLLOW_UPS: [usize; 2] = [1, 3];
-/// A suggestive change is dropped if, with more runs, its p-value rises above this.
-const CLEARED: [f64; 2] = [0.2, 0.05];
+/// Handlers hear of at most so many of the failed runs that were made for depth.
+const MOST_RETOLD: usize = 8;
 
 impl Judge {
+    /// The verdict on a source's runs against a baseline.
+    pub(crate) fn decide(
+        &self,
+        name: &str,
+        baseline: &Baseline,
+        source: &mut dyn RunSource,
+        mut budget: Budget,
+    ) -> Result<Verdict, Error> {
+        self.require_tolerated_metrics(&baseline.runs)?;
+        let (planned, amber) = (source.planned(), budget.amber_level());
+        let batches = baseline.batches.as_ref().filter(|_| source.may_go_deep());
+        let deep_budget = budget.take(if batches.is_some() { DEEP_SHARE } else { 0.0 });
+        let (mut runs, mut comparison) = self.compare_singles(baseline, source, budget, amber)?;
+
+        let (mut deepened, mut cleared_by) = (Deepened::default(), None);
+        let goes_on = |source: &dyn RunSource| source.shortfall().is_none();
+        if let Some(approved) =
+            batches.filter(|_| comparison.is_open() && goes_on(source) && !has_failure(&runs))
+        {
+            let layout = BatchLayout::of(&baseline.runs);
+            let (made, mut tally) =
+                (batches_near(&layout, &runs), [BatchTally::like(&layout, approved)]);
+            deepened.fill(source, &layout, &made, &mut tally)?;
+            if deepened.failed.is_empty() && goes_on(source) && !made.is_empty() {
+                let [after] = tally.map(|tally| tally.finish(&layout));
+                let pairs =
+                    BatchPairs { layout: &layout, before: approved, after: &after, made: &made };
+                let singles = (&Pairing::with(baseline, &runs), comparison);
+                comparison = self.look_deep(&pairs, &baseline.runs, singles, deep_budget, amber);
+                cleared_by = Some(approved);
+            }
+        }
+
+        let (singles, is_changed) = (runs.len(), comparison.reason == Reason::Changed);
+        let is_red = is_changed || has_failure(&runs) || !deepened.failed.is_empty();
+        // Ranking takes time, and beside a red it is news only to those who asked for all the runs.
+        let mut suspects = match is_red && source.makes_more() {
+            true => Vec::new(),
+            false => self.rank_runs(Some(baseline), &runs, source)?,
+        };
+        let has_moved = 2 * comparison.differing.hits > comparison.differing.of;
+        cleared_by.iter().for_each(|approved| clear_by_depth(&mut suspects, approved, has_moved));
+        let pairing_notes = Pairing::with(baseline, &runs).notes(baseline, &runs);
+        if let Some(id) =
+            comparison.clearest_run.as_ref().filter(|&id| runs.iter().all(|run| run.id != *id))
+        {
+            runs.extend(source.make_openly(id)?);
+        }
+
+        let mut verdict = self.open_verdict(name, runs, planned, source);
+        self.enter_depth(&mut verdict, singles, deepened, source)?;
+        if is_changed || !is_red {
+            comparison.enter(&mut verdict);
+        }
+        verdict.enter_suspects(suspects);
+        if !is_red {
+            verdict.note_unapproved(baseline);
+        }
+        if !verdict.reason.is_outright() {
+            pairing_notes.into_iter().for_each(|note| verdict.note(note));
+        }
+        if verdict.reason == Reason::SameBehaviour && cleared_by.is_some() && baseline.replayable {
+            verdict.note(Note::RecordToBeQuick);
+        }
+        Ok(verdict)
+    }
+
     /// The verdict on a source's runs with no baseline, which are ranked against one another if asked.
     pub(crate) fn decide_alone(
         &self,
@@ -36,127 +108,49 @@ impl Judge {
         Ok(verdict)
     }
 
-    /// The verdict on a source's runs against a baseline.
-    pub(crate) fn decide(
+    /// Takes the planned runs, and stops as soon as they are red.
+    fn compare_singles(
         &self,
-        name: &str,
         baseline: &Baseline,
         source: &mut dyn RunSource,
-        budget: Budget,
-        parts: usize,
-    ) -> Result<Verdict, Error> {
+        mut budget: Budget,
+        amber: f64,
+    ) -> Result<(Vec<RunRecord>, Comparison), Error> {
         let (planned, mut runs) = (source.planned(), Vec::new());
-        self.require_tolerated_metrics(&baseline.runs)?;
-        let (mut budget, pairs) = (budget, planned.min(baseline.runs.len()));
-        let amber = Look::Last(self.amber_level(parts));
-        let mut spare =
-            budget.take(if source.may_stop_early() && pairs >= 15 { FOLLOW_UP_SHARE } else { 0.0 });
+        let pairs = planned.min(baseline.runs.len());
         let doubling = std::iter::successors(Some(30usize), |runs| runs.checked_mul(2));
-        let counts = [16].into_iter().chain(doubling).take_while(|&runs| runs + runs / 4 < pairs);
+        let counts =
+            [16].into_iter().chain(doubling).take_while(|&count| count + count / 4 < pairs);
         let counts = Vec::from_iter(counts.filter(|_| source.may_stop_early()));
-        let early = budget.take(if counts.is_empty() { 0.0 } else { EARLY_SHARE / 0.9 });
+        let early = budget.take(if counts.is_empty() { 0.0 } else { EARLY_SHARE });
         if source.makes_more() {
             self.require_pairs(pairs, &budget)?;
         }
-        let mut found = None;
         for (&count, part) in counts.iter().zip(early.split(counts.len())) {
             source.extend(&mut runs, count)?;
             if source.shortfall().is_some() {
                 break;
             }
-            let comparison = self.look(&Pairing::with(baseline, &runs), part, Look::Early);
-            if comparison.reason == Reason::Changed || runs.iter().any(RunRecord::has_failed) {
-                found = Some(comparison);
-                break;
+            let comparison = match self.can_decide(count, &part) {
+                true => self.look(&Pairing::with(baseline, &runs), part, Look::Early),
+                false => Comparison::plain(Reason::SameBehaviour),
+            };
+            if comparison.reason == Reason::Changed || has_failure(&runs) {
+                return Ok((runs, comparison));
             }
         }
-        let mut comparison = match found {
-            Some(comparison) => comparison,
-            None => {
-                source.extend(&mut runs, planned)?;
-                let pairing = Pairing::with(baseline, &runs);
-                if source.shortfall().is_none() && !runs.iter().any(RunRecord::has_failed) {
-                    if !source.makes_more() || self.reads_columns {
-                        self.require_same_metrics(&baseline.runs, &runs)?;
-                    }
-                    self.require_enough(&pairing, &budget)?;
-                }
-                self.look(&pairing, budget, amber)
+        source.extend(&mut runs, planned)?;
+        let pairing = Pairing::with(baseline, &runs);
+        // Crashes can leave too little to compare, and they are the news.
+        if source.shortfall().is_none() && !has_failure(&runs) {
+            // A live test's trackers have been held against the baseline's already.
+            if !source.makes_more() || self.reads_columns {
+                self.require_same_metrics(&baseline.runs, &runs)?;
             }
-        };
-        let is_red = comparison.reason == Reason::Changed || runs.iter().any(RunRecord::has_failed);
-        if is_red && source.makes_more() {
-            let mut verdict = self.open_verdict(name, runs, planned, source);
-            if comparison.reason == Reason::Changed {
-                comparison.enter(&mut verdict);
-            }
-            return Ok(verdict);
+            self.require_enough(&pairing, &budget)?;
         }
-        let without_twin = runs.len() - comparison.differing.of;
-        let has_moved = 2 * comparison.differing.hits > comparison.differing.of;
-        let mut suspects = self.rank_runs(Some(baseline), &runs, source)?;
-        let has_far_runs = suspects.iter().any(|suspect| suspect.is_far);
-        if (has_far_runs || comparison.reason == Reason::Suggestive) && source.may_stop_early() {
-            self.follow_up(
-                baseline,
-                source,
-                &mut runs,
-                &mut comparison,
-                has_far_runs,
-                spare.take(1.0),
-                amber,
-            )?;
-            if has_far_runs && has_moved {
-                suspects = self.suspects(Some(baseline), &runs);
-            }
-        }
-        let mut verdict = self.open_verdict(name, runs, planned, source);
-        comparison.enter(&mut verdict);
-        verdict.enter_suspects(suspects);
-        verdict.note_unapproved(baseline);
-        if without_twin > 0 && verdict.signal == Signal::Green && source.makes_more() {
-            verdict.note(Note::WithoutTwin(without_twin));
-        }
-        Ok(verdict)
-    }
-
-    /// Makes runs on fresh seeds, which have no twins, and compares all the runs as two samples.
-    #[allow(clippy::too_many_arguments)]
-    fn follow_up(
-        &self,
-        baseline: &Baseline,
-        source: &mut dyn RunSource,
-        runs: &mut Vec<RunRecord>,
-        comparison: &mut Comparison,
-        has_far_runs: bool,
-        budget: Budget,
-        look: Look,
-    ) -> Result<(), Error> {
-        let (planned, point) = (runs.len(), runs[0].id.params.clone());
-        let (first, size) = (planned.max(baseline.runs.len()), planned.min(baseline.runs.len()));
-        let may_turn_red = budget.affords(f64::MIN_POSITIVE);
-        for ((times, cleared), part) in FOLLOW_UPS.into_iter().zip(CLEARED).zip(budget.split(2)) {
-            let replicates = first + runs.len() - planned..first + times * size;
-            runs.extend(source.make_more(&Vec::from_iter(replicates.map(|each| (&point, each))))?);
-            if source.shortfall().is_some() || runs.iter().any(RunRecord::has_failed) {
-                break;
-            }
-            let all = Pairing::unpaired(baseline.runs.iter().collect(), runs.iter().collect());
-            let further = self.look(&all, if may_turn_red { part } else { self.budget() }, look);
-            // Twins that still move together show more than any number of unpaired runs can.
-            let is_cleared = comparison.reason == Reason::Suggestive
-                && further.raw_p_value > cleared
-                && !comparison.is_coupled;
-            if (may_turn_red && further.reason == Reason::Changed) || is_cleared {
-                *comparison = further;
-            }
-            if comparison.reason == Reason::Changed
-                || (comparison.reason != Reason::Suggestive && !has_far_runs)
-            {
-                break;
-            }
-        }
-        Ok(())
+        let comparison = self.look(&pairing, budget, Look::Last(amber));
+        Ok((runs, comparison))
     }
 
     /// The verdict on crashes and facts, and on whether the runs were all made.
@@ -169,45 +163,34 @@ impl Judge {
     ) -> Verdict {
         runs.append(&mut source.other_failures());
         let mut verdict = Verdict::of_runs(name, self.rate, runs);
-        verdict.planned_runs = planned.max(verdict.runs.len());
+        verdict.planned_runs = planned;
         source.shortfall().into_iter().for_each(|reason| verdict.escalate(reason));
         verdict
     }
 
-    /// The suspicious runs. In a sweep, the oddest points are run again on fresh seeds, to tell a
-    /// chance outlier from a fault.
-    fn rank_runs(
+    /// Counts the runs that were made for depth, after so many `singles`, and enters their failures.
+    pub(crate) fn enter_depth(
         &self,
-        baseline: Option<&Baseline>,
-        runs: &[RunRecord],
+        verdict: &mut Verdict,
+        singles: usize,
+        deepened: Deepened,
         source: &mut dyn RunSource,
-    ) -> Result<Vec<Suspect>, Error> {
-        const MOST_POINTS: usize = 8;
-        const FRESH_SEEDS: usize = 8;
-        /// A healthy point gives so many odd runs out of eight less than once in a thousand.
-        const LEAST_REPEATS: usize = 3;
-        let mut suspects = self.suspects(baseline, runs);
-        let far = suspects.iter().take_while(|suspect| suspect.is_far).count().min(MOST_POINTS);
-        let is_sweep = runs.iter().any(|run| run.id.params != runs[0].id.params);
-        if far == 0 || !is_sweep || !source.makes_more() || source.shortfall().is_some() {
-            return Ok(suspects);
+    ) -> Result<(), Error> {
+        if deepened.count == 0 && deepened.failed.is_empty() {
+            return Ok(());
         }
-        let stand_in = baseline.is_none().then(|| stand_in(runs, &suspects));
-        let wanted = suspects[..far].iter().flat_map(|suspect| {
-            (0..FRESH_SEEDS).map(|index| (&suspect.run.params, Replicates::Spare.nth(index)))
-        });
-        let again = source.make_more(&Vec::from_iter(wanted))?;
-        let odd = self.suspects(baseline.or(stand_in.as_ref()), &again);
-        let is_odd = |run: &&RunRecord| run.has_failed() || odd.iter().any(|odd| odd.run == run.id);
-        for (suspect, again) in suspects.iter_mut().zip(again.chunks(FRESH_SEEDS)) {
-            suspect.repeats =
-                Some(Count { hits: again.iter().filter(is_odd).count(), of: again.len() });
+        for (place, run) in deepened.failed.into_iter().enumerate() {
+            let is_retold = place < MOST_RETOLD && !run.has_hung();
+            let again = if is_retold { source.make_openly(&run.id)? } else { None };
+            verdict.runs.push(again.filter(RunRecord::has_failed).unwrap_or(run));
         }
-        // With no approved runs to say otherwise, a lone outlier is just the tail of the distribution.
-        let mut repeats = suspects.iter().filter_map(|suspect| suspect.repeats);
-        if baseline.is_none() && repeats.all(|repeats| repeats.hits < LEAST_REPEATS) {
-            suspects.iter_mut().for_each(|suspect| suspect.is_far = false);
-        }
-        Ok(suspects)
+        verdict.enter_failures();
+        verdict.run_count = verdict.runs.len().max(singles + deepened.count);
+        source.shortfall().into_iter().for_each(|reason| verdict.escalate(reason));
+        Ok(())
     }
+}
+
+fn has_failure(runs: &[RunRecord]) -> bool {
+    runs.iter().any(RunRecord::has_failed)
 }

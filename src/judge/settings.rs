@@ -59,11 +59,6 @@ impl Judge {
         Budget::whole(self.rate)
     }
 
-    /// The last look of one of so many comparisons.
-    pub(crate) fn amber_level(&self, parts: usize) -> f64 {
-        (2.0 * self.rate).max(0.01) / parts as f64
-    }
-
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let rate = self.rate;
         require!(
@@ -90,6 +85,10 @@ impl Judge {
             );
         }
         Ok(())
+    }
+
+    pub(super) fn ignores(&self, metric: &str) -> bool {
+        self.ignored.iter().any(|name| name == metric || Metric::is_category_of(metric, name))
     }
 
     pub(crate) fn tolerance_of(&self, metric: &str) -> Option<Tolerance> {

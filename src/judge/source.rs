@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::record::RunRecord;
-use crate::sim::Params;
+use crate::sim::{Params, RunId};
 use crate::verdict::Reason;
 
 /// Something that makes runs on request, or that has a fixed set and no more to give.
@@ -27,9 +27,23 @@ pub(crate) trait RunSource {
         false
     }
 
-    /// Makes such runs, each given by its point and replicate. The last are missing after a shortfall.
+    /// Whether the user has left the number of runs open, so that a deep baseline's may be made.
+    fn may_go_deep(&self) -> bool {
+        false
+    }
+
+    /// Hears that so many more runs are about to be asked for.
+    fn expect_more(&mut self, _: usize) {}
+
+    /// Makes such runs, each given by its point and replicate, with no handler listening. The last
+    /// are missing after a shortfall.
     fn make_more(&mut self, _: &[(&Params, usize)]) -> Result<Vec<RunRecord>, Error> {
         Ok(Vec::new())
+    }
+
+    /// Makes one of those again as it would a planned run, to be shown to the user.
+    fn make_openly(&mut self, _: &RunId) -> Result<Option<RunRecord>, Error> {
+        Ok(None)
     }
 
     /// Failed runs that it knows of, and has not been asked for.

@@ -1,5 +1,6 @@
 //! Many runs' summaries, read a metric at a time.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -14,6 +15,8 @@ pub(in crate::judge) struct Row<'a> {
     pub name: Arc<str>,
     pub is_category: bool,
     cells: Cells<'a>,
+    /// The [span](Metric::span) of its values, worked out when first needed.
+    span: OnceCell<f64>,
     /// For a category that some runs lack, another of the same source in each run.
     kin: Option<Arc<[Option<&'a Metric>]>>,
     /// Whether a window that a run did not reach is left to the tolerance on its length.
@@ -39,17 +42,19 @@ pub(super) fn rows<'a>(runs: &[&'a RunRecord], judge: &Judge) -> Vec<Row<'a>> {
             name,
             is_category: category.is_some(),
             cells: Cells::Metrics(cells),
+            span: OnceCell::new(),
             kin,
             forgives_end,
         }
     });
     let lengths = Cells::Lengths(runs.iter().map(|run| run.steps).collect());
     metrics
-        .filter(|row| !judge.ignored.iter().any(|name| **name == *row.name))
+        .filter(|row| !judge.ignores(&row.name))
         .chain([Row {
             name: RUN_LENGTH.into(),
             is_category: false,
             cells: lengths,
+            span: OnceCell::new(),
             kin: None,
             forgives_end,
         }])
@@ -84,6 +89,21 @@ impl Row<'_> {
             },
             Cells::Lengths(steps) => Summary::of_count(steps[position]),
         }
+    }
+
+    /// How far a statistic moved, or 0 if rounding or another floating-point type could explain it.
+    #[inline]
+    pub fn shift(&self, before: &Summary, after: &Summary, statistic: Statistic) -> f64 {
+        let shift = after.shift_from(before, statistic);
+        // Most shifts are far too large to need the closer look.
+        if shift == 0.0 || shift.abs() > 1e-4 * before.raw(Statistic::Size) {
+            return shift;
+        }
+        let span = self.span.get_or_init(|| match &self.cells {
+            Cells::Metrics(cells) => Metric::span(cells.iter().flatten().copied()),
+            Cells::Lengths(_) => 0.0,
+        });
+        if shift.abs() > before.harmless_shift(statistic, *span) { shift } else { 0.0 }
     }
 
     pub fn runs(&self) -> usize {

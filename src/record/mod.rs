@@ -2,6 +2,7 @@
 
 mod band;
 mod baseline;
+mod batches;
 mod file;
 mod journal;
 mod run;
@@ -10,6 +11,9 @@ mod shard;
 pub(crate) mod tolerance;
 
 pub use baseline::Baseline;
+pub(crate) use batches::{
+    BatchLayout, BatchTally, BatchedMetric, BatchedSummary, Batches, Gauge, UsualRange,
+};
 pub(crate) use file::{file_stem, read_versioned, write_atomically};
 pub(crate) use journal::Journal;
 pub(crate) use run::{Blame, RUN_LENGTH, metric_names, metrics_by_name};

@@ -16,6 +16,7 @@ use crate::tester::Tester;
 use crate::verdict::{Reason, Signal};
 use crate::workflow::Plan;
 
+/// So many runs are enough to see whether watching disturbs a model.
 const SEEDS: usize = 4;
 
 /// Where a run is made.
@@ -40,7 +41,8 @@ impl<S: 'static> Tester<S> {
             require_trackers(&unviewed)?;
             let audit = Audit { plan: trial.arm(&unviewed, "the model")?.own, ordinal };
             child::serve(&audit.plan, ordinal)?;
-            let ids = trial.plan.design.ids(0..SEEDS);
+            // Hash order may break a tie in only a few runs, so every one is repeated.
+            let ids = trial.plan.design.ids(0..trial.stages()[0].max(SEEDS));
             let mut findings = vec![audit.repeats(&ids)?];
             if findings[0].signal != Signal::Red {
                 findings.push(undisturbed(&unviewed, trial)?);

@@ -88,11 +88,9 @@ pub(super) fn decide<'a>(
     if let Some(budget) =
         (rules.is_same && !general.is_empty() && !trial.is_replay).then(|| budgets.next()).flatten()
     {
-        let amber = judge.amber_level(trial.plan.settings.claims * tests * (arms.len() - 1));
         let parts = budget.split(arms.len() - 1);
-        for (pair, part) in first_runs(&mut arms, stages[0])?.windows(2).zip(parts) {
-            judge.require_pairs(stages[0], &part)?;
-            findings.push(same_behaviour(&judge, pair[0], pair[1], part, amber));
+        for (first, part) in parts.enumerate() {
+            findings.push(same_behaviour(&judge, &mut arms[first..first + 2], &stages, part)?);
         }
     }
     if let Some(equal_for) = rules.equal_for.filter(|_| !general.is_empty()) {
@@ -187,17 +185,33 @@ fn sentences(comparison: Comparison, runs: &[RunRecord]) -> Vec<String> {
     first_seen.into_iter().chain(changes).collect()
 }
 
+/// Compares two versions as a check compares runs with a baseline. An amber is followed by more runs.
 fn same_behaviour(
     judge: &Judge,
-    before: &[RunRecord],
-    after: &[RunRecord],
-    budget: Budget,
-    amber: f64,
-) -> Finding {
-    let comparison = judge.look(&Pairing::of_twins(before, after), budget, Look::Last(amber));
+    arms: &mut [Arm],
+    stages: &[usize],
+    mut budget: Budget,
+) -> Result<Finding, Halt> {
+    let amber = budget.amber_level();
+    for (index, &stage) in stages.iter().enumerate() {
+        let is_last = index + 1 == stages.len();
+        let part = budget.take(if is_last { 1.0 } else { 0.5 });
+        if !judge.can_decide(stage, &part) && !is_last {
+            continue;
+        }
+        judge.require_pairs(stage, &part)?;
+        let runs = first_runs(arms, stage)?;
+        let comparison = judge.look(&Pairing::of_twins(runs[0], runs[1]), part, Look::Last(amber));
+        if is_last || comparison.reason.signal() != Signal::Amber {
+            return Ok(finding_of(comparison, runs[1]));
+        }
+    }
+    unreachable!("the last stage ends the loop, and there is always one")
+}
+
+fn finding_of(comparison: Comparison, after: &[RunRecord]) -> Finding {
     let signal = match comparison.reason {
-        Reason::Changed => Signal::Red,
-        Reason::Suggestive | Reason::FewDiffer => Signal::Amber,
+        reason if reason.points_to_fault() => reason.signal(),
         Reason::Identical => {
             return Finding::new(
                 Signal::Green,

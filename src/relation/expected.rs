@@ -15,6 +15,9 @@ use crate::verdict::Signal;
 /// A share that is still undecided after so many runs lies between the good and the bad.
 const MOST_SHARE_RUNS: usize = 20_000;
 
+/// A mean that is so many margins from the known value is red without more runs.
+const HOPELESS: f64 = 12.0;
+
 pub(super) fn share(
     trial: &Trial,
     mut arm: Arm,
@@ -147,17 +150,22 @@ pub(super) fn mean(
                 .filter(|finding| finding.signal == Signal::Red)
                 .map(|finding| finding.in_part(&runs[part[0]]))
         };
+        // Rare outcomes that could close so wide a gap would leave the mean too noisy to ever be
+        // shown within its margin, so more runs could not make this green.
+        let is_hopeless = (sample.mean - known).abs() > HOPELESS * margin;
         let whole = place(sample, budget);
+        let is_settled = is_hopeless && whole.signal == Signal::Red;
         let finding = parts
             .iter()
             .zip(by_part)
             .filter(|_| whole.signal != Signal::Red)
             .find_map(in_part)
             .unwrap_or(whole);
-        let is_shown = finding.signal == Signal::Green;
+        let is_settled = is_settled || finding.signal == Signal::Green;
         findings = vec![note_missing(finding, runs, metric)];
-        // A small sample can miss a rare outcome and look certain, so red waits for the last stage.
-        if is_shown {
+        // A small sample can miss a rare outcome and look certain, so any other red waits for the
+        // last stage.
+        if is_settled {
             break;
         }
     }

@@ -8,7 +8,7 @@ use crate::error::require;
 use crate::judge::Budget;
 use crate::record::tolerance::Tolerance;
 use crate::record::{RunRecord, metric_names};
-use crate::stats::describe::{mean, standard_deviation};
+use crate::stats::describe::{mean, standard_deviation, standard_error};
 use crate::stats::tails::student_above;
 use crate::stats::{Alternative, binomial};
 use crate::verdict::Signal;
@@ -60,7 +60,7 @@ impl Sample {
         let spread = if values.len() > 1 { standard_deviation(&values) } else { 0.0 };
         let skewness =
             values.iter().map(|value| ((value - centre) / spread).powi(3)).sum::<f64>() / count;
-        Self { mean: centre, error: spread / count.sqrt(), skewness, values, is_binary: false }
+        Self { mean: centre, error: standard_error(&values), skewness, values, is_binary: false }
     }
 
     /// The same for what runs gave. Differences of runs that happen to be 0 or 1 could have been -1.

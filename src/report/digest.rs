@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::escape::brief;
 use super::numbers::{counted, digits};
+use super::phrases::sentence;
 use crate::verdict::{Reason, Signal, Verdict};
 
 const MOST_MOVED: usize = 6;
@@ -125,16 +126,16 @@ fn findings(verdict: &Verdict) -> Vec<String> {
 /// How far the verdict can be trusted.
 fn certainty(verdict: &Verdict) -> String {
     let budget = format!("{}%", digits(100.0 * verdict.rate, 3));
-    let runs = counted(verdict.runs.len() as u64, "run");
+    let runs = counted(verdict.run_count as u64, "run");
     match verdict.reason {
         Reason::ChecksHold => format!("Nothing failed in {runs}. A rarer fault could be missed."),
-        Reason::Identical => "Any shift beyond rounding would have shown.".to_owned(),
+        Reason::Identical => sentence(&verdict.identity()),
         Reason::SameBehaviour => match verdict.reach() {
             Some(shifts) => format!("The test {shifts}. Smaller ones could be missed."),
             None => format!("No change shows in {runs}."),
         },
         Reason::Recorded => "Later runs are compared with these.".to_owned(),
-        Reason::Replayed | Reason::Sharded | Reason::Unfinished => {
+        Reason::Replayed | Reason::Sharded | Reason::Unfinished | Reason::Incomplete => {
             "Only part of the test was made, so a fault could be missed.".to_owned()
         }
         Reason::Ranked => "Some run is always the oddest, so this shows no fault.".to_owned(),
@@ -142,6 +143,10 @@ fn certainty(verdict: &Verdict) -> String {
         Reason::ClaimUndecided => "The runs are too few or too noisy to decide.".to_owned(),
         Reason::Suggestive => {
             format!("Not sure: the evidence falls short of the {budget} false-alarm rate.")
+        }
+        Reason::Unproved => {
+            "Not sure: a rewrite that only reorders draws can look like this in so few runs."
+                .to_owned()
         }
         Reason::FewDiffer => {
             "Those runs did change, and they are too few to say whether it matters.".to_owned()

@@ -22,7 +22,7 @@ pub(super) fn document(digest: &Digest, verdict: Option<&Verdict>) -> Value {
         ("version", VERSION.into()),
         ("name", json!(digest.name)),
         ("signal", json!(digest.signal)),
-        ("runs", verdict.map_or(0, |verdict| verdict.runs.len()).into()),
+        ("runs", verdict.map_or(0, |verdict| verdict.run_count).into()),
         ("summary", json!(digest)),
     ] {
         all[key] = value;

@@ -10,6 +10,9 @@ use crate::verdict::{
     Broken, Claim, Condition, Crash, Reason, Region, Sensitivity, Shrunk, Signal, Suspect, Verdict,
 };
 
+/// A green that could have missed a change of this share of a metric is not called the same behaviour.
+const BLUNT: f64 = 0.25;
+
 /// A phrase with a capital and a full stop.
 pub(super) fn sentence(phrase: &str) -> String {
     let (first, rest) = phrase.split_at(phrase.ceil_char_boundary(1));
@@ -19,7 +22,7 @@ pub(super) fn sentence(phrase: &str) -> String {
 impl Verdict {
     /// The reason for the signal, in one sentence.
     pub fn headline(&self) -> String {
-        let (made, planned) = (self.runs.len(), self.planned_runs);
+        let (made, planned) = (self.run_count, self.planned_runs);
         let runs = counted(made as u64, "run");
         let progress =
             if made < planned { format!("after {made} of {planned} runs") } else { runs.clone() };
@@ -32,7 +35,18 @@ impl Verdict {
         match self.reason {
             Reason::ChecksHold => format!("every check holds ({runs})"),
             Reason::Identical => format!("identical to the baseline ({runs})"),
-            Reason::SameBehaviour => format!("different runs, same behaviour ({evidence})"),
+            Reason::SameBehaviour => match self.bluntest().map(|own| (own, own.share())) {
+                Some((own, share)) if share > BLUNT => format!(
+                    "no change shown, but {} could have moved by {}% unseen ({evidence})",
+                    own.metric,
+                    digits(100.0 * share, 2)
+                ),
+                Some((_, share)) if share > 0.0 => format!(
+                    "different runs, same behaviour to within {}% ({evidence})",
+                    digits(100.0 * share, 2)
+                ),
+                _ => format!("different runs, same behaviour ({evidence})"),
+            },
             Reason::Recorded => format!("approved {runs}"),
             Reason::Replayed => "one run replayed, which is no verdict on the rest".to_owned(),
             Reason::Sharded => format!("one shard made ({runs}); merge the shards for the verdict"),
@@ -42,12 +56,19 @@ impl Verdict {
                 format!("cannot tell whether {} holds", self.first_claim(Signal::Amber))
             }
             Reason::Ranked => format!("{runs} ranked, with nothing to check them against"),
-            Reason::Unfinished => format!("unfinished, nothing wrong so far ({progress})"),
+            Reason::Unfinished => format!("out of time, nothing wrong so far ({progress})"),
+            Reason::Incomplete => format!("part of the test could not be compared ({progress})"),
+            Reason::Unproved => format!(
+                "twins moved together, by too little to rule out a harmless rewrite ({progress})"
+            ),
             Reason::FewDiffer => format!("a few runs changed, too few to test ({runs})"),
             Reason::Suggestive => format!("behaviour may have changed ({evidence})"),
             Reason::OddRuns => {
                 let far = self.suspects.iter().filter(|suspect| suspect.is_far).count();
-                format!("far outside what is normal: {far} of {runs}")
+                format!(
+                    "far outside what is normal: {far} of {}",
+                    counted(self.runs.len() as u64, "run")
+                )
             }
             Reason::RunDiffers => "the replayed run differs from its approved twin".to_owned(),
             Reason::Changed => format!("behaviour changed ({evidence})"),
@@ -62,7 +83,7 @@ impl Verdict {
     pub(super) fn lead(&self) -> String {
         match self.broken.as_slice() {
             [only] if self.reason == Reason::FactBroken => {
-                let runs = counted(self.runs.len() as u64, "run");
+                let runs = counted(self.run_count as u64, "run");
                 format!("the fact `{}` broke in {} of {runs}", only.first.check, only.runs)
             }
             _ => self.headline(),
@@ -102,10 +123,27 @@ impl Verdict {
         first.into_iter().chain(clearest).reduce(|first, second| format!("{first}; {second}"))
     }
 
-    /// What a green would have caught.
+    /// The metric in which a green could have missed the largest change, for its size.
+    fn bluntest(&self) -> Option<&Sensitivity> {
+        self.sensitivity.iter().max_by(|a, b| a.share().total_cmp(&b.share()))
+    }
+
+    /// What identical twins show, and what they leave unseen.
+    pub(super) fn identity(&self) -> String {
+        match self.rarest_seen() {
+            Some(one_in) => format!(
+                "a change to 1 run in {one_in} would have shown, with 95% confidence; a rarer one could be missed"
+            ),
+            None => "every summary is the same, up to rounding".to_owned(),
+        }
+    }
+
+    /// What a green would have caught, where it is bluntest.
     pub(super) fn reach(&self) -> Option<String> {
         const SHOWN: usize = 4;
-        let mut shifts = Vec::from_iter(self.sensitivity.iter().take(SHOWN).map(|s| s.phrase()));
+        let mut all = Vec::from_iter(&self.sensitivity);
+        all.sort_by(|a, b| b.share().total_cmp(&a.share()));
+        let mut shifts = Vec::from_iter(all.iter().take(SHOWN).map(|s| s.phrase()));
         let rest = self.sensitivity.len() - shifts.len();
         shifts.extend((rest > 0).then(|| format!("and {rest} more")));
         (!shifts.is_empty())
@@ -212,6 +250,11 @@ impl fmt::Display for Shrunk {
 }
 
 impl Sensitivity {
+    /// The shift as a share of the metric's size, or 0 for a metric that has none.
+    fn share(&self) -> f64 {
+        Some(self.shift / self.size).filter(|share| share.is_finite()).unwrap_or(0.0)
+    }
+
     pub(crate) fn phrase(&self) -> String {
         match self.shift / self.size {
             _ if self.shift == 0.0 => format!("{} (however small)", self.metric),

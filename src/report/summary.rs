@@ -49,7 +49,7 @@ impl SuiteReport {
         Ok(Self { tests })
     }
 
-    /// Whether every test passed: none is red, in error, or amber and strict.
+    /// Whether every test [passed](crate::Verdict::passes).
     pub fn passed(&self) -> bool {
         self.tests.iter().all(|test| test.passed)
     }

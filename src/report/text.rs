@@ -38,7 +38,7 @@ impl Display for Verdict {
             suspect.reasons(self).iter().for_each(|reason| page.wrap(4, reason));
         });
         if self.reason == Reason::Identical {
-            page.wrap(2, "any shift in a summary, beyond rounding, would have shown");
+            page.wrap(2, &self.identity());
         }
         if let Some(reach) = self.reach().filter(|_| self.signal == Signal::Green) {
             page.wrap(2, &reach);

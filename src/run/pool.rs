@@ -32,6 +32,8 @@ pub(crate) struct Pool {
     /// No run starts after this.
     pub deadline: Option<Instant>,
     pub on_run: Option<Arc<OnRun>>,
+    /// The time that its runs have taken so far, and their number.
+    pub spent: Arc<Mutex<(Duration, u32)>>,
 }
 
 /// One call's runs, while they are being made.
@@ -47,6 +49,12 @@ struct Jobs {
 }
 
 impl Pool {
+    /// How long a run has taken on average.
+    pub fn time_per_run(&self) -> Duration {
+        let (time, runs) = *lock(&self.spent);
+        time / runs.max(1)
+    }
+
     /// Makes the runs, and returns them in order. The last ones are missing if time ran out, a
     /// handler stopped the test, or too many hung.
     pub fn run(
@@ -85,11 +93,12 @@ impl Jobs {
         #[cfg(unix)]
         let _mark = super::exit_guard::mark_thread(worker);
         let options = self.options.clone();
-        let mut now = Instant::now();
+        let (started, mut made) = (Instant::now(), 0);
+        let mut now = started;
         while self.pool.deadline.is_none_or(|deadline| now < deadline) {
             let job = self.next.fetch_add(1, Relaxed);
             if job >= self.end.load(Relaxed) {
-                return;
+                break;
             }
             worker.step.0.store(0, Relaxed);
             worker.job.store(job, Relaxed);
@@ -100,10 +109,13 @@ impl Jobs {
             if record.end == End::Stopped {
                 self.end.fetch_min(job + 1, Relaxed);
             }
-            let started = std::mem::replace(&mut now, Instant::now());
-            self.pool.on_run.iter().for_each(|on_run| on_run(&record, now - started));
+            made += 1;
+            let last = std::mem::replace(&mut now, Instant::now());
+            self.pool.on_run.iter().for_each(|on_run| on_run(&record, now - last));
             *lock(&self.slots[job]) = Some(record);
         }
+        let mut spent = lock(&self.pool.spent);
+        *spent = (spent.0 + (now - started), spent.1.saturating_add(made));
     }
 
     /// Gives up on a worker, unless it has just finished after all.

@@ -14,7 +14,9 @@ pub(crate) use axis::{Axis, Values};
 pub(crate) use params::ParamColumn;
 pub use params::Params;
 pub(crate) use replicates::Replicates;
-pub(crate) use rounding::{fits_single, float_noise, looks_single, round_within, single_noise};
+pub(crate) use rounding::{
+    fits_single, float_noise, looks_like_residue, looks_single, round_within, single_noise,
+};
 pub use run_id::RunId;
 pub use schedule::Schedule;
 pub use seeds::Stream;

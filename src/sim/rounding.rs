@@ -27,6 +27,18 @@ pub(crate) fn looks_single(values: &[f64]) -> bool {
     values.iter().copied().all(fits_single) && values.iter().any(is_long)
 }
 
+/// Whether these numbers are what is left when nearly equal ones cancel: tiny, and with few bits.
+pub(crate) fn looks_like_residue(values: &[f64], is_single: bool) -> bool {
+    const MOST_BITS: u32 = 16;
+    // A larger one could be a few cells of a grid whose side is a power of two.
+    let largest = if is_single { 2f64.powi(-12) } else { 2f64.powi(-20) };
+    let is_residue = |value: &f64| {
+        value.abs() < largest
+            && value.to_bits().trailing_zeros() >= f64::MANTISSA_DIGITS - MOST_BITS
+    };
+    values.iter().all(is_residue) && values.iter().any(|&value| value != 0.0)
+}
+
 /// Rounds to the largest power of ten that is no more than `resolution`.
 ///
 /// It uses exact operations alone, so every machine gets the same digits.

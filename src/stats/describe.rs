@@ -32,6 +32,11 @@ pub(crate) fn standard_deviation(values: &[f64]) -> f64 {
     (squares / (values.len() - 1) as f64).sqrt() / scale
 }
 
+/// The standard error of the mean, exactly 0 for a constant sample or a single value.
+pub(crate) fn standard_error(values: &[f64]) -> f64 {
+    standard_deviation(values) / (values.len().max(1) as f64).sqrt()
+}
+
 /// The step that thins `count` items to about `kept`. It is odd, so as not to keep to one side of a
 /// design that alternates.
 pub(crate) fn stride(count: usize, kept: usize) -> usize {

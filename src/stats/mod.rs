@@ -25,6 +25,7 @@ mod distance_matrix;
 mod energy;
 pub(crate) mod error;
 mod graph;
+pub(crate) mod jumps;
 mod kolmogorov;
 pub(crate) mod max_t;
 mod moments;

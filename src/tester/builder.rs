@@ -124,9 +124,12 @@ impl<S: 'static> Tester<S> {
         self
     }
 
-    /// Sets the number of runs or, in a sweep, of runs at each point. The default is enough for 60
-    /// in all or, when checking one point, as many as the baseline has.
-    /// Runs beyond the baseline's have no twin, and are searched for suspicious ones.
+    /// Fixes the number of runs or, in a sweep, of runs at each point. Runs beyond the baseline's have
+    /// no twin, and are searched for suspicious ones.
+    ///
+    /// Left open, a test makes 60 runs, or one at each point of a larger sweep. A recording then goes
+    /// on to up to 64 times as many, as about ten seconds of CPU allow, and a check follows it that
+    /// deep only if the first runs differ without being red. That sees far smaller changes.
     pub fn runs(mut self, runs: usize) -> Self {
         self.settings.runs = Some(runs);
         self
@@ -218,7 +221,14 @@ impl<S: 'static> Tester<S> {
         self
     }
 
-    /// Makes [`assert`](Self::assert) fail on amber, as `SIMWARDEN_STRICT=1` does for every test.
+    /// Lets [`assert`](Self::assert) pass on any amber, with a notice.
+    pub fn lenient(mut self) -> Self {
+        self.settings.strictness = Strictness::Lenient;
+        self
+    }
+
+    /// Makes [`assert`](Self::assert) fail when the time budget runs out, as `SIMWARDEN_STRICT=1`
+    /// does for every test, lenient or not.
     pub fn strict(mut self) -> Self {
         self.settings.strictness = Strictness::Strict;
         self

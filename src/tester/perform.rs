@@ -20,7 +20,8 @@ impl<S: 'static> Tester<S> {
         self.perform(None, false)
     }
 
-    /// Runs the test, and panics with the verdict if it is red, or with the error if there is none.
+    /// Runs the test, and panics with the verdict unless it [passes](Verdict::passes), or with the error
+    /// if there is none.
     /// If a run that failed last time still fails, no others are made.
     #[track_caller]
     pub fn assert(&self) {
@@ -146,7 +147,7 @@ fn announce(name: &str, outcome: Result<Verdict, Error>) {
     let text = coloured(verdict.to_string(), verdict.signal, is_terminal);
     if !verdict.passes() {
         panic!("{text}");
-    } else if verdict.reason.is_news() {
+    } else if verdict.is_news() {
         // The test harness hides `println!` from a passing test, and these must be seen.
         _ = writeln!(std::io::stderr(), "\n{text}");
     } else {

@@ -36,7 +36,10 @@ pub struct Verdict {
     pub rate: f64,
     /// The p-value of the comparison with the baseline, corrected for every look at the data.
     pub p_value: Option<f64>,
-    /// How many runs the test set out to make.
+    /// How many runs the verdict rests on. Those of a deep check are not kept in `runs`.
+    #[serde(rename = "runs")]
+    pub run_count: usize,
+    /// How many runs the test set out to make, before going deeper.
     pub planned_runs: usize,
     /// The metrics that moved, the clearest first.
     pub changes: Vec<Change>,
@@ -67,7 +70,7 @@ pub struct Verdict {
     pub report: Option<PathBuf>,
     #[serde(skip)]
     pub(crate) strictness: Strictness,
-    /// Every run made.
+    /// Every planned run, and any other that failed or shows a change best.
     #[serde(skip)]
     pub runs: Vec<RunRecord>,
 }
@@ -86,6 +89,7 @@ impl Verdict {
             reason: Reason::ChecksHold,
             rate,
             p_value: None,
+            run_count: runs.len(),
             planned_runs: runs.len(),
             changes: Vec::new(),
             first_seen: None,
@@ -107,8 +111,23 @@ impl Verdict {
 
     /// Whether [`Tester::assert`](crate::Tester::assert) lets this verdict through, and the
     /// command line exits with 0.
+    ///
+    /// Green passes, and so does the amber of a replay or a shard. A time budget that ran out with
+    /// nothing wrong passes unless the test is strict. Any other amber passes only if it is lenient.
     pub fn passes(&self) -> bool {
         self.strictness.lets_pass(self.reason)
+    }
+
+    /// Whether the user must hear of it even if it passes.
+    pub(crate) fn is_news(&self) -> bool {
+        let went_deep = self.reason == Reason::SameBehaviour && self.run_count > self.planned_runs;
+        self.signal != Signal::Green || self.reason == Reason::Recorded || went_deep
+    }
+
+    /// Something that happens in one run of so many would have come up, with 95% confidence.
+    pub(crate) fn rarest_seen(&self) -> Option<u64> {
+        let runs = self.runs.len() as f64;
+        (runs >= 5.0).then(|| (1.0 / (1.0 - 0.05f64.powf(1.0 / runs))) as u64)
     }
 
     /// Moves to a graver reason. A milder one changes nothing.
@@ -124,6 +143,7 @@ impl Verdict {
             Signal::Amber => Reason::ClaimUndecided,
             Signal::Red => Reason::ClaimFailed,
         });
+        self.run_count = self.run_count.max(claim.runs);
         self.claims.push(claim);
     }
 
@@ -149,7 +169,10 @@ impl Verdict {
         match self.reason {
             Reason::OutsideRange => self.advise(Purpose::ApprovePoints, command()),
             Reason::Changed | Reason::FewDiffer => self.advise(Purpose::ApproveChange, command()),
-            Reason::Suggestive => self.note(Note::NeedsMoreRuns),
+            Reason::Suggestive | Reason::Unproved => {
+                self.note(Note::NeedsMoreRuns);
+                self.advise(Purpose::ApproveChange, command());
+            }
             _ => {}
         }
     }

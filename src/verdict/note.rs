@@ -21,6 +21,25 @@ pub(crate) enum Note {
     SomeDiffer { runs: Count, are_measured_alone: bool },
     #[error("{0} of the runs have no approved twin, and were only scored one by one")]
     WithoutTwin(usize),
+    #[error("{0} of the runs have no approved twin, and were paired with others at the same point")]
+    PairedByPoint(usize),
+    #[error(
+        "no run has an approved twin, so only large changes can show; to get twins, run the \
+         baseline's own seeds, such as {0}"
+    )]
+    NoTwins(RunId),
+    #[error("the runs differ by rounding alone")]
+    OnlyRounding,
+    #[error(
+        "runs far outside the usual range of {metric}: {before} of {runs} approved, and {after} now"
+    )]
+    FarRuns { metric: Arc<str>, before: usize, after: usize, runs: usize },
+    #[error("those numbers are of one part of the sweep, as at {0}")]
+    InPart(Params),
+    #[error(
+        "the runs differ from the baseline's, so each check makes all of them; recording again makes checks quick again"
+    )]
+    RecordToBeQuick,
     #[error("{absent} approved runs have no new twin, such as {example}; see that none crashed")]
     AbsentTwins { absent: Count, example: RunId },
     #[error("{points} approved parameter points have no new run, such as {example}")]
@@ -39,7 +58,7 @@ pub(crate) enum Note {
     BetweenPoints { runs: usize, example: Params, approved: usize },
     #[error("a failure in 1 run of {0} would have been caught, with 95% confidence")]
     RarestCaught(u64),
-    #[error("to settle it, record a baseline with more runs from the approved code")]
+    #[error("to settle it, record the approved code again with more runs")]
     NeedsMoreRuns,
     #[error("to settle it, raise the time budget")]
     NeedsMoreTime,

@@ -8,7 +8,7 @@ use serde::Serialize;
 pub enum Signal {
     /// Nothing is wrong, as far as the test can see.
     Green,
-    /// Worth a look, or unfinished. It passes with a notice, unless the test is strict.
+    /// Signs of a fault, or only part of a test. Most ambers fail: see [`Verdict::passes`](crate::Verdict::passes).
     Amber,
     /// Something is wrong.
     Red,
@@ -33,14 +33,18 @@ pub enum Reason {
     Sharded,
     /// Amber: the runs were ranked, and there was nothing to check them against.
     Ranked,
-    /// Amber: the test ended before all its runs were made.
+    /// Amber: the time budget ran out before all the runs were made.
     Unfinished,
+    /// Amber: part of the test was not made, or could not be compared.
+    Incomplete,
     /// Amber: some runs lie outside the range of parameters that was approved.
     OutsideRange,
     /// Amber: the runs could not tell whether a relation or an expectation holds.
     ClaimUndecided,
     /// Amber: there are signs of a change, short of the false-alarm rate.
     Suggestive,
+    /// Amber: twins moved together, by too little for their number to rule out a harmless rewrite.
+    Unproved,
     /// Amber: a few runs differ from their twins, too few to test, and the rest are identical.
     FewDiffer,
     /// Amber: some runs lie far outside anything approved.
@@ -69,11 +73,13 @@ impl Reason {
             Self::Sharded => (Signal::Amber, 1),
             Self::Ranked => (Signal::Amber, 2),
             Self::Unfinished => (Signal::Amber, 3),
+            Self::Incomplete => (Signal::Amber, 4),
             Self::OutsideRange => (Signal::Amber, 5),
             Self::ClaimUndecided => (Signal::Amber, 6),
             Self::Suggestive => (Signal::Amber, 7),
-            Self::FewDiffer => (Signal::Amber, 8),
-            Self::OddRuns => (Signal::Amber, 9),
+            Self::Unproved => (Signal::Amber, 8),
+            Self::FewDiffer => (Signal::Amber, 9),
+            Self::OddRuns => (Signal::Amber, 10),
             Self::RunDiffers => (Signal::Red, 0),
             Self::Changed => (Signal::Red, 1),
             Self::ClaimFailed => (Signal::Red, 2),
@@ -93,23 +99,21 @@ impl Reason {
     /// Whether the runs show a fault, or signs of one, as against a test that is merely partial.
     pub(crate) fn points_to_fault(self) -> bool {
         self.signal() == Signal::Red
-            || matches!(self, Self::Suggestive | Self::FewDiffer | Self::OddRuns)
+            || matches!(self, Self::Suggestive | Self::Unproved | Self::FewDiffer | Self::OddRuns)
     }
 
     /// Whether a single run shows the fault outright, with no statistics.
     pub(crate) fn is_outright(self) -> bool {
         matches!(self, Self::FactBroken | Self::Crashed)
     }
-
-    /// Whether the user must hear of it even if the test passes.
-    pub(crate) fn is_news(self) -> bool {
-        self.signal() != Signal::Green || self == Self::Recorded
-    }
 }
 
-/// Which ambers pass.
+/// Which ambers pass, besides those of a replay and a shard.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Strictness {
+    /// All of them.
+    Lenient,
+    /// That of a time budget, with nothing wrong so far.
     #[default]
     Usual,
     Strict,
@@ -120,7 +124,8 @@ impl Strictness {
     pub fn lets_pass(self, reason: Reason) -> bool {
         match (reason.signal(), reason) {
             (Signal::Green, _) | (_, Reason::Replayed | Reason::Sharded) => true,
-            (Signal::Amber, _) => self != Self::Strict,
+            (Signal::Amber, Reason::Unfinished) => self != Self::Strict,
+            (Signal::Amber, _) => self == Self::Lenient,
             (Signal::Red, _) => false,
         }
     }

@@ -41,7 +41,7 @@ pub(crate) fn judge_runs(
     let mut verdict = match plan.baseline() {
         Some(baseline) => {
             let part = budget.take(1.0 / (claims + 1) as f64);
-            judge.decide(name, baseline, supply, part, claims + 1)?
+            judge.decide(name, baseline, supply, part)?
         }
         // Trackers that are there for a relation's sake are not ranked as well.
         None => judge.decide_alone(name, supply, claims == 0)?,

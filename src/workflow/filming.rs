@@ -30,6 +30,10 @@ struct Camera {
 }
 
 impl AnyObservation for Camera {
+    fn untrained(&self) -> Option<serde_json::Value> {
+        None
+    }
+
     fn learned(&self, _: &Training) -> Outcome<serde_json::Value> {
         Ok(serde_json::Value::Null)
     }

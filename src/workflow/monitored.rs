@@ -26,7 +26,7 @@ pub(crate) fn judge_monitored(plan: &Plan, run: RunRecord) -> Result<Verdict, Er
     }
     finished?;
     if is_stopped {
-        verdict.escalate(Reason::Unfinished);
+        verdict.escalate(Reason::Incomplete);
         return Ok(verdict);
     }
     require_reached(&verdict.runs)?;
@@ -49,7 +49,7 @@ pub(crate) fn judge_monitored(plan: &Plan, run: RunRecord) -> Result<Verdict, Er
     } else {
         verdict.note(Note::UnlikeInLength(steps));
         if !has_facts {
-            verdict.escalate(Reason::Unfinished);
+            verdict.escalate(Reason::Incomplete);
         }
     }
     Ok(verdict)

@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use serde_json::Value;
+
 use super::design::{Design, MOST_RUNS, USUAL_RUNS};
 use super::frontend::Frontend;
 use super::settings::Settings;
 use crate::Error;
-use crate::check::{Handler, JsonLines};
+use crate::check::{Handler, JsonLines, Training};
 use crate::error::require;
 use crate::judge::Judge;
 use crate::record::{Baseline, SetupChange};
@@ -29,7 +31,7 @@ pub(crate) struct Plan {
     /// The baseline that runs are judged against, once it has been loaded.
     pub approved: Option<Arc<Baseline>>,
     /// What the observations in force have learned.
-    pub learned: BTreeMap<String, serde_json::Value>,
+    pub learned: BTreeMap<String, Value>,
 }
 
 impl Plan {
@@ -49,6 +51,7 @@ impl Plan {
             timeout: settings.timeout,
             deadline: settings.time_budget.and_then(|budget| Instant::now().checked_add(budget)),
             on_run: None,
+            spent: Arc::default(),
         };
         let log = settings.infolet_log.clone().map(JsonLines::new);
         let options = RunOptions {
@@ -104,7 +107,10 @@ impl Plan {
             return Err(Error::NoBaseline { path, command: self.frontend.update_command() });
         }
         let baseline = Baseline::load(&path)?;
-        let changes = baseline.setup.changes_to(&self.settings.setup());
+        let mut changes = baseline.setup.changes_to(&self.settings.setup());
+        changes.extend(
+            self.settings.observers.iter().filter_map(|own| unrecorded_change(own, &baseline)),
+        );
         if !changes.is_empty() {
             let cause = format!(
                 "does not match the test: {}\n  to record it again:  {}",
@@ -123,12 +129,9 @@ impl Plan {
     }
 
     /// The same plan, with observations that have learned this.
-    pub(super) fn knowing(
-        mut self,
-        learned: BTreeMap<String, serde_json::Value>,
-    ) -> Result<Self, String> {
+    pub(super) fn knowing(mut self, learned: BTreeMap<String, Value>) -> Result<Self, String> {
         let restore = |observer: &Observer| {
-            let stored = learned.get(&*observer.name).unwrap_or(&serde_json::Value::Null);
+            let stored = learned.get(&*observer.name).unwrap_or(&Value::Null);
             match observer.observation.restored(stored) {
                 Ok(restored) => Ok(Observer { observation: restored.into(), ..observer.clone() }),
                 Err(error) => {
@@ -162,4 +165,25 @@ impl Plan {
         panics::catch(false, &mut tell_all)
             .map_err(|cause| Error::Setup(format!("a handler {cause}")))
     }
+}
+
+/// Format 1 kept an observation only as it was after learning. The fields that learning leaves alone
+/// are its settings, so those are what can be held against the test's.
+fn unrecorded_change(observer: &Observer, baseline: &Baseline) -> Option<SetupChange> {
+    let name = &*observer.name;
+    baseline.setup.observations.get(name).filter(|setup| setup.untrained.is_none())?;
+    let (stored, now) = (baseline.observations.get(name)?, observer.observation.untrained()?);
+    let taught = [[-7.3, 1.1, 29.0], [310.0, 470.0, 2900.0]].map(|values| {
+        panics::catch(false, &mut || observer.observation.learned(&Training::of(&values)?)).ok()
+    });
+    let fields = |all: &Value| match all {
+        Value::Object(fields) => Vec::from_iter(fields.values().cloned()),
+        Value::Array(fields) => fields.clone(),
+        only => vec![only.clone()],
+    };
+    let [first, second] = taught.map(|taught| taught.as_ref().map(fields));
+    let mut all = fields(&now).into_iter().zip(fields(stored)).zip(first?.into_iter().zip(second?));
+    let ((now, then), _) =
+        all.find(|((now, then), (first, second))| now == first && now == second && now != then)?;
+    Some(SetupChange::new(format!("observation {name}"), then, now))
 }

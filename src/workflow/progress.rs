@@ -36,12 +36,12 @@ impl RunCounter {
         Self(StatusLine::on_terminal().map(shown).map(Mutex::new))
     }
 
-    /// Takes off runs that need not be made.
-    pub fn skip(&self, runs: usize) {
+    /// Adds runs to the total, or takes off some that need not be made.
+    pub fn expect(&self, runs: isize) {
         self.0
             .iter()
             .map(lock)
-            .for_each(|mut shown| shown.total = shown.total.saturating_sub(runs));
+            .for_each(|mut shown| shown.total = shown.total.saturating_add_signed(runs));
     }
 
     pub fn count_run(&self) {

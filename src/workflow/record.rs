@@ -13,8 +13,8 @@ use super::vacuity::require_substance;
 use crate::Error;
 use crate::error::require;
 use crate::harness::UpdateLock;
-use crate::judge::RunSource;
-use crate::record::Baseline;
+use crate::judge::{Deepened, RunSource, affordable_depth};
+use crate::record::{Baseline, BatchLayout, BatchTally, Batches};
 use crate::verdict::{Note, Reason, Signal, Verdict};
 
 pub(super) fn record(plan: &Plan, studies: &Studies, is_update: bool) -> Result<Verdict, Error> {
@@ -38,23 +38,30 @@ pub(super) fn record(plan: &Plan, studies: &Studies, is_update: bool) -> Result<
     if verdict.signal == Signal::Green {
         require_substance(plan, &mut verdict)?;
     }
-    let is_cut_short = supply.shortfall().is_some();
-    studies.conclude(plan, budget, is_cut_short, &mut verdict)?;
-    supply.close(&mut verdict);
-    if verdict.signal == Signal::Red || is_cut_short {
-        return refuse(plan, verdict);
-    }
-
-    let baseline = Baseline {
-        replayable: audit_seeds(plan, &mut verdict)?,
-        setup: plan.settings.setup(),
-        observations: plan.learned.clone(),
-        ..Baseline::new(verdict.runs.clone())
+    studies.conclude(plan, budget, supply.shortfall().is_some(), &mut verdict)?;
+    let is_sound = |verdict: &Verdict, supply: &Supply| {
+        verdict.signal != Signal::Red && supply.shortfall().is_none()
     };
+    let mut recording = None;
+    if is_sound(&verdict, &supply) {
+        let baseline = Baseline {
+            replayable: audit_seeds(plan, &mut verdict)?,
+            setup: plan.settings.setup(),
+            observations: plan.learned.clone(),
+            ..Baseline::new(verdict.runs.clone())
+        };
+        recording = Some(deepen(plan, &mut supply, baseline, earlier.as_ref(), &mut verdict)?);
+    }
+    let recording = recording.filter(|_| is_sound(&verdict, &supply));
+    supply.close(&mut verdict);
+    let Some((baseline, again)) = recording else { return refuse(plan, verdict) };
+
     let invocation = plan.frontend.invocation().filter(|_| is_update);
     let lock = invocation.and_then(|invocation| UpdateLock::take(&path, invocation));
     match lock.as_ref().and_then(UpdateLock::earlier).filter(|_| path.exists()) {
-        None => store(judge, baseline, earlier, &path, &mut verdict)?,
+        None => {
+            store(judge, baseline, earlier.map(|earlier| (earlier, again)), &path, &mut verdict)?
+        }
         Some(recorder) => {
             require_agreement(plan, baseline, &recorder)
                 .inspect_err(|_| lock.into_iter().for_each(UpdateLock::refuse))?;
@@ -63,6 +70,34 @@ pub(super) fn record(plan: &Plan, studies: &Studies, is_update: bool) -> Result<
         }
     }
     Ok(verdict)
+}
+
+/// Gives the baseline its batches, unless the user has fixed the number of runs. If the earlier
+/// baseline has the same batches, the new runs come back as measured against its ranges too.
+fn deepen(
+    plan: &Plan,
+    supply: &mut Supply,
+    mut baseline: Baseline,
+    earlier: Option<&Baseline>,
+    verdict: &mut Verdict,
+) -> Result<(Baseline, Option<Batches>), Error> {
+    let (singles, kept) = (&baseline.runs, earlier.and_then(|earlier| earlier.batches.as_ref()));
+    // The depth is kept, so that verdicts do not depend on the machine that last recorded.
+    let depth = kept
+        .map_or_else(|| affordable_depth(singles, plan.maker.pool.time_per_run()), Batches::depth);
+    if !supply.may_go_deep() || plan.judge().is_exact || depth == 1 {
+        return Ok((baseline, None));
+    }
+    let (layout, mut deepened) = (BatchLayout::of(singles), Deepened::default());
+    let mut tallies = vec![deepened.fix_ranges(supply, singles, depth)?];
+    let is_alike = earlier.is_some_and(|earlier| earlier.has_runs_of(&baseline));
+    tallies.extend(kept.filter(|_| is_alike).map(|kept| BatchTally::like(&layout, kept)));
+    deepened.fill(supply, &layout, &Vec::from_iter(0..layout.len()), &mut tallies)?;
+    plan.judge().enter_depth(verdict, singles.len(), deepened, supply)?;
+    let mut batches =
+        Vec::from_iter(tallies.into_iter().map(|tally| tally.finish(&layout))).into_iter();
+    baseline.batches = batches.next();
+    Ok((baseline, batches.next()))
 }
 
 /// A file that cannot be read is never overwritten.
@@ -86,7 +121,7 @@ fn require_agreement(plan: &Plan, own: Baseline, recorder: &str) -> Result<(), E
     let theirs = Baseline::load(&path)?;
     require!(
         theirs.setup == own.setup
-            && plan.judge().difference(name, theirs, own)?.signal != Signal::Red,
+            && plan.judge().difference(name, theirs, own, None)?.signal != Signal::Red,
         "{recorder} has just recorded {}, and this tester disagrees with it; give each a baseline of \
          its own, or update with the right one alone",
         path.display()

@@ -1,10 +1,12 @@
 //! The cheap part of the seed audit, which every recording makes.
 
+use super::design::USUAL_RUNS;
 use super::plan::Plan;
 use crate::Error;
 use crate::error::require;
 use crate::record::RunRecord;
 use crate::sim::Replicates;
+use crate::stats::describe::stride;
 use crate::verdict::{Note, Verdict};
 
 /// How many runs are made again.
@@ -20,12 +22,24 @@ pub(super) fn audit_seeds(plan: &Plan, verdict: &mut Verdict) -> Result<bool, Er
     };
     let is_replayable =
         is_same(plan.maker.make_quietly(sample.iter().map(|run| run.id.clone()).collect())?);
-    // Each replicate is set beside the first at its point, and some points get a spare one.
+    // Each replicate is set beside the first at its point.
     let points = design.points.len();
-    let spare = sample.iter().map(|run| design.id(&run.id.params, Replicates::Spare.nth(0)));
-    let ignores_seed =
-        runs.iter().enumerate().all(|(position, run)| run.is_same_as(&runs[position % points]))
-            && is_same(plan.maker.make_quietly(spare.collect())?);
+    let is_like_first = |position: usize, run: &RunRecord| run.is_same_as(&runs[position % points]);
+    let mut ignores_seed =
+        runs.iter().enumerate().all(|(position, run)| is_like_first(position, run));
+    // A sweep may have one run at each point, and a model few outcomes, so spare seeds are tried
+    // until one gives another run.
+    let (mut tried, most) =
+        (0, if plan.judge().is_exact { AUDITED } else { 2 * runs.len().max(USUAL_RUNS) });
+    while ignores_seed && tried < most {
+        let spares = tried..most.min(2 * tried + AUDITED);
+        let point = |spare: usize| spare * stride(points, most) % points;
+        let id = |spare| design.id(&design.points[point(spare)], Replicates::Spare.nth(spare));
+        let again = plan.maker.make_quietly(spares.clone().map(id).collect())?;
+        ignores_seed =
+            spares.clone().zip(&again).all(|(spare, run)| is_like_first(point(spare), run));
+        tried = spares.end;
+    }
     match plan.judge().is_exact {
         true => require!(
             is_replayable && ignores_seed,

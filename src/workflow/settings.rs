@@ -174,7 +174,10 @@ impl Settings {
         let tracker = |label: &Label| (label.name.to_string(), label.schedule.to_string());
         let observation = |observer: &Observer| {
             let schedule = observer.schedule.to_string();
-            (observer.name.to_string(), ObservationSetup { schedule, untrained: None })
+            (
+                observer.name.to_string(),
+                ObservationSetup { schedule, untrained: observer.observation.untrained() },
+            )
         };
         self.given_setup.clone().unwrap_or_else(|| Setup {
             steps: Some(self.steps),

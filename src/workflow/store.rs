@@ -4,28 +4,28 @@ use std::path::Path;
 
 use crate::Error;
 use crate::judge::{Judge, Pairing, setup_notes};
-use crate::record::Baseline;
+use crate::record::{Baseline, Batches};
 use crate::verdict::{Note, Reason, Verdict};
 
 /// Writes the baseline, and says in the verdict what that changes. A file that it would not change
-/// is left alone.
+/// is left alone. The `earlier` baseline may come with the new runs in batches like its own.
 pub(crate) fn store(
     judge: &Judge,
     mut baseline: Baseline,
-    earlier: Option<Baseline>,
+    earlier: Option<(Baseline, Option<Batches>)>,
     path: &Path,
     verdict: &mut Verdict,
 ) -> Result<(), Error> {
     judge.require_tolerated_metrics(&baseline.runs)?;
     judge.require_enough(&Pairing::new(&baseline.runs, &baseline.runs), &judge.budget())?;
     verdict.escalate(Reason::Recorded);
-    if let Some(mut earlier) = earlier {
+    if let Some((mut earlier, again)) = earlier {
         let reviewed = std::mem::take(&mut earlier.reviewed);
         let is_like = earlier.setup == baseline.setup;
-        let has_same_ids =
-            earlier.runs.iter().map(|run| &run.id).eq(baseline.runs.iter().map(|run| &run.id));
-        let is_same = account(judge, earlier, &baseline, verdict) && is_like;
-        if is_same && has_same_ids {
+        let (has_same_ids, has_same_batches) =
+            (earlier.has_runs_of(&baseline), earlier.batches == baseline.batches);
+        let is_same = account(judge, (earlier, again), &baseline, verdict) && is_like;
+        if is_same && has_same_ids && has_same_batches {
             verdict.note(Note::LeftAsItIs(path.to_owned()));
             return Ok(());
         } else if is_same {
@@ -40,10 +40,15 @@ pub(crate) fn store(
 }
 
 /// Says what the new baseline changes. Returns whether the runs that both have are identical.
-fn account(judge: &Judge, earlier: Baseline, baseline: &Baseline, verdict: &mut Verdict) -> bool {
+fn account(
+    judge: &Judge,
+    (earlier, again): (Baseline, Option<Batches>),
+    baseline: &Baseline,
+    verdict: &mut Verdict,
+) -> bool {
     let notes = setup_notes(&earlier, baseline);
     let is_identical = Pairing::new(&earlier.runs, &baseline.runs).is_identical();
-    match judge.difference(&verdict.name, earlier, baseline.clone()) {
+    match judge.difference(&verdict.name, earlier, baseline.clone(), again) {
         // They have too little in common to compare.
         Err(_) => notes.into_iter().for_each(|note| verdict.note(note)),
         Ok(difference) => {

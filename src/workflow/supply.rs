@@ -52,7 +52,7 @@ impl<'a> Supply<'a> {
         let runs = supply.make(ids, true)?;
         let fails_fast = plan.settings.fails_fast && !plan.design.is_sweep();
         if fails_fast && runs.iter().any(RunRecord::has_failed) {
-            supply.shortfall = Some(Reason::Unfinished);
+            supply.shortfall = Some(Reason::Incomplete);
         }
         supply.take_ahead(runs);
         Ok(supply)
@@ -93,12 +93,14 @@ impl<'a> Supply<'a> {
         } else {
             let missing =
                 Vec::from_iter(ids.iter().filter(|id| !self.ahead.contains_key(id)).cloned());
-            self.counter.skip(wanted - missing.len());
+            self.counter.expect(missing.len() as isize - wanted as isize);
             let mut fresh = pool.run(&maker.runner, options, missing)?.into_iter();
             ids.iter().map_while(|id| self.ahead.remove(id).or_else(|| fresh.next())).collect()
         };
-        if runs.len() < wanted || runs.iter().any(|run| run.end == End::Stopped || run.has_hung()) {
-            self.shortfall = Some(Reason::Unfinished);
+        if runs.iter().any(|run| run.end == End::Stopped || run.has_hung()) {
+            self.shortfall = Some(Reason::Incomplete);
+        } else if runs.len() < wanted {
+            self.shortfall.get_or_insert(Reason::Unfinished);
         }
         Ok(runs)
     }
@@ -143,13 +145,22 @@ impl RunSource for Supply<'_> {
         true
     }
 
+    fn may_go_deep(&self) -> bool {
+        self.plan.settings.runs.is_none()
+    }
+
+    fn expect_more(&mut self, runs: usize) {
+        self.counter.expect(runs as isize);
+    }
+
     fn make_more(&mut self, wanted: &[(&Params, usize)]) -> Result<Vec<RunRecord>, Error> {
-        let design = &self.plan.design;
-        let ids = wanted.iter().map(|&(point, replicate)| design.id(point, replicate)).collect();
-        match design.is_sweep() {
-            true => self.plan.maker.make_quietly(ids),
-            false => self.make(ids, true),
-        }
+        let ids = wanted.iter().map(|&(point, replicate)| self.plan.design.id(point, replicate));
+        self.make_with(&self.plan.maker.options.quiet(), None, ids.collect())
+    }
+
+    fn make_openly(&mut self, run: &RunId) -> Result<Option<RunRecord>, Error> {
+        let options = RunOptions { keeps_trace: true, ..self.plan.maker.options.clone() };
+        Ok(self.plan.maker.make_aside(&options, vec![run.clone()])?.pop())
     }
 
     fn other_failures(&mut self) -> Vec<RunRecord> {

@@ -92,7 +92,7 @@ fn what_one_run_cannot_judge_is_never_said_to_hold() {
         .observe(std_devs("x", 6.0))
         .baseline(home.baseline());
     assert_eq!(observing.record().unwrap().reason, Reason::Recorded);
-    assert_eq!(observing.monitor(7, steady(200)).unwrap().reason, Reason::Unfinished);
+    assert_eq!(observing.monitor(7, steady(200)).unwrap().reason, Reason::Incomplete);
 }
 
 #[test]

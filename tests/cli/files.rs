@@ -50,11 +50,16 @@ fn seeded_runs_are_paired() {
     let desk = recorded("seed");
     desk.expect("check old.csv --baseline b.json", 0, &["GREEN", "identical"]);
     desk.write("new.csv", walks("seed", 0..30, "b", 0.0));
-    desk.expect(CHECK, 0, &["GREEN", "same behaviour"]);
+    desk.expect(CHECK, 0, &["GREEN", "x could have moved by"]);
     // Only twins can show a shift this small.
     desk.write("new.csv", walks("seed", 0..30, "a", 0.001));
-    desk.expect(CHECK, 1, &["RED", "record --overwrite new.csv --baseline b.json"]);
-    assert_eq!(desk.json(CHECK)["signal"], "red");
+    desk.expect(
+        CHECK,
+        1,
+        &["AMBER, twins moved together", "record --overwrite new.csv --baseline b.json"],
+    );
+    assert_eq!(desk.json(CHECK)["signal"], "amber");
+    desk.expect(&format!("{CHECK} --lenient"), 0, &["AMBER"]);
     desk.expect(&format!("{CHECK} --tolerance x=0.1"), 0, &["GREEN"]);
     desk.expect(&format!("{CHECK} --ignore x"), 0, &["identical"]);
 }
@@ -144,7 +149,7 @@ fn points_that_one_side_lacks_are_not_green() {
     desk.write("old.csv", sweep(1..5, 0));
     desk.expect("record old.csv --baseline b.json", 0, &[]);
     desk.write("new.csv", sweep(1..3, 0));
-    desk.expect(CHECK, 0, &["AMBER", "2 of 4 approved parameter points"]);
+    desk.expect(CHECK, 1, &["AMBER", "2 of 4 approved parameter points"]);
     desk.expect(&format!("{CHECK} --strict"), 1, &["AMBER"]);
     desk.write("new.csv", sweep(7..9, 0));
     desk.expect(CHECK, 2, &["size=1", "size=7"]);
@@ -174,7 +179,7 @@ fn the_flags_of_judging_are_remembered() {
     desk.write("new.csv", walks("seed", 0..30, "a", 0.01));
     desk.expect(CHECK, 0, &["GREEN"]);
     assert_eq!(desk.json(CHECK)["rate"], 0.01);
-    desk.expect(&format!("{CHECK} --tolerance x=0"), 1, &["RED"]);
+    desk.expect(&format!("{CHECK} --tolerance x=0"), 1, &["AMBER"]);
     desk.expect(&format!("{CHECK} --tolerance y=1"), 2, &["`y`, which is no metric"]);
     desk.expect(&format!("{CHECK} --ignore x"), 0, &["identical"]);
     desk.expect("record new.csv --baseline b.json --overwrite", 0, &[]);
@@ -185,7 +190,7 @@ fn the_flags_of_judging_are_remembered() {
     desk.expect("check old.csv --baseline one.json", 0, &["identical"]);
     desk.expect("record new.csv --baseline one.json --overwrite", 0, &["approved 30 runs"]);
     desk.write("old.csv", walks("seed", 0..30, "b", 0.01));
-    desk.expect("check old.csv --baseline one.json", 0, &["same behaviour"]);
+    desk.expect("check old.csv --baseline one.json", 0, &["GREEN, no change shown"]);
 }
 
 #[test]

@@ -48,7 +48,10 @@ fn a_damaged_file_is_named_and_left_untouched() {
         (text.replacen("\"steps\":10,", "\"steps\":ten,", 1), "is corrupt"),
         (text.replace(&run, ""), "it should hold 60 runs, and holds 59"),
         (text.replace(numbers, ""), "list different metrics"),
-        (text.replace(numbers, &numbers.replacen("\",\"", "A\",\"", 5)), "`x` are damaged"),
+        (
+            text.replace(numbers, &numbers.replace("\",\"", "A\",\"").replacen("xA", "x", 1)),
+            "`x` are damaged",
+        ),
         (text.replace(&run, &neighbour), "twice"),
         (text.replace(&run, &format!("<<<<<<< HEAD\n{run}")), "merge conflict"),
         (text.replace("\"version\":2", "\"version\":3"), "upgrade simwarden"),

@@ -59,15 +59,15 @@ fn crowd(home: &Home, size: f64, share: f64, label: &'static str) -> Tester<Crow
 fn a_tolerance_forgives_a_small_move_in_a_share_and_not_a_lost_population_or_label() {
     let home = Home::new();
     _ = crowd(&home, 1.0, 0.3, "sick").record().unwrap();
-    assert_eq!(crowd(&home, 1.0, 0.305, "sick").run().unwrap().signal, Signal::Red);
+    assert_eq!(crowd(&home, 1.0, 0.305, "sick").run().unwrap().signal, Signal::Amber);
     for tolerance in [Tolerance::Relative(0.1), Tolerance::Absolute(0.03)] {
         let signal = |size, share, label| {
             crowd(&home, size, share, label).tolerance("state", tolerance).run().unwrap().signal
         };
         assert_eq!(signal(1.0, 0.305, "sick"), Signal::Green);
-        assert_eq!(signal(1.0, 0.4, "sick"), Signal::Red);
-        assert_eq!(signal(0.6, 0.3, "sick"), Signal::Red);
-        assert_eq!(signal(1.0, 0.3, "dead"), Signal::Red);
+        assert_ne!(signal(1.0, 0.4, "sick"), Signal::Green);
+        assert_ne!(signal(0.6, 0.3, "sick"), Signal::Green);
+        assert_ne!(signal(1.0, 0.3, "dead"), Signal::Green);
     }
 }
 

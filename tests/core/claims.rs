@@ -66,7 +66,8 @@ fn a_dip_along_an_axis_breaks_monotony() {
 fn equality_equivalence_and_scale_are_told_apart() {
     assert_eq!(signal(drift(1.0).exactly_equal()), Signal::Green);
     assert_eq!(signal(drift(1.001).exactly_equal()), Signal::Red);
-    assert_eq!(signal(drift(1.001).same_behaviour()), Signal::Red);
+    assert_eq!(signal(drift(1.001).same_behaviour()), Signal::Amber);
+    assert_eq!(signal(drift(1.03).same_behaviour()), Signal::Red);
     assert_eq!(signal(drift(1.001).equivalent(Tolerance::Relative(0.01))), Signal::Green);
     assert_eq!(signal(drift(1.02).equivalent(Tolerance::Relative(0.01))), Signal::Red);
     assert_eq!(signal(drift(2.0).scaled("x", 2.0, Tolerance::Relative(0.1))), Signal::Green);

@@ -150,6 +150,6 @@ fn a_test_that_a_handler_stopped_is_not_green() {
     let _ = tester().record().unwrap();
     assert_eq!(
         tester().handler(handlers::from_fn(|_| Ok(Flow::Stop))).run().unwrap().reason,
-        Reason::Unfinished
+        Reason::Incomplete
     );
 }

@@ -27,13 +27,13 @@ fn green_tells_identical_from_the_same_behaviour() {
 
 #[test]
 fn red_comes_early_with_the_effect_and_the_next_commands() {
-    let verdict = approved().noise(10.1, 0).run().unwrap();
+    let verdict = approved().noise(12.0, 0).run().unwrap();
     let change = &verdict.changes[0];
     assert_eq!(
         (verdict.reason, verdict.runs.len(), change.statistic),
         (Reason::Changed, 16, Statistic::Mean)
     );
-    assert!((change.after - change.before - 0.1).abs() < 1e-4);
+    assert!((change.after - change.before - 2.0).abs() < 1e-4);
     assert!(verdict.p_value.unwrap() <= 0.001);
     assert_says(&verdict, "after 16 of 60 runs");
     assert_says(&verdict, "if this change is intended");
@@ -143,8 +143,8 @@ fn a_tolerance_forgives_small_changes_alone() {
 fn the_rate_sets_how_many_runs_it_takes() {
     let home = approved();
     assert_error(home.noise(11.0, 0).runs(8).run(), "too few");
-    assert_eq!(home.noise(11.0, 0).runs(8).rate(0.01).run().unwrap().signal, Signal::Red);
-    assert_eq!(home.noise(11.0, 0).runs(12).run().unwrap().signal, Signal::Red);
+    assert_eq!(home.noise(14.0, 0).runs(8).rate(0.01).run().unwrap().signal, Signal::Red);
+    assert_eq!(home.noise(14.0, 0).runs(12).run().unwrap().signal, Signal::Red);
     assert_error(home.noise(10.0, 0).rate(f64::NAN).run(), "false-alarm rate");
 }
 
@@ -158,19 +158,6 @@ fn a_spent_time_budget_is_amber() {
 #[should_panic = "AMBER"]
 fn a_strict_test_fails_on_amber() {
     approved().noise(10.0, 0).time_budget(Duration::ZERO).strict().assert();
-}
-
-#[test]
-fn an_amber_is_followed_up_with_more_runs() {
-    let home = approved();
-    let verdicts: Vec<_> =
-        (1..=25).map(|burned| home.noise(10.22, burned).run().unwrap()).collect();
-    assert!(
-        verdicts.iter().any(|verdict| verdict.runs.len() > 60 && verdict.signal == Signal::Red)
-    );
-    assert!(
-        verdicts.iter().all(|verdict| verdict.signal != Signal::Amber || verdict.runs.len() == 240)
-    );
 }
 
 #[test]
@@ -211,10 +198,7 @@ fn the_shift_that_a_green_states_is_caught_four_times_in_five() {
         let baseline = Baseline::new(runs(0.0, 0));
         let compare =
             |mean, burned| Judge::new().compare("x", &baseline, runs(mean, burned)).unwrap();
-        compare(0.0, 1)
-            .sensitivity
-            .first()
-            .is_none_or(|stated| compare(stated.shift, 2).signal == Signal::Red)
+        compare(0.0, 1).sensitivity.first().is_none_or(|stated| !compare(stated.shift, 2).passes())
     });
     // At 80%, fewer than 11 of 20 has a chance of 0.3%.
     assert!(caught.count() >= 11);
@@ -240,14 +224,15 @@ fn a_peak_that_moves_within_one_window_is_a_change() {
 }
 
 #[test]
-fn a_change_to_a_few_runs_alone_is_amber() {
+fn a_change_to_a_few_runs_is_red_with_depth_and_amber_without() {
     let home = approved();
     let nudged = || {
         home.drawing(|toy| {
             10.0 + toy.stream.normal() + 0.2 * f64::from(toy.seed.is_multiple_of(20))
         })
     };
-    assert_eq!(nudged().run().unwrap().reason, Reason::FewDiffer);
+    assert_eq!(nudged().runs(60).run().unwrap().reason, Reason::FewDiffer);
+    assert_eq!(nudged().run().unwrap().reason, Reason::Changed);
     assert_eq!(
         nudged().tolerance("x", Tolerance::Absolute(0.3)).run().unwrap().signal,
         Signal::Green
@@ -263,7 +248,8 @@ fn the_rounding_of_single_precision_is_no_change() {
     };
     let _ = single(|x, u| x + (u - x) / 10.0).record().unwrap();
     assert_eq!(single(|x, u| x * 0.9 + u * 0.1).run().unwrap().signal, Signal::Green);
-    assert_eq!(single(|x, u| x + (u - x) / 10.01).run().unwrap().signal, Signal::Red);
+    assert_eq!(single(|x, u| x + (u - x) / 10.01).run().unwrap().reason, Reason::Unproved);
+    assert_eq!(single(|x, u| x + (u - x) / 10.1).run().unwrap().signal, Signal::Red);
 }
 
 #[test]

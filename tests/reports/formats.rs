@@ -10,7 +10,7 @@ use crate::support::{Home, assert_says};
 fn red() -> Verdict {
     let home = Home::new();
     _ = home.noise(5.0, 0).record().unwrap();
-    home.noise(4.0, 0).run().unwrap()
+    home.noise(2.0, 0).run().unwrap()
 }
 
 #[test]

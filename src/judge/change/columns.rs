@@ -1,9 +1,11 @@
-//! The columns of the permutation test: one or more for each metric, window and statistic.
+//! Columns of single runs: one or more for each metric, window and statistic.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::evidence::{Evidence, provable_score};
 use super::lag::{Gap, Parting};
+use super::proof::{Halves, Readings};
 use super::twins::{Lean, Twins, forgiven};
 use crate::capture::{Statistic, Summary, Window};
 use crate::judge::corners::corners;
@@ -22,33 +24,39 @@ pub(super) struct Key {
     pub is_scatter: bool,
 }
 
-/// The columns of the test, as they are gathered.
-pub(super) struct Evidence {
-    pub columns: Columns,
-    pub keys: Vec<Key>,
+/// What the columns of twins are for. Runs that share no seed are independent, and need only one kind.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Aim {
+    /// To hold for every harmless rewrite. Only these can turn a test red.
+    Proof,
+    /// To be as sharp as can be, and to say where a change lies.
+    Signs,
+}
+
+/// The columns, as they are gathered.
+pub(super) struct SingleColumns {
+    pub evidence: Evidence<Key>,
     /// By metric, the least shift in the whole run's mean that counts.
     pub least_shifts: HashMap<Arc<str>, f64>,
     /// How many runs are approved. They come first in each row.
     split: usize,
+    /// Set if the columns are to prove a change in twins.
+    halves: Option<Halves>,
     corners: Vec<Vec<usize>>,
 }
 
 impl Judge {
-    pub(super) fn gather(&self, rows: &[Row], pairing: &Pairing) -> Evidence {
-        let split = pairing.before.len();
-        let columns = match pairing.is_paired {
-            true => Columns::paired(split),
-            false => Columns::unpaired(pairing.after.len(), split),
+    pub(super) fn gather(&self, rows: &[Row], pairing: &Pairing, aim: Aim) -> SingleColumns {
+        let (split, shares_seeds) = (pairing.before.len(), pairing.shares_seeds());
+        let (columns, corners) = match pairing.is_paired {
+            true => (Columns::paired(split), corners(&pairing.after)),
+            false => (Columns::unpaired(pairing.after.len(), split), Vec::new()),
         };
-        let (keys, least_shifts) = Default::default();
-        let mut evidence = Evidence {
-            columns,
-            keys,
-            least_shifts,
-            split,
-            corners: if pairing.is_paired { corners(&pairing.after) } else { Vec::new() },
-        };
-        let is_sweep = pairing.after.windows(2).any(|two| two[0].id.params != two[1].id.params);
+        let halves = (shares_seeds && aim == Aim::Proof).then(|| Halves::of(&pairing.after));
+        let guards_lag = shares_seeds && aim == Aim::Signs;
+        let (evidence, least_shifts) = (Evidence::new(columns), HashMap::new());
+        let mut gathered = SingleColumns { evidence, least_shifts, split, halves, corners };
+        let is_sweep = pairing.is_sweep();
         for (index, row) in rows.iter().enumerate() {
             let mut parting = Parting::new(is_sweep, row.is_category);
             // The whole run comes last, when all that its twins have differed by is known.
@@ -57,26 +65,26 @@ impl Judge {
                 for statistic in Statistic::ALL {
                     let key = Key { row: index, window, statistic, is_scatter: false };
                     if !pairing.is_paired {
-                        evidence.add_samples(
-                            key,
-                            &summaries,
-                            self.approved_slack(row, statistic, &summaries, split),
-                        );
+                        let slack = self.approved_slack(row, statistic, &summaries, split);
+                        gathered.add_samples(key, row, &summaries, slack);
                         continue;
                     }
                     let pairs = self.twins(row, statistic, &summaries, is_sweep);
-                    let Some(gap) = Gap::of(&pairs) else { continue };
-                    parting.note(&gap, statistic);
-                    if (window, statistic) == (Window::WHOLE, Statistic::Mean) {
-                        evidence
-                            .least_shifts
-                            .insert(row.name.clone(), earlier.least_shift(&gap, statistic));
+                    if pairs.iter().all(|pair| pair.shift == 0.0) {
+                        continue;
                     }
-                    evidence.add_pairs(key, &summaries, pairs, &earlier);
+                    if let Some(gap) = guards_lag.then(|| Gap::of(&pairs)).flatten() {
+                        parting.note(&gap, statistic);
+                        if (window, statistic) == (Window::WHOLE, Statistic::Mean) {
+                            let least = earlier.least_shift(&gap, statistic);
+                            gathered.least_shifts.insert(row.name.clone(), least);
+                        }
+                    }
+                    gathered.add_pairs(key, &summaries, pairs, &earlier);
                 }
             }
         }
-        evidence
+        gathered
     }
 
     /// A fault must not widen its own tolerance. A share is bounded, and may be new.
@@ -102,7 +110,7 @@ impl Judge {
         let common = self.approved_slack(row, statistic, summaries, before.len());
         let twins = |(before, after): (&Summary, &Summary)| Twins {
             values: [before.raw(statistic), after.raw(statistic)],
-            shift: after.shift_from(before, statistic),
+            shift: row.shift(before, after, statistic),
             slack: match is_sweep && common > 0.0 && !row.is_category {
                 true => self.slack(row, statistic, &[*before]),
                 false => common,
@@ -113,15 +121,9 @@ impl Judge {
 }
 
 // Every column of pairs changes sign when a pair is swapped, and every column of two samples is
-// blind to the labels. That alone makes the test exact.
-impl Evidence {
-    fn add_pairs(
-        &mut self,
-        key: Key,
-        summaries: &[Summary],
-        mut pairs: Vec<Twins>,
-        earlier: &Parting,
-    ) {
+// blind to the labels. That makes the test exact for independent runs.
+impl SingleColumns {
+    fn add_pairs(&mut self, key: Key, summaries: &[Summary], pairs: Vec<Twins>, earlier: &Parting) {
         if let Some(scatter) = scatter(key, summaries) {
             let distances = |(place, pair): (usize, &Twins)| {
                 let values = [scatter[place], scatter[self.split + place]];
@@ -131,40 +133,58 @@ impl Evidence {
                     ..*pair
                 }
             };
-            let mut distances: Vec<Twins> = pairs.iter().enumerate().map(distances).collect();
-            let lean = discount(&mut distances, earlier, key);
-            self.push(Key { is_scatter: true, ..key }, &Twins::ranked(&distances), lean);
+            let distances = pairs.iter().enumerate().map(distances).collect();
+            self.add_twins(Key { is_scatter: true, ..key }, distances, None, earlier);
         }
-        if key.window == Window::WHOLE
-            && matches!(key.statistic, Statistic::Mean | Statistic::Count)
-        {
-            self.add_corners(key, &pairs, earlier);
-        }
-        let lean = discount(&mut pairs, earlier, key);
-        self.push(key, &Vec::from_iter(pairs.iter().map(|pair| pair.shift)), lean);
-        self.push(key, &Twins::ranked(&pairs), lean);
-    }
-
-    fn add_corners(&mut self, key: Key, pairs: &[Twins], earlier: &Parting) {
-        for index in 0..self.corners.len() {
-            let mut inside: Vec<Twins> =
-                self.corners[index].iter().map(|&pair| pairs[pair]).collect();
-            let lean = discount(&mut inside, earlier, key);
-            for values in [inside.iter().map(|pair| pair.shift).collect(), Twins::ranked(&inside)] {
-                let mut column = vec![0.0; pairs.len()];
-                self.corners[index]
-                    .iter()
-                    .zip(values)
-                    .for_each(|(&pair, value)| column[pair] = value);
-                self.push(key, &column, lean);
+        if key.window == Window::WHOLE && key.statistic.is_main() {
+            for corner in 0..self.corners.len() {
+                let inside = self.corners[corner].iter().map(|&pair| pairs[pair]).collect();
+                self.add_twins(key, inside, Some(corner), earlier);
             }
         }
+        self.add_twins(key, pairs, None, earlier);
     }
 
-    fn add_samples(&mut self, key: Key, summaries: &[Summary], slack: f64) {
+    /// Adds the columns of all the pairs, or of those in one corner.
+    fn add_twins(
+        &mut self,
+        key: Key,
+        mut pairs: Vec<Twins>,
+        corner: Option<usize>,
+        earlier: &Parting,
+    ) {
+        let lean = discount(&mut pairs, earlier, key);
+        let Some(halves) = &self.halves else {
+            let shifts = pairs.iter().map(|pair| pair.shift);
+            let shifts = (!key.is_scatter).then(|| shifts.collect());
+            for column in shifts.into_iter().chain([Twins::ranked(&pairs)]) {
+                self.push(key, &self.spread(column, corner, 0.0), lean, f64::INFINITY);
+            }
+            return;
+        };
+        let is_tolerated = lean != Lean::Either;
+        let Readings { levels, crossings } =
+            halves.read(&self.spread(pairs, corner, Twins::ABSENT), is_tolerated);
+        self.push(key, &levels, lean, provable_score(&levels, 1, 0.0));
+        // A crossing shows that twins moved, and not that they moved by more than a tolerance. Of
+        // scatter, any large shift makes crossings both ways that would only drown its own.
+        if !is_tolerated && !key.is_scatter {
+            self.push(key, &crossings, lean, f64::INFINITY);
+        }
+    }
+
+    /// The values of a corner's pairs in their places among all the pairs.
+    fn spread<T: Copy>(&self, values: Vec<T>, corner: Option<usize>, outside: T) -> Vec<T> {
+        let Some(corner) = corner else { return values };
+        let mut all = vec![outside; self.split];
+        self.corners[corner].iter().zip(values).for_each(|(&pair, value)| all[pair] = value);
+        all
+    }
+
+    fn add_samples(&mut self, key: Key, row: &Row, summaries: &[Summary], slack: f64) {
         let mut present = summaries.iter().filter(|summary| summary.get(key.statistic).is_some());
         let Some(first) = present.next() else { return };
-        if present.all(|summary| summary.shift_from(first, key.statistic) == 0.0) {
+        if present.all(|summary| row.shift(first, summary, key.statistic) == 0.0) {
             return;
         }
         if let Some(scatter) = scatter(key, summaries) {
@@ -188,11 +208,11 @@ impl Evidence {
         after.iter_mut().for_each(|value| *value -= forgiven);
         let centre = mean_of_present(values.iter().copied());
         values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = centre);
-        self.push(key, &values, lean);
-        self.push(key, &midranks(&values), lean);
+        self.push(key, &values, lean, f64::INFINITY);
+        self.push(key, &midranks(&values), lean, f64::INFINITY);
     }
 
-    fn push(&mut self, key: Key, column: &[f64], lean: Lean) {
+    fn push(&mut self, key: Key, column: &[f64], lean: Lean, most_score: f64) {
         let counts = match lean {
             Lean::Either => true,
             Lean::Neither => false,
@@ -201,8 +221,7 @@ impl Evidence {
                 (after, before) => sign * (mean(after) - mean(before)) > 0.0,
             },
         };
-        self.columns.push(column, counts);
-        self.keys.push(key);
+        self.evidence.push(key, column, if counts { most_score } else { 0.0 });
     }
 }
 
@@ -219,7 +238,7 @@ fn discount(pairs: &mut [Twins], earlier: &Parting, key: Key) -> Lean {
 
 /// Each run's distance from the centre of all runs, which shows runs growing more or less alike.
 pub(super) fn scatter(key: Key, summaries: &[Summary]) -> Option<Vec<f64>> {
-    if !matches!(key.statistic, Statistic::Mean | Statistic::Count) {
+    if !key.statistic.is_main() {
         return None;
     }
     let present: Vec<f64> =

@@ -9,13 +9,13 @@ pub(crate) struct Comparison {
     pub reason: Reason,
     /// Corrected for the look's share of the budget.
     pub p_value: Option<f64>,
-    pub raw_p_value: f64,
     pub changes: Vec<Change>,
     pub first_seen: Option<Window>,
     pub clearest_run: Option<RunId>,
     pub sensitivity: Vec<Sensitivity>,
-    /// Whether the leading change rests on twins that still move together.
-    pub is_coupled: bool,
+    /// Whether the runs that differ do so by rounding alone.
+    pub is_rounding: bool,
+    pub notes: Vec<Note>,
     /// The new runs that are not identical to their twins, out of those compared.
     pub differing: Count,
     /// Whether the changes' numbers take in identical twins too.
@@ -23,30 +23,43 @@ pub(crate) struct Comparison {
 }
 
 impl Comparison {
-    pub(super) fn plain(reason: Reason) -> Self {
+    pub(in crate::judge) fn plain(reason: Reason) -> Self {
         let (p_value, changes, first_seen, clearest_run, sensitivity) = Default::default();
         Self {
             reason,
             p_value,
-            raw_p_value: 1.0,
             changes,
             first_seen,
             clearest_run,
             sensitivity,
-            is_coupled: false,
+            is_rounding: false,
+            notes: Vec::new(),
             differing: Count::default(),
             is_of_all_twins: false,
         }
+    }
+
+    /// Whether more runs could tell anything that these do not.
+    pub fn is_open(&self) -> bool {
+        !(self.is_rounding || matches!(self.reason, Reason::Identical | Reason::Changed))
     }
 
     pub fn enter(self, verdict: &mut Verdict) {
         verdict.escalate(self.reason);
         verdict.p_value = self.p_value;
         let Count { hits, of } = self.differing;
-        if 0 < hits && hits < of && (!self.changes.is_empty() || 2 * hits <= of) {
+        if !self.is_rounding
+            && 0 < hits
+            && hits < of
+            && (!self.changes.is_empty() || 2 * hits <= of)
+        {
             let are_measured_alone = !self.changes.is_empty() && !self.is_of_all_twins;
             verdict.note(Note::SomeDiffer { runs: self.differing, are_measured_alone });
         }
+        if self.is_rounding {
+            verdict.note(Note::OnlyRounding);
+        }
+        self.notes.into_iter().for_each(|note| verdict.note(note));
         verdict.changes = self.changes;
         verdict.first_seen = self.first_seen;
         verdict.sensitivity = self.sensitivity;

@@ -1,26 +1,26 @@
 //! Putting a comparison into numbers: what moved, by how much, and what would have been seen.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::columns::{Key, scatter};
 use super::comparison::Comparison;
+use super::unopposed::is_unopposed;
 use crate::capture::{Statistic, Summary, Window};
 use crate::judge::pairing::Pairing;
 use crate::judge::settings::Judge;
 use crate::judge::table::{Row, mean_of_present, typical_size};
 use crate::record::RUN_LENGTH;
-use crate::stats::describe::standard_deviation;
+use crate::sim::RunId;
+use crate::stats::Interval;
+use crate::stats::describe::standard_error;
 use crate::stats::max_t::Columns;
-use crate::stats::{Interval, MaxT};
 use crate::verdict::{Change, Reason, Sensitivity};
 
-/// A column is listed if its p-value, corrected for all the others, is at most this.
-const LISTED: f64 = 0.05;
 /// A normal value lies under so many standard deviations four times in five.
-const FOUR_IN_FIVE: f64 = 0.84;
+pub(super) const FOUR_IN_FIVE: f64 = 0.84;
 
 /// One statistic in the approved and the new runs, with NaN where a run lacks it.
 struct Sides {
@@ -60,18 +60,19 @@ impl Sides {
     fn error(&self) -> (f64, f64) {
         let of = |values: &mut dyn Iterator<Item = f64>| {
             let present: Vec<f64> = values.filter(|value| value.is_finite()).collect();
-            (standard_deviation(&present), present.len().max(1) as f64)
+            (standard_error(&present), present.len().max(1) as f64)
         };
         if self.is_paired {
-            let (spread, count) = of(&mut self.shifts());
-            return (spread / count.sqrt(), (count - 1.0).max(1.0));
+            let (error, count) = of(&mut self.shifts());
+            return (error, (count - 1.0).max(1.0));
         }
         let mut sides = [&self.before, &self.after].map(|side| of(&mut side.iter().copied()));
         sides.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let [(few_spread, few), (spread, many)] = sides;
+        let [(few_error, few), (error, many)] = sides;
         // A lone run shows no spread, so it takes the other side's.
-        let (few_spread, count) = if few == 1.0 { (spread, many) } else { (few_spread, few) };
-        ((few_spread / few.sqrt()).hypot(spread / many.sqrt()), (count - 1.0).max(1.0))
+        let (few_error, count) =
+            if few == 1.0 { (error * many.sqrt(), many) } else { (few_error, few) };
+        (few_error.hypot(error), (count - 1.0).max(1.0))
     }
 
     /// The least p-value that the runs which have the statistic could give.
@@ -99,15 +100,6 @@ impl Sides {
         }
     }
 
-    /// How large the change is beside the metric, favouring the statistics that are easiest to read.
-    fn prominence(&self, change: &Change) -> f64 {
-        let is_plain =
-            matches!(change.statistic, Statistic::Mean | Statistic::Count | Statistic::Missing);
-        let size = self.size.max(change.after.abs()).max(f64::MIN_POSITIVE);
-        (change.after - change.before).abs() / size
-            * if is_plain && !change.is_scatter { 1.0 } else { 0.1 }
-    }
-
     /// The new run that moved furthest in the direction of the change.
     fn clearest(&self, change: &Change) -> usize {
         let direction = (change.after - change.before).signum();
@@ -118,40 +110,35 @@ impl Sides {
             .max_by(|a, b| (a.1 * direction).total_cmp(&(b.1 * direction)))
             .map_or(0, |(place, _)| place)
     }
+}
 
-    /// Whether twins differ much less than unrelated runs would.
-    fn is_coupled(&self) -> bool {
-        let unrelated = Self {
-            before: self.before.clone(),
-            after: self.after.clone(),
-            is_paired: false,
-            size: 0.0,
-        };
-        self.is_paired && self.error().0 <= 0.75 * unrelated.error().0
-    }
+/// How large a change is beside its metric's `size`, favouring the statistics that are easiest to read.
+pub(super) fn prominence(change: &Change, size: f64) -> f64 {
+    let is_plain = change.statistic.is_main() || change.statistic == Statistic::Missing;
+    let size = size.max(change.after.abs()).max(f64::MIN_POSITIVE);
+    (change.after - change.before).abs() / size
+        * if is_plain && !change.is_scatter { 1.0 } else { 0.1 }
+}
+
+/// The most prominent change of each metric, with what goes with it, the most prominent first.
+pub(super) fn one_per_metric<T>(
+    all: impl IntoIterator<Item = (f64, Change, T)>,
+) -> Vec<(Change, T)> {
+    let mut all = Vec::from_iter(all);
+    all.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut seen = HashSet::new();
+    all.retain(|(_, change, _)| seen.insert(change.metric.clone()));
+    all.into_iter().map(|(_, change, rest)| (change, rest)).collect()
+}
+
+/// The earliest of these windows, other than the whole run.
+pub(super) fn first_seen(windows: impl Iterator<Item = Window>) -> Option<Window> {
+    windows.filter(|&window| window != Window::WHOLE).min()
 }
 
 /// The value that Student's t exceeds with this probability.
-fn t_above(probability: f64, freedom: f64) -> f64 {
+pub(super) fn t_above(probability: f64, freedom: f64) -> f64 {
     StudentsT::new(0.0, 1.0, freedom.min(1000.0)).map_or(f64::NAN, |t| -t.inverse_cdf(probability))
-}
-
-/// Describes the columns that stand out in a test's result.
-pub(super) fn explain(
-    reason: Reason,
-    rows: &[Row],
-    pairing: &Pairing,
-    keys: &[Key],
-    result: &MaxT,
-) -> Comparison {
-    let mut order: Vec<usize> = (0..keys.len()).collect();
-    order.sort_by(|&a, &b| result.statistics[b].abs().total_cmp(&result.statistics[a].abs()));
-    // Evidence pooled from many columns may leave none that is significant alone.
-    let listed =
-        order.iter().take_while(|&&column| result.adjusted[column] <= LISTED).count().max(1);
-    let listed =
-        order.into_iter().take(listed).map(|column| (keys[column], result.adjusted[column]));
-    describe(reason, rows, pairing, &listed.collect::<Vec<_>>())
 }
 
 /// Compares the runs of a deterministic model, where any difference beyond tolerance is a change.
@@ -184,30 +171,50 @@ pub(super) fn exact(judge: &Judge, pairing: &Pairing) -> Comparison {
 }
 
 /// One change per metric, from `moved`: columns and their p-values, the strongest first.
-fn describe(reason: Reason, rows: &[Row], pairing: &Pairing, moved: &[(Key, f64)]) -> Comparison {
-    let mut comparison = Comparison::plain(reason);
-    comparison.first_seen =
-        moved.iter().map(|(key, _)| key.window).filter(|&window| window != Window::WHOLE).min();
-    let mut best: Vec<(f64, Key, Change)> = Vec::new();
-    for (place, &(key, p_value)) in moved.iter().enumerate() {
+pub(super) fn describe(
+    reason: Reason,
+    rows: &[Row],
+    pairing: &Pairing,
+    moved: &[(Key, f64)],
+) -> Comparison {
+    let measured = moved.iter().map(|&(key, p_value)| {
         let sides = Sides::new(&rows[key.row], pairing, key);
         let change = sides.change(&rows[key.row], key, p_value);
-        if place == 0 {
-            comparison.is_coupled = sides.is_coupled();
-        }
-        let entry = (sides.prominence(&change), key, change);
-        match best.iter_mut().find(|(_, known, _)| known.row == key.row) {
-            Some(known) if entry.0 > known.0 => *known = entry,
-            Some(_) => {}
-            None => best.push(entry),
-        }
-    }
-    best.sort_by(|a, b| b.0.total_cmp(&a.0));
-    comparison.clearest_run = best.first().map(|(_, key, change)| {
-        pairing.after[Sides::new(&rows[key.row], pairing, *key).clearest(change)].id.clone()
+        (prominence(&change, sides.size), change, key)
     });
-    comparison.changes = best.into_iter().map(|(_, _, change)| change).collect();
-    comparison
+    let best = one_per_metric(measured);
+    Comparison {
+        first_seen: first_seen(moved.iter().map(|(key, _)| key.window)),
+        clearest_run: best
+            .first()
+            .map(|(change, key)| clearest_run(&rows[key.row], pairing, change)),
+        changes: best.into_iter().map(|(change, _)| change).collect(),
+        ..Comparison::plain(reason)
+    }
+}
+
+/// Whether any of these columns moved, over many pairs, with nothing going the other way.
+pub(super) fn is_any_unopposed(rows: &[Row], pairing: &Pairing, moved: &[(Key, f64)]) -> bool {
+    const BATCHES: usize = 60;
+    moved.iter().any(|&(key, p_value)| {
+        let sides = Sides::new(&rows[key.row], pairing, key);
+        let shifts = Vec::from_iter(sides.shifts().filter(|shift| !shift.is_nan()));
+        let sums =
+            shifts.chunks(shifts.len().div_ceil(BATCHES).max(1)).map(|batch| batch.iter().sum());
+        is_unopposed(
+            &sides.change(&rows[key.row], key, p_value),
+            sides.size,
+            &Vec::from_iter(sums),
+            0,
+        )
+    })
+}
+
+/// The new run that shows a change in this row's metric best.
+pub(super) fn clearest_run(row: &Row, pairing: &Pairing, change: &Change) -> RunId {
+    let Change { window, statistic, is_scatter, .. } = *change;
+    let sides = Sides::new(row, pairing, Key { row: 0, window, statistic, is_scatter });
+    pairing.after[sides.clearest(change)].id.clone()
 }
 
 /// The shift in each metric's whole-run mean that a test at `column_level` finds four times in five.

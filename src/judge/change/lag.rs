@@ -4,6 +4,8 @@
 //! then moves a little the same way, and a rare one a long way back, so the pairs at hand can look
 //! like a change. Such twins give themselves away by drawing closer as windows grow, where a fault
 //! drives them apart. So a shift has to stand out against the most that the twins have differed by.
+//!
+//! This only keeps amber rare where a baseline has no depth. No red rests on it.
 
 use super::twins::Twins;
 use crate::capture::Statistic;

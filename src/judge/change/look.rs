@@ -1,8 +1,9 @@
-//! Did the behaviour change? One permutation test over every metric, statistic and window.
+//! Comparing single runs: one permutation test over every metric, statistic and window.
 
-use super::columns::Evidence;
+use super::columns::{Aim, Key, SingleColumns};
 use super::comparison::Comparison;
 use super::effects;
+use super::evidence::{LISTED, TestOutcome};
 use super::rare::is_rare_change;
 use crate::Error;
 use crate::error::require;
@@ -11,6 +12,11 @@ use crate::judge::pairing::Pairing;
 use crate::judge::settings::Judge;
 use crate::stats::max_t::Columns;
 use crate::verdict::{Count, Reason};
+
+/// With so many pairs at one point, twins can prove shifts as small as signs would show among sixty.
+const AMPLE_PAIRS: usize = 900;
+/// A test that may be amber goes on until so many relabellings have scored as high as the data.
+pub(super) const PATIENCE: usize = 12;
 
 /// One look at the data.
 #[derive(Clone, Copy)]
@@ -83,44 +89,57 @@ impl Judge {
         let is_of_all_twins = !self.tolerances.is_empty();
         let pairing = if is_of_all_twins { all } else { differing };
         let rows = self.rows(pairing);
-        let Evidence { columns, keys, least_shifts, .. } = self.gather(&rows, pairing);
-        let (is_early, amber) = match look {
-            Look::Early => (true, 0.0),
-            Look::Last(amber) => (false, amber),
+        let mut gathered = self.gather(&rows, pairing, Aim::Proof);
+        if gathered.evidence.keys.is_empty() {
+            return Comparison { is_rounding: true, ..Comparison::plain(Reason::SameBehaviour) };
+        }
+        let proof =
+            gathered.evidence.test(level, if matches!(look, Look::Early) { 1 } else { PATIENCE });
+        let signs = |gathered: &mut SingleColumns, level: f64| {
+            *gathered = self.gather(&rows, pairing, Aim::Signs);
+            gathered.evidence.test(level, PATIENCE)
         };
-        let (most, enough) = if is_early { (1.0 / level, 1) } else { (4.0 / level, 12) };
-        let result = columns.test((most.ceil() as usize).max(1000), enough);
-
-        let explain = |reason| Comparison {
+        let explained = |reason, p_value: f64, outcome: &TestOutcome<Key>| Comparison {
             is_of_all_twins,
-            ..effects::explain(reason, &rows, pairing, &keys, &result)
+            p_value: Some(self.corrected(p_value, level)),
+            ..effects::describe(reason, &rows, pairing, &outcome.leading)
         };
-        let mut comparison = match result.p_value {
-            p if p <= level => explain(Reason::Changed),
-            _ if is_early => Comparison::plain(Reason::SameBehaviour),
-            p if p <= amber => explain(Reason::Suggestive),
+        let has_twins = pairing.shares_seeds();
+        if proof.p_value <= level {
+            let signs = has_twins.then(|| signs(&mut gathered, 1.0));
+            let signs = signs.filter(|signs| signs.leading[0].1 <= LISTED);
+            return explained(Reason::Changed, proof.p_value, signs.as_ref().unwrap_or(&proof));
+        }
+        let Look::Last(amber) = look else { return Comparison::plain(Reason::SameBehaviour) };
+        let outcome = match has_twins.then(|| signs(&mut gathered, level)) {
+            // In a sweep one scale serves all the points, so there no number of pairs is ample.
+            Some(signs) if all.after.len() < AMPLE_PAIRS || all.is_sweep() => signs,
+            Some(signs) if effects::is_any_unopposed(&rows, pairing, &signs.leading) => signs,
+            _ => proof,
+        };
+        let p_value = Some(self.corrected(outcome.p_value, level));
+        match outcome.p_value {
+            p if p <= level => explained(Reason::Unproved, p, &outcome),
+            p if p <= amber => explained(Reason::Suggestive, p, &outcome),
             _ if is_rare_change(self, all, differing, level) => {
                 let mut exact = effects::exact(self, differing);
                 // No one column stands out, so none is surer than the test as a whole.
-                exact.changes.iter_mut().for_each(|change| change.p_value = result.p_value);
+                exact.changes.iter_mut().for_each(|change| change.p_value = outcome.p_value);
                 let is_changed = exact.reason == Reason::Changed;
-                Comparison {
-                    reason: if is_changed { Reason::FewDiffer } else { exact.reason },
-                    ..exact
-                }
+                let reason = if is_changed { Reason::FewDiffer } else { exact.reason };
+                Comparison { reason, p_value, ..exact }
             }
-            _ => Comparison {
-                sensitivity: effects::sensitivity(
-                    self,
-                    all,
-                    level / keys.len().max(1) as f64,
-                    &least_shifts,
-                ),
-                ..Comparison::plain(Reason::SameBehaviour)
-            },
-        };
-        comparison.raw_p_value = result.p_value;
-        comparison.p_value = Some((result.p_value * self.rate / level).min(1.0));
-        comparison
+            _ => {
+                let column_level = level / gathered.evidence.keys.len() as f64;
+                let sensitivity =
+                    effects::sensitivity(self, all, column_level, &gathered.least_shifts);
+                Comparison { sensitivity, p_value, ..Comparison::plain(Reason::SameBehaviour) }
+            }
+        }
+    }
+
+    /// A look's p-value, scaled by its share of the budget so that it can be held against the rate.
+    pub(super) fn corrected(&self, p_value: f64, level: f64) -> f64 {
+        (p_value * self.rate / level).min(1.0)
     }
 }

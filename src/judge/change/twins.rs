@@ -42,6 +42,9 @@ pub(in crate::judge) fn forgiven(shift: f64, slack: f64) -> (f64, Lean) {
 }
 
 impl Twins {
+    /// A pair of which neither run has the number.
+    pub const ABSENT: Self = Self { values: [f64::NAN; 2], shift: 0.0, slack: 0.0 };
+
     /// Where one twin lacks a value, gives it the median. Leaving such pairs out would compare the
     /// twins given that both have one, and lagged twins then differ on average.
     pub fn fill(pairs: &mut [Self]) {

@@ -52,6 +52,35 @@ impl<'a> Gaps<'a> {
     }
 }
 
+/// The sides of terms on which some run is far out. Other runs that lie nearer to that one than to
+/// the approved runs, by ratio, are struck by the same thing and are counted with it.
+#[derive(Default)]
+pub(super) struct FarSides(Vec<(usize, f64)>);
+
+impl FarSides {
+    /// Takes a run that is far out on a term, and the number of approved runs.
+    pub fn enter(
+        &mut self,
+        index: usize,
+        term: &Term,
+        features: &[Feature],
+        (run, approved): (usize, usize),
+    ) {
+        let offset = |run| term.value(features, run) - term.fit.centre;
+        let side = offset(run).signum();
+        if !self.0.iter().any(|&(known, edge)| known == index && edge.signum() == side) {
+            let furthest = (0..approved).map(|run| side * offset(run)).fold(0.0, f64::max);
+            let edge = furthest.sqrt() * offset(run).abs().sqrt();
+            self.0.extend((edge > furthest).then_some((index, side * edge)));
+        }
+    }
+
+    pub fn holds(&self, terms: &[Term], features: &[Feature], run: usize) -> bool {
+        let offset = |term: &Term| term.value(features, run) - term.fit.centre;
+        self.0.iter().any(|&(index, edge)| offset(&terms[index]) / edge > 1.0)
+    }
+}
+
 /// The least of the first `candidates` of these descending distances that lies beyond a gap.
 ///
 /// In a Pareto tail, rank times the log ratio of neighbours is the same exponential at every rank

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::features::{Feature, features};
-use super::gaps::Gaps;
+use super::gaps::{FarSides, Gaps};
 use super::neighbours;
 use super::normal::{NOVEL, Normal, TailFit, Term};
 use crate::Error;
@@ -158,6 +158,7 @@ impl Judge {
         let least_p_value = 1.0 / (calibrated + 1) as f64;
         let mut suspects = Vec::new();
         let mut gaps = Gaps::new(&features, first_new, runs.len());
+        let mut far_sides = FarSides::default();
         for (rank, &(score, ordinary, run)) in scored.iter().enumerate() {
             let p_value = match baseline {
                 Some(_) => calibration.p_value(score),
@@ -170,10 +171,15 @@ impl Judge {
             let is_novel = score > ordinary
                 && (!calibration.is_novelty_common() || normal.terms.iter().any(is_new_gap));
             let is_apart = |(index, term): (usize, &Term)| {
-                term.score(&features, run) > far_score && gaps.sets_apart(index, term, run)
+                let is_apart =
+                    term.score(&features, run) > far_score && gaps.sets_apart(index, term, run);
+                is_apart
+                    .then(|| far_sides.enter(index, term, &features, (run, first_new)))
+                    .is_some()
             };
             let is_far =
                 is_novel || (ordinary > far_score && normal.terms.iter().enumerate().any(is_apart));
+            let is_far = is_far || far_sides.holds(&normal.terms, &features, run);
             // A ranking with no baseline always shows its top few.
             if is_far || p_value <= level.max(least_p_value) || (baseline.is_none() && rank < 3) {
                 let oddities = match suspects.len() < MOST_EXPLAINED {

@@ -23,32 +23,26 @@ fn reason(judge: &Judge, sides: &[Vec<RunRecord>; 2]) -> Reason {
 }
 
 #[test]
-fn red_starts_at_the_rate_and_amber_at_one_percent_or_twice_the_rate() {
+fn red_starts_at_the_budget_and_amber_at_three_times_that() {
     use Reason::*;
     for (rate, parts, moved, expected) in [
         (0.001, 1, 11, Changed),
         (0.001, 1, 10, Suggestive),
-        (0.001, 1, 8, Suggestive),
-        (0.001, 1, 7, SameBehaviour),
+        (0.001, 1, 9, SameBehaviour),
         (0.05, 1, 6, Changed),
-        (0.05, 1, 5, Suggestive),
-        (0.05, 1, 4, SameBehaviour),
+        (0.05, 1, 4, Suggestive),
+        (0.05, 1, 3, SameBehaviour),
         // Comparisons that share the budget each get a part of both levels.
         (0.001, 2, 12, Changed),
         (0.001, 2, 11, Suggestive),
-        (0.001, 2, 9, Suggestive),
-        (0.001, 2, 8, SameBehaviour),
+        (0.001, 2, 10, SameBehaviour),
     ] {
-        let judge = Judge::new().rate(rate);
-        let ([before, after], last) = (rising(moved, moved), Look::Last(judge.amber_level(parts)));
-        let comparison = judge.look(
-            &Pairing::new(&before, &after),
-            judge.budget().take(1.0 / parts as f64),
-            last,
-        );
+        let (judge, [before, after]) = (Judge::new().rate(rate), rising(moved, moved));
+        let budget = judge.budget().take(1.0 / parts as f64);
+        let last = Look::Last(budget.amber_level());
+        let comparison = judge.look(&Pairing::new(&before, &after), budget, last);
         assert_eq!(comparison.reason, expected, "{moved} pairs at {rate} in {parts} parts");
         let exact = 2.0 / 2f64.powi(moved as i32);
-        assert_near(comparison.raw_p_value, exact, 1e-12);
         assert_near(comparison.p_value.unwrap(), exact * parts as f64, 1e-12);
     }
 }
@@ -182,7 +176,8 @@ fn opposite_faults_in_the_corners_of_a_sweep_do_not_cancel() {
         Vec::from_iter((0..256).map(run))
     };
     let comparison = look(&Judge::new().rate(0.01), &[side(1, 0.0), side(2, 3.0)], None);
-    assert_eq!(comparison.reason, Reason::Changed);
+    // Beside the whole sweep's range it is too small to prove, with one run at each point.
+    assert_eq!(comparison.reason, Reason::Unproved);
     let change = &comparison.changes[0];
     assert_eq!((change.statistic, change.window), (Statistic::Mean, Window::WHOLE));
 }

@@ -12,7 +12,7 @@ fn approved_seeds_that_are_absent_are_amber() {
     for (new, absent) in [(&all[1..40], 1), (&all[20..40], 20), (&all[1..], 1), (&all[20..60], 20)]
     {
         let verdict = verdict(new);
-        assert_eq!(verdict.reason, Reason::Unfinished);
+        assert_eq!(verdict.reason, Reason::Incomplete);
         let note = format!("{absent} of 40 approved runs have no new twin, such as seed 0");
         assert!(verdict.notes.iter().any(|each| each.starts_with(&note)), "{verdict}");
     }

@@ -4,7 +4,7 @@ use super::*;
 use crate::Tolerance;
 use crate::judge::Pairing;
 use crate::judge::change::effects::sensitivity;
-use crate::verdict::{Change, Reason};
+use crate::verdict::Change;
 
 const BEFORE: [f64; 12] = [12.1, 9.4, 11.3, 10.8, 8.7, 13.2, 10.1, 9.9, 11.7, 12.6, 8.2, 10.4];
 const AFTER: [f64; 12] = [14.3, 10.5, 14.2, 12.4, 11.8, 14.6, 12.7, 10.7, 15.1, 14.4, 10.5, 13.1];
@@ -111,36 +111,6 @@ fn another_statistic_is_shown_only_if_it_moved_far_more_than_the_mean() {
 }
 
 #[test]
-fn twins_are_coupled_if_they_differ_much_less_than_unrelated_runs() {
-    let own = normals(1, 200);
-    // Twins with a correlation of r differ by sqrt(1 - r) of what unrelated runs do.
-    let is_coupled = |first_seed: usize, correlation: f64| {
-        let mixed = own.iter().zip(normals(2, 200)).map(|(own, fresh)| {
-            3.0 + correlation * own + (1.0 - correlation * correlation).sqrt() * fresh
-        });
-        let (before, after) = (runs(0, own.iter().copied()), runs(first_seed, mixed));
-        let comparison = Judge::new().rate(0.01).glance(&Pairing::new(&before, &after), None);
-        assert_eq!(comparison.reason, Reason::Changed);
-        comparison.is_coupled
-    };
-    assert!(is_coupled(0, 0.7));
-    assert!(!is_coupled(0, 0.2));
-    assert!(!is_coupled(1000, 0.7));
-}
-
-#[test]
-fn coupling_is_that_of_the_strongest_change() {
-    let (own, fresh) = (normals(1, 30), normals(2, 30));
-    let side = |tight: f64, loose: &[f64], shift: f64| {
-        let values = |seed: usize| [("tight", own[seed] + tight), ("loose", loose[seed] + shift)];
-        Vec::from_iter((0..30).map(|seed| run(seed, &values(seed))))
-    };
-    let (before, after) = (side(0.0, &own, 0.0), side(0.1, &fresh, 1.5));
-    let comparison = Judge::new().rate(0.01).glance(&Pairing::new(&before, &after), None);
-    assert_eq!((comparison.changes.len(), comparison.is_coupled), (2, true));
-}
-
-#[test]
 fn the_stated_shift_is_where_a_t_test_has_a_power_of_four_in_five() {
     // In standard deviations of the differences, from scipy's noncentral t.
     for (pairs, level, effect) in [(30, 0.001, 0.83261), (60, 0.05, 0.36770)] {
@@ -175,7 +145,7 @@ fn a_shift_of_the_stated_size_is_caught_four_times_in_five() {
         (0..12).filter_map(|trial| Some(look(trial, 0.0).sensitivity.first()?.shift)).collect();
     let shift = stated.iter().sum::<f64>() / stated.len() as f64;
     let caught =
-        |shift| (0..30).filter(|&trial| look(trial, shift).reason == Reason::Changed).count();
+        |shift| (0..30).filter(|&trial| look(trial, shift).reason.points_to_fault()).count();
     assert!(caught(shift) >= 24);
     assert!(caught(shift / 2.0) < 24);
 }

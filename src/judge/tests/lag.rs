@@ -24,17 +24,17 @@ fn lives(first_seed: usize, chance: f64, unused: usize, is_sweep: bool) -> Vec<R
 #[test]
 fn one_more_draw_is_seldom_a_change_and_a_higher_chance_still_is() {
     for is_sweep in [false, true] {
-        let reds = |chance: f64, unused: usize| {
-            let is_red = |trial: &usize| {
+        let failures = |chance: f64, unused: usize| {
+            let fails = |trial: &usize| {
                 let before = lives(100 * trial, 0.05, 0, is_sweep);
                 let after = lives(100 * trial, chance, unused, is_sweep);
-                let look = Judge::new().glance(&Pairing::new(&before, &after), Some(1.0));
-                look.reason == Reason::Changed
+                let look = Judge::new().glance(&Pairing::new(&before, &after), None);
+                look.reason.points_to_fault()
             };
-            (0..20).filter(is_red).count()
+            (0..20).filter(fails).count()
         };
-        // Judged by their pairs alone, nearly all the lagged ones are red.
-        let counts = [reds(0.05, 1), reds(0.1, 0), reds(0.2, 1)];
+        // Judged by their pairs alone, nearly all the lagged ones fail.
+        let counts = [failures(0.05, 1), failures(0.1, 0), failures(0.2, 1)];
         assert!(counts[0] <= 1 && counts[1] >= 19 && counts[2] == 20, "{counts:?}");
     }
 }
@@ -159,6 +159,6 @@ fn in_a_sweep_runs_that_lack_a_metric_do_not_drown_a_shift_in_the_rest() {
         Vec::from_iter((0..200).map(run))
     };
     let [before, after] = [side(1, 0.0), side(2, 1.5)];
-    let look = Judge::new().glance(&Pairing::new(&before, &after), Some(1.0));
-    assert_eq!(look.reason, Reason::Changed);
+    let look = Judge::new().glance(&Pairing::new(&before, &after), None);
+    assert_eq!(look.reason, Reason::Unproved);
 }

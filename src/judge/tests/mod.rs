@@ -64,7 +64,8 @@ pub(super) fn compare(judge: &Judge, before: &[RunRecord], after: &[RunRecord]) 
 impl Judge {
     /// An early look with this share of the budget, or else a last one with all of it.
     fn glance(&self, pairing: &Pairing, early: Option<f64>) -> Comparison {
-        let look = if early.is_some() { Look::Early } else { Look::Last(self.amber_level(1)) };
+        let look =
+            if early.is_some() { Look::Early } else { Look::Last(self.budget().amber_level()) };
         self.look(pairing, self.budget().take(early.unwrap_or(1.0)), look)
     }
 }

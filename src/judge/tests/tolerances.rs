@@ -110,7 +110,7 @@ fn identical_twins_count_towards_the_mean_that_is_tolerated() {
         |rise: f64| runs(0, (0..60).map(|run| f64::from(run) + if run < 20 { rise } else { 0.0 }));
     let reason = |rise| reason(Tolerance::Absolute(2.0), &before, &third_raised_by(rise));
     assert_eq!([5.0, -5.0].map(reason), [Reason::SameBehaviour; 2]);
-    assert_eq!([30.0, -30.0].map(reason), [Reason::Changed; 2]);
+    assert_eq!([30.0, -30.0].map(reason), [Reason::Unproved; 2]);
 }
 
 #[test]
@@ -132,7 +132,8 @@ fn in_a_sweep_a_relative_tolerance_follows_the_size_at_each_point() {
     };
     let reason = |factors| reason(Tolerance::Relative(0.02), &side([1.0; 3]), &side(factors));
     assert_eq!(reason([1.015; 3]), Reason::SameBehaviour);
-    assert_eq!([[1.1, 1.0, 1.0], [1.0, 0.9, 1.0]].map(reason), [Reason::Changed; 2]);
+    assert_eq!([[1.1, 1.0, 1.0], [1.0, 0.9, 1.0]].map(reason), [Reason::Unproved; 2]);
+    assert_eq!([[1.5, 1.0, 1.0], [1.0, 0.5, 1.0]].map(reason), [Reason::Changed; 2]);
 }
 
 #[test]
@@ -151,7 +152,7 @@ fn an_absolute_tolerance_on_a_category_is_a_share_of_its_population() {
     let judge = Judge::new().tolerance("x", Tolerance::Absolute(0.06));
     for judge in [judge.clone(), judge.deterministic()] {
         let reason = |count| judge.glance(&Pairing::new(&before, &new(count)), None).reason;
-        assert_eq!([2, 3].map(reason), [Reason::SameBehaviour, Reason::Changed]);
+        assert_eq!([2, 3].map(|count| reason(count).points_to_fault()), [false, true]);
     }
 }
 
@@ -168,7 +169,7 @@ fn a_tolerated_run_length_covers_a_window_that_it_reaches_into() {
     let reason = |steps| compare(&judge, &lasting(16), &lasting(steps)).reason;
     assert_eq!([17, 20].map(reason), [Reason::SameBehaviour, Reason::Changed]);
     let raised = runs(0, (1..=20).map(f64::from));
-    assert_eq!(compare(&judge, &runs(0, (0..20).map(f64::from)), &raised).reason, Reason::Changed);
+    assert_eq!(compare(&judge, &runs(0, (0..20).map(f64::from)), &raised).reason, Reason::Unproved);
 }
 
 #[test]
@@ -190,7 +191,7 @@ fn at_one_point_a_tolerance_is_the_same_for_every_run() {
         runs(0, (0..60).map(|run| if run < 15 { 1000.0 } else { f64::from(run) + rise }))
     };
     let reason = |rise| reason(Tolerance::Relative(0.02), &side(0.0), &side(rise));
-    assert_eq!([7.0, 15.0].map(reason), [Reason::SameBehaviour, Reason::Changed]);
+    assert_eq!([7.0, 15.0].map(reason), [Reason::SameBehaviour, Reason::Unproved]);
 }
 
 #[test]

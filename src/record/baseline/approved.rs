@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::record::band::Band;
+use crate::record::batches::Batches;
 use crate::record::run::RunRecord;
 use crate::record::setup::Setup;
 
@@ -17,7 +18,9 @@ pub struct Baseline {
     pub observations: BTreeMap<String, serde_json::Value>,
     /// Where the runs lay over time.
     pub(crate) bands: Vec<Band>,
-    /// The runs.
+    /// The further runs of a deep recording, a batch for each of `runs`.
+    pub(crate) batches: Option<Batches>,
+    /// The runs that are kept singly.
     pub runs: Vec<RunRecord>,
     /// Odd runs that were approved one by one. They widen what counts as normal for a single run.
     /// They were picked for being odd, so they stay out of the comparison of behaviour.
@@ -30,6 +33,17 @@ impl Baseline {
         let bands = Band::of(&runs);
         runs.iter_mut().for_each(keep_summaries_alone);
         Self { bands, runs, replayable: true, ..Self::default() }
+    }
+
+    /// How many runs were approved in all. A deep recording keeps most of them in batches, and only
+    /// the first in [`runs`](Self::runs).
+    pub fn run_count(&self) -> usize {
+        self.runs.len() * self.batches.as_ref().map_or(1, Batches::depth)
+    }
+
+    /// Whether its runs have the same seeds and parameters as another's, in the same order.
+    pub(crate) fn has_runs_of(&self, other: &Self) -> bool {
+        self.runs.iter().map(|run| &run.id).eq(other.runs.iter().map(|run| &run.id))
     }
 
     /// Adds a run that someone has looked at and found healthy.

@@ -7,9 +7,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::approved::{Baseline, require_run_count};
+use super::batch_lines::BatchLine;
 use super::packing::{pack, unpack};
 use crate::capture::{Metric, Statistic, Summary, Window};
 use crate::record::band::Band;
+use crate::record::batches::{BatchLayout, Batches};
 use crate::record::run::{End, RunRecord, metrics_by_name};
 use crate::record::setup::Setup;
 use crate::sim::RunId;
@@ -21,6 +23,10 @@ const MOST_SUMMARIES: usize = 100_000_000;
 #[derive(Deserialize)]
 pub(super) struct Format2 {
     run_count: usize,
+    /// How many times `run_count` runs were made.
+    depth: u8,
+    /// The length of `batches`, so that a lost line is noticed.
+    batched_metrics: usize,
     replayable: bool,
     setup: Setup,
     observations: BTreeMap<String, serde_json::Value>,
@@ -28,6 +34,7 @@ pub(super) struct Format2 {
     runs: Vec<RunLine>,
     reviewed: Vec<RunRecord>,
     metrics: Vec<MetricLine>,
+    batches: Vec<BatchLine>,
 }
 
 /// A metric in a few numbers, for whoever reviews a change to the file. No verdict rests on them.
@@ -64,7 +71,18 @@ struct MetricLine {
 /// Writes all that follows the format's name and version.
 pub(super) fn write(baseline: &Baseline, out: &mut dyn Write) -> io::Result<()> {
     let Baseline { runs, replayable, .. } = baseline;
-    write!(out, "\"run_count\":{},\"replayable\":{replayable},\n\"setup\":", runs.len())?;
+    // A caller may have changed the runs, and batches mean nothing without theirs.
+    let fits = |batches: &&Batches| {
+        batches
+            .metrics
+            .iter()
+            .flat_map(|own| &own.summaries)
+            .all(|own| own.sums.len() == runs.len())
+    };
+    let batches = baseline.batches.as_ref().filter(fits);
+    let (depth, batched) = batches.map_or((1, &[][..]), |own| (own.depth(), &own.metrics));
+    write!(out, r#""run_count":{},"depth":{depth},"replayable":{replayable},"#, runs.len())?;
+    write!(out, "\n\"setup\":")?;
     serde_json::to_writer_pretty(&mut *out, &baseline.setup)?;
     write!(out, ",\n\"observations\":")?;
     serde_json::to_writer_pretty(&mut *out, &baseline.observations)?;
@@ -77,7 +95,9 @@ pub(super) fn write(baseline: &Baseline, out: &mut dyn Write) -> io::Result<()> 
     let bands = BTreeMap::from_iter(baseline.bands.iter().map(|band| (&band.metric, band)));
     let lines =
         metrics.iter().map(|(name, cells)| MetricLine::of(name, cells, bands.get(name).copied()));
-    write_list(out, "metrics", lines)
+    write_list(out, "metrics", lines)?;
+    write!(out, ",\n\"batched_metrics\":{}", batched.len())?;
+    write_list(out, "batches", batched.iter().map(BatchLine::of))
 }
 
 fn write_list(
@@ -113,7 +133,18 @@ impl Format2 {
             bands.extend(line.band().ok_or_else(damaged)?);
         }
         bands.sort_by(|a, b| a.metric.cmp(&b.metric));
-        Ok(Baseline { setup, replayable, observations, bands, runs, reviewed })
+        let layout = BatchLayout::of(&runs);
+        let unpack = |line: &BatchLine| {
+            line.unpack(&layout, &mut room)
+                .ok_or(format!("the batches of `{}` are damaged", line.metric))
+        };
+        let metrics: Vec<_> = self.batches.iter().map(unpack).collect::<Result<_, _>>()?;
+        if metrics.len() != self.batched_metrics || metrics.is_empty() != (self.depth < 2) {
+            return Err("some of its batches are missing".to_owned());
+        }
+        let batches =
+            (self.depth > 1).then(|| Batches { size: usize::from(self.depth) - 1, metrics });
+        Ok(Baseline { setup, replayable, observations, bands, batches, runs, reviewed })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Approved runs, and the file that holds them.
 
 mod approved;
+mod batch_lines;
 mod format1;
 mod format2;
 mod packing;

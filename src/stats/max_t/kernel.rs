@@ -15,7 +15,8 @@ pub(super) struct ColumnBlock {
     /// What turns a subset's sum into its correlation with the labels.
     centre: LaneRow,
     scale: LaneRow,
-    counts: [bool; LANES],
+    /// The most that the data's own correlation is taken to be.
+    ceiling: LaneRow,
 }
 
 /// One labelling's statistics over all columns.
@@ -33,7 +34,7 @@ impl ColumnBlock {
             rows: vec![zeros; units.next_multiple_of(8)],
             centre: zeros,
             scale: zeros,
-            counts: [false; LANES],
+            ceiling: zeros,
         }
     }
 
@@ -43,7 +44,7 @@ impl ColumnBlock {
         lane: usize,
         column: &[i32],
         first_sample: Option<usize>,
-        counts: bool,
+        most_score: f64,
     ) -> f64 {
         let (mut total, mut squares) = (0.0, 0.0);
         for (row, &value) in self.rows.iter_mut().zip(column) {
@@ -59,7 +60,11 @@ impl ColumnBlock {
         self.centre[lane] = (share * total) as f32;
         self.scale[lane] =
             (1.0 / (variation * units * share * (1.0 - share)).sqrt().max(1.0)) as f32;
-        self.counts[lane] = counts;
+        // The correlation that is as rare as this normal score. One that is not held back can round to over 1.
+        self.ceiling[lane] = match most_score {
+            f64::INFINITY => f32::INFINITY,
+            score => (-libm::expm1(-score * score / units)).sqrt() as f32,
+        };
         squares
     }
 }
@@ -78,7 +83,8 @@ pub(super) fn observe(
         for lane in 0..LANES {
             let sum: f32 =
                 block.rows[..first_sample.unwrap_or(units)].iter().map(|row| row[lane]).sum();
-            folded.rows[0][lane] = if block.counts[lane] { sum } else { block.centre[lane] };
+            let (centre, reach) = (block.centre[lane], block.ceiling[lane] / block.scale[lane]);
+            folded.rows[0][lane] = sum.max(centre - reach).min(centre + reach);
             correlations.push((folded.rows[0][lane] - block.centre[lane]) * block.scale[lane]);
         }
         folded
@@ -152,7 +158,7 @@ mod tests {
     #[test]
     fn a_lone_mask_scores_as_it_does_in_a_batch() {
         let mut blocks = [ColumnBlock::new(11)];
-        blocks[0].set(0, &[3, -1, 4, 1, -5, 9, 2, -6, 5, 3, 5], None, true);
+        blocks[0].set(0, &[3, -1, 4, 1, -5, 9, 2, -6, 5, 3, 5], None, f64::INFINITY);
         let masks = [0b1011_0110, 0b101, 0b0100_1011, 0b010];
         for (mask, in_batch) in masks.chunks(2).zip(score(&blocks, 11, &masks)) {
             let alone = score(&blocks, 11, mask)[0];

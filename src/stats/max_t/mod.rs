@@ -58,7 +58,7 @@ fn test_rows(mut columns: Columns, rows: &[&[f64]], resamples: usize) -> Result<
     for feature in 0..rows[0].len() {
         column.clear();
         column.extend(rows.iter().map(|row| row[feature]));
-        columns.push(&column, true);
+        columns.push(&column, f64::INFINITY);
     }
     Ok(columns.test(resamples, usize::MAX))
 }
@@ -70,7 +70,7 @@ pub(crate) struct Columns {
     first_sample: Option<usize>,
     blocks: Vec<ColumnBlock>,
     /// Where each distinct column is stored. Repeats would add cost and no evidence.
-    stored: HashMap<(Vec<i32>, bool), usize>,
+    stored: HashMap<(Vec<i32>, u64), usize>,
     /// Each pushed column's place, unless it is constant.
     places: Vec<Option<usize>>,
     /// Depends on the data but not on the labels, and seeds the relabellings.
@@ -96,17 +96,21 @@ impl Columns {
         1.0 / Relabeller::count(self.units, self.first_sample)
     }
 
-    /// Adds a column of finite values. One that does not `count` still takes part in the null
-    /// distribution, so that leaving it out cannot favour the rest.
-    pub fn push(&mut self, values: &[f64], counts: bool) {
+    /// Adds a column of finite values. It counts for no more than a normal score of `most_score`,
+    /// and still takes its full part in the null distribution, so that this cannot favour the rest.
+    pub fn push(&mut self, values: &[f64], most_score: f64) {
         let place = self.whole_numbers(values).map(|column| {
             let next = self.stored.len();
-            *self.stored.entry((column, counts)).or_insert_with_key(|(column, _)| {
+            *self.stored.entry((column, most_score.to_bits())).or_insert_with_key(|(column, _)| {
                 if next.is_multiple_of(LANES) {
                     self.blocks.push(ColumnBlock::new(self.units));
                 }
-                let size =
-                    self.blocks[next / LANES].set(next % LANES, column, self.first_sample, counts);
+                let size = self.blocks[next / LANES].set(
+                    next % LANES,
+                    column,
+                    self.first_sample,
+                    most_score,
+                );
                 self.fingerprint = self.fingerprint.rotate_left(7) ^ size.to_bits();
                 next
             })
@@ -191,7 +195,7 @@ mod tests {
             let raised = columns.first_sample.unwrap_or(columns.units);
             columns.push(
                 &Vec::from_iter((0..columns.units).map(|unit| f64::from(unit < raised))),
-                true,
+                f64::INFINITY,
             );
             assert_eq!(columns.least_p_value(), 1.0 / one_in);
             assert_eq!(columns.test(1000, 1).p_value, 1.0 / one_in);
@@ -205,8 +209,8 @@ mod tests {
     fn the_seed_depends_on_the_data_but_not_on_the_labels() {
         let seed = |last: [f64; 3]| {
             let mut columns = Columns::paired(3);
-            (0..100).for_each(|value| columns.push(&[1.0, 2.0, f64::from(value)], true));
-            columns.push(&last, true);
+            (0..100).for_each(|value| columns.push(&[1.0, 2.0, f64::from(value)], f64::INFINITY));
+            columns.push(&last, f64::INFINITY);
             columns.fingerprint
         };
         assert_eq!(seed([1.0, 5.0, 2.0]), seed([-1.0, 5.0, -2.0]));
@@ -221,7 +225,7 @@ mod tests {
             let mut columns = Columns::paired(40);
             let size = |pair| 1.0 + f64::from(pair * trial % 17) * 1e-3;
             let signed = |pair| if pair < 24 { size(pair) } else { -size(pair) };
-            columns.push(&Vec::from_iter((0..40).map(signed)), true);
+            columns.push(&Vec::from_iter((0..40).map(signed)), f64::INFINITY);
             let p_value = columns.test(10_000, 31).p_value;
             let draws = 31.0 / p_value;
             assert!((draws - draws.round()).abs() < 1e-9, "{p_value}");

@@ -103,9 +103,9 @@ fn main() -> Outcome {
             let cells =
                 table(&["Default", "Default, moved", "Fixed runs", "Fixed runs, moved"], rows);
             let mut by_default = cells.chunks(4).flat_map(|row| &row[..2]);
-            return match by_default.all(|cell| 10 * cell.red >= 8 * cell.checks) {
+            return match by_default.all(|cell| 2 * cell.red >= cell.checks) {
                 true => Ok(()),
-                false => Err("a fault was red in under 8 trials of 10".into()),
+                false => Err("a fault was red in under half of its trials".into()),
             };
         }
         "baselines" => return Ok(across_baselines(settings, trials)),

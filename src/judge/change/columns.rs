@@ -42,6 +42,7 @@ pub(super) struct SingleColumns {
     split: usize,
     /// Set if the columns are to prove a change in twins.
     halves: Option<Halves>,
+    shares_seeds: bool,
     corners: Vec<Vec<usize>>,
 }
 
@@ -55,7 +56,8 @@ impl Judge {
         let halves = (shares_seeds && aim == Aim::Proof).then(|| Halves::of(&pairing.after));
         let guards_lag = shares_seeds && aim == Aim::Signs;
         let (evidence, least_shifts) = (Evidence::new(columns), HashMap::new());
-        let mut gathered = SingleColumns { evidence, least_shifts, split, halves, corners };
+        let mut gathered =
+            SingleColumns { evidence, least_shifts, split, halves, shares_seeds, corners };
         let is_sweep = pairing.is_sweep();
         for (index, row) in rows.iter().enumerate() {
             let mut parting = Parting::new(is_sweep, row.is_category);
@@ -156,10 +158,17 @@ impl SingleColumns {
         let lean = discount(&mut pairs, earlier, key);
         let Some(halves) = &self.halves else {
             let shifts = pairs.iter().map(|pair| pair.shift);
-            let shifts = (!key.is_scatter).then(|| shifts.collect());
-            for column in shifts.into_iter().chain([Twins::ranked(&pairs)]) {
-                self.push(key, &self.spread(column, corner, 0.0), lean, f64::INFINITY);
+            if !key.is_scatter {
+                self.push(key, &self.spread(shifts.collect(), corner, 0.0), lean, f64::INFINITY);
             }
+            // Ranks count a jump for no more than any other difference.
+            let ranks = Twins::ranked(&pairs);
+            let lean = if self.shares_seeds && Twins::jump_back(&pairs, &ranks) {
+                Lean::Neither
+            } else {
+                lean
+            };
+            self.push(key, &self.spread(ranks, corner, 0.0), lean, f64::INFINITY);
             return;
         };
         let is_tolerated = lean != Lean::Either;

@@ -124,7 +124,9 @@ fn gather(
             parts.iter().enumerate().take(if is_tested_in_parts(summary) { usize::MAX } else { 1 })
         {
             let past_tolerance = summary.score_past_tolerance(part);
-            for gauge in [Gauge::Level, Gauge::Scatter, Gauge::FarBelow, Gauge::FarAbove] {
+            for gauge in
+                [Gauge::Level, Gauge::Upper, Gauge::Scatter, Gauge::FarBelow, Gauge::FarAbove]
+            {
                 let differences = summary.differences(part, gauge);
                 if differences.iter().all(|&difference| difference == 0.0) {
                     continue;
@@ -135,6 +137,12 @@ fn gather(
                     Gauge::Level => provable(0.0).min(past_tolerance),
                     Gauge::Scatter => provable(summary.tolerated(part)),
                     // With no change, a difference of counts is exactly as likely as its opposite.
+                    Gauge::Upper
+                        if differences.iter().sum::<f64>().abs()
+                            <= summary.forgiven(part, gauge, 0.0) =>
+                    {
+                        0.0
+                    }
                     _ => past_tolerance,
                 };
                 let mut inside = part.iter().zip(differences).peekable();
@@ -156,7 +164,7 @@ fn count(summaries: &[SummaryPair], parts: &[Vec<usize>]) -> Vec<(DeepFinding, f
     for (index, summary) in summaries.iter().enumerate() {
         let (window, statistic) = (summary.after.window, summary.after.statistic);
         let is_counted =
-            |gauge: &Gauge| gauge.is_count() && gauge.is_kept(window, statistic, parts.len() > 1);
+            |gauge: &Gauge| gauge.is_outside() && gauge.is_kept(window, statistic, parts.len() > 1);
         for (place, part) in
             parts.iter().enumerate().take(if window == Window::WHOLE { usize::MAX } else { 1 })
         {

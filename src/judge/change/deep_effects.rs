@@ -42,16 +42,16 @@ pub(super) fn describe(
     let shown = found.iter().filter(|(finding, _)| shown_part[name(finding)] == finding.part);
     let has_far_runs = |own: &DeepFinding| {
         found.iter().any(|(other, _)| {
-            (other.summary, other.part) == (own.summary, own.part) && other.gauge.is_count()
+            (other.summary, other.part) == (own.summary, own.part) && other.gauge.is_outside()
         })
     };
     let best = one_per_metric(shown.map(|&(finding, p_value)| {
         let (summary, part) = (&summaries[finding.summary], &parts[finding.part]);
         // Levels are clipped, so they would understate the error of a mean that far runs have moved.
-        let gauge = if finding.gauge == Gauge::Level && has_far_runs(&finding) {
-            Gauge::FarAbove
-        } else {
-            finding.gauge
+        let gauge = match finding.gauge {
+            Gauge::Level | Gauge::Upper if has_far_runs(&finding) => Gauge::FarAbove,
+            Gauge::Upper => Gauge::Level,
+            gauge => gauge,
         };
         let change = measure(summary, part, gauge, p_value);
         (prominence(&change, summary.typical_size(part)), change, finding)

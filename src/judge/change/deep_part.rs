@@ -11,6 +11,9 @@ use crate::record::{
 use crate::sim::Params;
 use crate::stats::describe::mean;
 
+/// The other gauges rise at most about this many times as fast as the level, over all runs.
+const STEEPEST: f64 = 2.0;
+
 /// Two sets of batches with the same layout and ranges.
 pub(crate) struct BatchPairs<'a> {
     pub layout: &'a BatchLayout<'a>,
@@ -153,7 +156,7 @@ impl SummaryPair<'_> {
         };
         self.runs(part)
             * self.of_ranges(part, per_run)
-            * if gauge == Gauge::Scatter { 2.0 } else { 1.0 }
+            * if gauge == Gauge::Level { 1.0 } else { STEEPEST }
     }
 
     fn singles(&self, row: &Row, part: &[usize]) -> Vec<Summary> {

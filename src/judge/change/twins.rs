@@ -80,6 +80,18 @@ impl Twins {
         lean
     }
 
+    /// Whether the largest differences all go against the way that the `ranks` lean, and undo a good
+    /// part of it. So do those of outcomes that were renumbered, such as `k` to `(k + 1) % 10`.
+    pub fn jump_back(pairs: &[Self], ranks: &[f64]) -> bool {
+        const LEAST_UNDONE: f64 = 0.15;
+        let side = ranks.iter().sum::<f64>().signum();
+        let [with, against] = [side, -side].map(|side| {
+            let sizes = pairs.iter().map(|pair| (side * pair.shift).max(0.0));
+            sizes.fold((0.0, 0.0f64), |(sum, largest), size| (sum + size, largest.max(size)))
+        });
+        against.1 > 2.0 * with.1 && against.0 > LEAST_UNDONE * with.0
+    }
+
     /// Each pair's signed rank or, for many pairs, the difference of its ranks among all the runs.
     /// That has a mean of 0 whenever the two sides share one distribution, however they are coupled.
     pub fn ranked(pairs: &[Self]) -> Vec<f64> {

@@ -47,6 +47,8 @@ impl UsualRange {
 pub(crate) enum Gauge {
     /// 0 at the low end and below, and 1 at the high end and above.
     Level,
+    /// 1 in the upper half of the range and above.
+    Upper,
     /// 0 in the middle, and 1 at either end and beyond.
     Scatter,
     /// 1 if it is more than the range's width below it.
@@ -58,12 +60,24 @@ pub(crate) enum Gauge {
 }
 
 impl Gauge {
-    pub const ALL: [Self; 6] =
-        [Self::Level, Self::Scatter, Self::FarBelow, Self::FarAbove, Self::Below, Self::Above];
+    pub const ALL: [Self; 7] = [
+        Self::Level,
+        Self::Upper,
+        Self::Scatter,
+        Self::FarBelow,
+        Self::FarAbove,
+        Self::Below,
+        Self::Above,
+    ];
 
     /// Whether it reads only 0 or 1, so that its sum is a number of runs.
     pub fn is_count(self) -> bool {
         !matches!(self, Self::Level | Self::Scatter)
+    }
+
+    /// Whether it counts runs outside the usual range.
+    pub fn is_outside(self) -> bool {
+        self.is_count() && self != Self::Upper
     }
 
     /// What a reading of 1 is stored as. Sums are rounded to whole numbers of these.
@@ -74,7 +88,7 @@ impl Gauge {
     /// Whether it is kept for a summary. More would cost room and power, and add little.
     pub fn is_kept(self, window: Window, statistic: Statistic, is_sweep: bool) -> bool {
         match self {
-            Self::Level | Self::FarBelow | Self::FarAbove => true,
+            Self::Level | Self::Upper | Self::FarBelow | Self::FarAbove => true,
             Self::Scatter => statistic.is_main(),
             Self::Below | Self::Above => is_sweep && statistic.is_main() && window == Window::WHOLE,
         }

@@ -174,6 +174,8 @@ impl RunningSums {
         let level = range.level(value) - 0.5;
         sums[Gauge::Level as usize] += level as f32;
         sums[Gauge::Scatter as usize] += 2.0 * level.abs() as f32;
+        // Values may tie at the very middle, so the cut is a little off it.
+        sums[Gauge::Upper as usize] += f32::from(level > 0.0123);
         if value.is_nan() {
             return;
         }

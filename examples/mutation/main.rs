@@ -141,7 +141,6 @@ impl Study {
         for Mutant { name, .. } in &mutants {
             let mut command = Command::new(&program);
             command.env("SIMWARDEN_REPORT", "0");
-            command.env("SIMWARDEN_REPORT", "0");
             let output =
                 command.arg(name).arg(bench.folder).arg(self.seeds.to_string()).output()?;
             if !output.status.success() {

@@ -48,9 +48,10 @@ impl Report<'_> {
             self.mean(|scores| scores.cect) * faults as f64
         );
         println!(
-            "The default test: {}, with {:.1} runs a fault",
-            self.faults().filter(|scores| scores.default.0).count(),
-            self.mean(|scores| scores.default.1 as f64)
+            "The default test: {}, of which {} red, with {:.1} runs a fault",
+            self.faults().filter(|scores| scores.default.fails).count(),
+            self.faults().filter(|scores| scores.default.is_red).count(),
+            self.mean(|scores| scores.default.runs as f64)
         );
         println!(
             "Single runs flagged: {:.1}% where 1% of healthy runs are; {:.1}% at p <= 0.01, as are \
@@ -63,10 +64,10 @@ impl Report<'_> {
             "Two-sigma violations in a healthy run: {:.0}",
             self.original.violations.unwrap_or(0.0)
         );
-        println!("\nNot red with 30 runs:");
+        println!("\nNot caught with 30 runs:");
         for (mutant, scores) in self.mutants.iter().filter(|(_, s)| !s.caught[TESTER][AT_30]) {
             let later =
-                if scores.caught[TESTER][AT_30 + 1] { "red with 60" } else { "survives 60" };
+                if scores.caught[TESTER][AT_30 + 1] { "caught with 60" } else { "survives 60" };
             let fate =
                 equivalent::reason(mutant).map_or(later.into(), |why| format!("equivalent: {why}"));
             println!("- {}: `{}`; {fate}", mutant.change, mutant.line);
@@ -83,7 +84,7 @@ impl Report<'_> {
         };
         let title = format!("{model}: faults caught, of {faults}");
         let caught =
-            Chart::new(&title, "runs", faults as f64).lines(&[TESTER, 2, MVK, 5, 6].map(line));
+            Chart::new(&title, "runs", faults as f64).lines(&[TESTER, 3, MVK, 6, 7].map(line));
         fs::write(folder.join(format!("{model}-caught.svg")), caught)?;
 
         let mut counts: Vec<f64> = self.mutants.iter().filter_map(|(_, s)| s.violations).collect();
@@ -100,13 +101,15 @@ impl Report<'_> {
     /// What the study sets out to show and did not. A sample of mutants is held to less.
     pub fn shortfalls(&self, is_sample: bool) -> Vec<String> {
         let missed = |rule, budget| self.faults().count() - self.caught(rule, budget);
-        let is_red = |scores: &Scores| scores.caught[..MVK].iter().flatten().any(|&red| red);
+        let fails = |scores: &Scores| {
+            scores.default.fails || scores.caught[..MVK].iter().flatten().any(|&caught| caught)
+        };
         let mut harmless = self.mutants.iter().filter(|(m, _)| equivalent::reason(m).is_some());
         let (ours, theirs) = (missed(TESTER, AT_30), missed(MVK, AT_30));
         let flagged = self.mean(|scores| scores.flagged[0]);
         let claims = [
-            (!is_red(&self.original), "the original is never red"),
-            (!harmless.any(|(_, scores)| is_red(scores)), "no equivalent mutant is red"),
+            (!fails(&self.original), "the original never fails"),
+            (!harmless.any(|(_, scores)| fails(scores)), "no equivalent mutant fails"),
             (ours <= theirs, "no more misses than MVK"),
             (is_sample || 2 * ours <= theirs, "at most half the misses of MVK"),
             (is_sample || missed(TESTER, AT_12) <= theirs, "MVK's 30-run catch with 12"),

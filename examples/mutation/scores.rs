@@ -1,18 +1,19 @@
 //! What each rule makes of a mutant's stored runs.
 
 use simwarden::record::{Baseline, RunRecord, Statistic};
-use simwarden::{Judge, Outcome, Signal};
+use simwarden::{Judge, Outcome};
 
 use crate::peers::{Cect, master, mvk};
-use crate::trial::{BUDGETS, Trial};
+use crate::trial::{BUDGETS, Tested, Trial};
 
 /// The approved runs of the single-run study, which are also PyCECT's ensemble.
 pub const ENSEMBLE: usize = 200;
 
 /// The rules that are given each budget, in the order of [`Scores::caught`].
-pub const RULES: [&str; 7] = [
-    "simwarden Tester at 0.1%",
-    "simwarden Judge at 0.1%",
+pub const RULES: [&str; 8] = [
+    "simwarden Tester, red or amber",
+    "simwarden Tester, red",
+    "simwarden Judge",
     "simwarden Judge, stream moved",
     "MVK at 5%",
     "MVK at 5%, stream moved",
@@ -22,7 +23,7 @@ pub const RULES: [&str; 7] = [
 /// The place of simwarden's whole test in [`RULES`].
 pub const TESTER: usize = 0;
 /// The place of MVK at its own rate.
-pub const MVK: usize = 3;
+pub const MVK: usize = 4;
 
 /// What the rules compare a mutant with.
 pub struct Reference {
@@ -46,8 +47,8 @@ pub struct Scores {
     pub flagged: [f64; 2],
     /// The mean count of two-sigma violations, unless the model crashed.
     pub violations: Option<f64>,
-    /// Whether the default test, with its follow-up runs, turned red, and the runs that it made.
-    pub default: (bool, usize),
+    /// The test with the number of runs left open.
+    pub default: Tested,
 }
 
 impl Reference {
@@ -77,12 +78,12 @@ impl Reference {
             let judge = |runs: Option<&[RunRecord]>| -> Outcome<bool> {
                 let Some(runs) = runs else { return Ok(true) };
                 let verdict = Judge::new().compare("mutant", &self.approved, runs.to_vec())?;
-                Ok(verdict.signal == Signal::Red)
+                Ok(!verdict.passes())
             };
             let counts = runs.and(trial.violations.get(..budget));
             let results = [
-                // A red that took follow-up runs went over the budget.
-                trial.tests[place].0 && trial.tests[place].1 <= budget,
+                trial.tests[place].fails,
+                trial.tests[place].is_red,
                 judge(runs)?,
                 judge(moved)?,
                 runs.is_none_or(|runs| mvk(approved, runs, 0.05)),
@@ -101,7 +102,7 @@ impl Reference {
             flagged: self.flagged(&trial.runs)?,
             violations: (counted > 0)
                 .then(|| trial.violations.iter().sum::<f64>() / counted as f64),
-            default: trial.tests[BUDGETS.len() - 1],
+            default: trial.default,
         })
     }
 

@@ -28,8 +28,26 @@ pub struct Trial {
     pub moved: Vec<RunRecord>,
     /// How often each run crossed its two-sigma bounds.
     pub violations: Vec<f64>,
-    /// For each budget, whether a whole `Tester::run` turned red, and the runs that it made.
-    pub tests: Vec<(bool, usize)>,
+    /// How a whole `Tester::run` came out with each budget.
+    pub tests: Vec<Tested>,
+    /// The same with the number of runs left open.
+    pub default: Tested,
+}
+
+/// How a test came out.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Tested {
+    pub fails: bool,
+    pub is_red: bool,
+    pub runs: usize,
+}
+
+impl Tested {
+    fn of<S: Simulation + 'static>(test: &Tester<S>) -> Outcome<Self> {
+        let verdict = test.run()?;
+        let is_red = verdict.signal == Signal::Red;
+        Ok(Self { fails: !verdict.passes(), is_red, runs: verdict.run_count })
+    }
 }
 
 /// The files that the versions of one model share, and the set of seeds that they use.
@@ -68,9 +86,9 @@ impl Bench<'_> {
             trial.violations = violations(&self.observed(&test)?, RUNS)?;
         }
         for budget in BUDGETS {
-            let verdict = test.clone().runs(budget).run()?;
-            trial.tests.push((verdict.signal == Signal::Red, verdict.runs.len()));
+            trial.tests.push(Tested::of(&test.clone().runs(budget))?);
         }
+        trial.default = Tested::of(&test)?;
         store(self.folder, name, &trial)
     }
 }

@@ -347,3 +347,16 @@ fn halving_the_time_step_keeps_populations_and_the_length_of_runs() {
     }
     assert_eq!(verdict(true, false, "run length").signal, Signal::Green);
 }
+
+#[test]
+fn the_audit_sees_ties_broken_in_hash_order_once_in_ten_runs() {
+    for seeds in 0..5 {
+        let tester = toy(0.0, |toy| {
+            let tied = std::collections::HashSet::<u8>::from_iter(0..50);
+            let winner = if toy.seed % 10 == 0 { *tied.iter().next().unwrap() } else { 0 };
+            toy.state = toy.stream.normal() + f64::from(winner);
+        });
+        let tester = tester.steps(2).seed_set(seeds).track(value("x", |toy: &Toy<f64>| toy.state));
+        assert_eq!(tester.audit().run().unwrap().signal, Signal::Red);
+    }
+}

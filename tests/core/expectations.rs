@@ -118,3 +118,10 @@ fn a_rare_option_may_stay_away_where_a_choice_lasts_the_run_but_not_for_ever() {
     assert_eq!([0, 1, 2, 3, 4].map(|seed| signal(0.01, 0.01, seed)), [Signal::Green; 5]);
     assert_eq!([0.02, 0.001].map(|weight| signal(0.0, weight, 0)), [Signal::Red, Signal::Amber]);
 }
+
+#[test]
+fn a_mean_that_is_far_off_is_red_at_the_first_look() {
+    let expectation = Expectation::mean("x", 70.0, Tolerance::Absolute(1.5));
+    let verdict = draws(0, |stream| 4.18 + stream.normal()).expect(expectation).run().unwrap();
+    assert_eq!((verdict.signal, verdict.run_count), (Signal::Red, 60), "{verdict}");
+}

@@ -5,6 +5,7 @@ mod baselines;
 mod capture;
 mod categories;
 mod claims;
+mod depth;
 mod events;
 mod expectations;
 mod facts;

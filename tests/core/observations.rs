@@ -70,3 +70,41 @@ fn a_mistaken_observation_is_an_error() {
     );
     assert_error(home.noise(0.0, 0).observe(std_devs("x", -1.0)).record(), "must be positive");
 }
+
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
+struct BelowAMultiple {
+    factor: f64,
+    limit: f64,
+}
+
+impl simwarden::Observation for BelowAMultiple {
+    fn name(&self) -> String {
+        "below a multiple of the mean".into()
+    }
+
+    fn metric(&self) -> &str {
+        "x"
+    }
+
+    fn learn(&mut self, training: &simwarden::observations::Training) -> Outcome {
+        self.limit = self.factor * training.mean();
+        Ok(())
+    }
+
+    fn allows(&self, value: f64) -> bool {
+        value < self.limit
+    }
+
+    fn expected(&self) -> String {
+        format!("less than {}", self.limit)
+    }
+}
+
+#[test]
+fn a_changed_field_of_a_hand_written_observation_is_noticed() {
+    let home = Home::new();
+    let with = |factor| home.noise(10.0, 0).runs(12).observe(BelowAMultiple { factor, limit: 0.0 });
+    let _ = with(1.0).record().unwrap();
+    assert_eq!(with(1.0).run().unwrap().reason, Reason::Identical);
+    assert_error(with(0.5).run(), "below a multiple of the mean");
+}

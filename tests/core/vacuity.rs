@@ -94,3 +94,18 @@ fn a_judge_holds_finished_runs_to_what_a_tester_would() {
     let late = always("late", |_: &Toy<f64>| false).at(Schedule::range(8..));
     assert_error(judged(tracked().until(|toy| toy.step == 3).fact(late)), "had nothing to check");
 }
+
+#[test]
+fn a_sweep_whose_seed_seldom_matters_is_not_said_to_ignore_it() {
+    type Point = std::collections::BTreeMap<String, f64>;
+    for seeds in 0..20 {
+        let sweep = Sweep::new(Point::from([("risk".to_owned(), 0.1)])).real("risk", 0.05..=0.15);
+        let build = |point: &Point, seed| {
+            let risk = point["risk"];
+            Toy::new(seed, 0.0, move |toy| toy.state = f64::from(toy.stream.chance(risk)))
+        };
+        let (home, tester) = (Home::new(), Tester::sweep(&fresh_name(), sweep.sobol(16), build));
+        let tester = tester.steps(1).runs(1).seed_set(seeds).track(x()).baseline(home.baseline());
+        assert_eq!(tester.record().unwrap().reason, Reason::Recorded);
+    }
+}

@@ -37,6 +37,7 @@ pub mod report;
 mod run;
 mod shell;
 mod sim;
+mod spatial;
 pub mod stats;
 mod status;
 mod sweep;
@@ -58,9 +59,10 @@ pub use verdict::{Reason, Signal, Verdict};
 /// The built-in [`Tracker`]s, and what one of your own writes to.
 pub mod trackers {
     pub use crate::capture::{
-        AgentId, Agents, BoxedTracker, Capture, Captured, agents, from_fn, locate, on_event,
-        try_on, value,
+        AgentId, Agents, BoxedTracker, Capture, Captured, Everything, agents, everything, from_fn,
+        locate, on_event, try_on, value,
     };
+    pub use crate::spatial::Spatial;
 }
 
 /// The built-in [`Fact`]s, and what one of your own reports to.
@@ -94,7 +96,7 @@ pub mod evidence {
 /// What most tests need: `use simwarden::prelude::*;`.
 pub mod prelude {
     pub use crate::facts::{always, conserved, eventually, never, sometimes, within};
-    pub use crate::trackers::{agents, locate, value};
+    pub use crate::trackers::{agents, everything, locate, value};
     pub use crate::{
         Fact, Infolet, Observation, Outcome, Schedule, Signal, Simulation, Stream, Sweep, Tester,
         Tolerance, Tracker,

@@ -7,12 +7,13 @@ use super::agent_id::AgentId;
 use super::boxed_tracker::BoxedTracker;
 use super::infolet::Infolet;
 use super::roster::Roster;
+use super::sample::Population;
 use super::sink::Capture;
 
 /// Takes a stretch of agents, whose ids count up from the first argument.
 type Stretch<'a, A> = dyn FnMut(u64, &[A]) + 'a;
-/// Visits a population. Returns its size if agents are known by place alone.
-type Visit<S, A> = dyn Fn(&S, &mut Stretch<A>) -> Option<usize> + Send + Sync;
+/// Visits a population, and says what it is.
+type Visit<S, A> = dyn Fn(&S, &mut Stretch<A>) -> Population + Send + Sync;
 type IdOf<A> = dyn Fn(&A) -> u64 + Send + Sync;
 type Describe<A> = dyn Fn(&A) -> String + Send + Sync;
 
@@ -48,7 +49,10 @@ pub fn agents<S: 'static, A: 'static>(
     let visit = move |state: &S, take: &mut Stretch<A>| {
         let all = slice(state);
         take(0, all);
-        Some(all.len())
+        // Lists of plain numbers side by side are attributes of the same agents. Two lists of
+        // structs are two populations.
+        let home = (size_of::<A>() > size_of::<f64>()).then_some(all.as_ptr() as u64);
+        Population { home, has_ids: false, places: Some(all.len()) }
     };
     Agents { visit: Arc::new(visit), id: None, describe: None }
 }
@@ -61,7 +65,7 @@ impl<S: 'static, A: 'static> Agents<S, A> {
         let visit = move |state: &S, take: &mut Stretch<A>| {
             let take = RefCell::new(take);
             visit(state, &mut |id, agent| take.borrow_mut()(id, std::slice::from_ref(agent)));
-            None
+            Population { has_ids: true, ..Population::default() }
         };
         Self { visit: Arc::new(visit), id: None, describe: None }
     }
@@ -101,11 +105,11 @@ impl<S: 'static, A: 'static> Agents<S, A> {
     {
         let agents = self.clone();
         BoxedTracker::new(name, move |state: &S, out: &mut Capture| {
-            if out.wants_ids() || !I::IS_NUMBER {
-                agents.for_each(state, |id, agent| out.agent(id, read(agent)));
+            out.population = if out.wants_ids() || !I::IS_NUMBER {
+                agents.visit_each(state, |id, agent| out.agent(id, read(agent)))
             } else {
-                (agents.visit)(state, &mut |_, stretch| out.numbers(stretch, &read));
-            }
+                (agents.visit)(state, &mut |_, stretch| out.numbers(stretch, &read))
+            };
             Ok(())
         })
     }
@@ -128,7 +132,7 @@ impl<S: 'static, A: 'static> Agents<S, A> {
         let (agents, mut roster) = (self.clone(), Roster::new());
         BoxedTracker::new(name, move |state: &S, out: &mut Capture| {
             let is_plain = I::IS_NUMBER && agents.id.is_none() && !out.wants_ids();
-            let size = (agents.visit)(state, &mut |first_id, stretch| {
+            let population = (agents.visit)(state, &mut |first_id, stretch| {
                 if is_plain && let Some(known) = roster.meet_all(first_id, stretch.len()) {
                     let (fresh, known, mut index) =
                         (out.room_for::<I>(stretch.len()), &mut known[..stretch.len()], 0);
@@ -148,7 +152,8 @@ impl<S: 'static, A: 'static> Agents<S, A> {
                     }
                 });
             });
-            roster.turn(size.filter(|_| agents.id.is_none()))
+            out.population = agents.identified(population);
+            roster.turn(out.population.places)
         })
     }
 
@@ -171,11 +176,21 @@ impl<S: 'static, A: 'static> Agents<S, A> {
     }
 
     /// Calls `take` with each agent and its id. Returns the size of a population without ids.
-    pub(crate) fn for_each(&self, state: &S, mut take: impl FnMut(u64, &A)) -> Option<usize> {
-        let size = (self.visit)(state, &mut |first_id, stretch| {
+    pub(crate) fn for_each(&self, state: &S, take: impl FnMut(u64, &A)) -> Option<usize> {
+        self.visit_each(state, take).places
+    }
+
+    pub(crate) fn visit_each(&self, state: &S, mut take: impl FnMut(u64, &A)) -> Population {
+        self.identified((self.visit)(state, &mut |first_id, stretch| {
             self.identify(first_id, stretch, &mut take)
-        });
-        size.filter(|_| self.id.is_none())
+        }))
+    }
+
+    fn identified(&self, population: Population) -> Population {
+        match self.id {
+            Some(_) => Population { has_ids: true, places: None, ..population },
+            None => population,
+        }
     }
 
     #[inline]

@@ -1,7 +1,10 @@
 //! Counts of text and enum values.
 
 use super::calendar::{Calendar, Moment};
+use super::course::Course;
+use super::digest::Digest;
 use super::named::Named;
+use super::sample::{CourseKind, MOST_LABELS, Samples};
 use super::summary::{Metric, Statistic, Summary};
 use super::trace::TraceBins;
 use super::trend::Trend;
@@ -18,6 +21,10 @@ pub(super) struct Category {
     count: u64,
     /// The ordinal and count of the capture before that at which it came up.
     last: (u64, u64),
+    /// How many of its tracker's or field's categories came up before it.
+    pub code: usize,
+    pub digest: Digest,
+    course: Option<Course>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,8 +37,9 @@ struct CategoryTotals {
 }
 
 impl Category {
-    pub fn new(keeps_trace: bool) -> Self {
-        Self { bins: keeps_trace.then(TraceBins::default), ..Self::default() }
+    pub fn new(code: usize, keeps_trace: bool, keeps_course: bool) -> Self {
+        let course = (keeps_course && code < MOST_LABELS).then(Course::default);
+        Self { code, bins: keeps_trace.then(TraceBins::default), course, ..Self::default() }
     }
 
     /// Counts it at the calendar's last step. At the end of a window, every category has to be
@@ -54,11 +62,21 @@ impl Category {
         let tally = &mut self.tallies[window];
         tally.count += count;
         tally.offsets += count as f64 * offset as f64;
-        tally.change += match ordinal {
-            0 | 1 => 0,
-            _ if ordinal == last_ordinal + 1 => count.abs_diff(last_count),
-            _ => last_count + count,
+        let (change, jump) = match ordinal {
+            0 | 1 => (0, 0),
+            _ if ordinal == last_ordinal + 1 => {
+                (count.abs_diff(last_count), count.abs_diff(last_count))
+            }
+            _ => (last_count + count, last_count.max(count)),
         };
+        tally.change += change;
+        if count > 0 {
+            self.digest.note(step << 20 ^ count);
+        }
+        if let Some(course) = self.course.as_mut().filter(|_| ordinal > 0) {
+            course.set(ordinal - 1, count as f64);
+            course.jump = course.jump.max(jump as f64);
+        }
         if let Some(bins) = &mut self.bins {
             bins.add(step, count as f64);
         }
@@ -103,6 +121,7 @@ pub(super) fn metrics(
     categories: Named<Category>,
     calendar: &Calendar,
     windows: usize,
+    samples: &mut Samples,
 ) -> Vec<Metric> {
     let mut categories = categories.into_sorted();
     if categories.is_empty() {
@@ -111,14 +130,17 @@ pub(super) fn metrics(
     categories.iter_mut().for_each(|(_, category)| category.finish(calendar.by_window.len()));
     let total = |window: usize| categories.iter().map(|(_, own)| own.tallies[window].count).sum();
     let all: Vec<u64> = (0..windows).map(total).collect();
-    let metric = |(label, category): (Box<str>, Category)| Metric {
-        name: format!("{source}={label}").into(),
-        count: category.tallies[0].count,
-        windows: category.summaries(calendar, &all),
-        trace: category
-            .bins
-            .zip(calendar.bins.as_ref())
-            .map(|(own, all)| Box::new(own.per_capture(all))),
+    let are_few = categories.len() <= MOST_LABELS;
+    let metric = |(label, category): (Box<str>, Category)| {
+        let (name, count) = (format!("{source}={label}").into(), category.tallies[0].count);
+        let mut metric = Metric::new(name, count, category.summaries(calendar, &all));
+        let bins = category.bins.zip(calendar.bins.as_ref());
+        metric.trace = bins.map(|(own, all)| Box::new(own.per_capture(all)));
+        if let Some(mut course) = category.course.filter(|_| are_few) {
+            course.close((category.moment.ordinal, category.moment.step));
+            samples.courses.push((metric.name.clone(), CourseKind::Aggregate, course));
+        }
+        metric.with_digest(&category.digest)
     };
     categories.into_iter().map(metric).collect()
 }

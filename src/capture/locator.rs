@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::sink::Capture;
 use super::tracker::Tracker;
 use super::walk::{Segment, Walk};
-use crate::sim::Outcome;
+use crate::sim::{Outcome, stable_hash};
 
 /// Tracks whatever lies at `path` in a `Serialize` state, private fields included.
 ///
@@ -15,12 +15,15 @@ use crate::sim::Outcome;
 /// one element: `birds[*].pos.x`, `grid[0][*]`. The metric is named by the path. A path that ends
 /// at a struct tracks each of its fields. Nothing off the path is visited.
 pub fn locate<S: Serialize>(path: &str) -> impl Tracker<S> + use<S> {
-    Locator { text: path.into(), path: parse(path).map(Arc::from) }
+    let home = path.split_once("[*].").map(|(agents, _)| stable_hash(agents.as_bytes()));
+    Locator { text: path.into(), home, path: parse(path).map(Arc::from) }
 }
 
 #[derive(Clone)]
 struct Locator {
     text: Arc<str>,
+    /// Stands for the path to the agents, where it goes on inside them.
+    home: Option<u64>,
     path: Result<Arc<[Segment]>, String>,
 }
 
@@ -31,6 +34,7 @@ impl<S: Serialize> Tracker<S> for Locator {
 
     fn capture(&mut self, state: &S, out: &mut Capture) -> Outcome {
         let path = self.path.as_ref().map_err(String::as_str)?;
+        out.population.home = self.home;
         // Agents of another enum variant may lack a field, so a miss alone is no error.
         if !Walk::new(out).find(state, path) && out.hint.is_none() {
             let mut walk = Walk::new(out);

@@ -72,6 +72,26 @@ impl Moments {
     }
 }
 
+/// The sum of the products of two lists, as far as the shorter goes.
+pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let length = a.len().min(b.len());
+    let ((a, rest_a), (b, rest_b)) =
+        (a[..length].as_chunks::<LANES>(), b[..length].as_chunks::<LANES>());
+    let mut sum = dispatch!(Level::new(), _simd => {
+        let (mut lanes, mut chunk) = ([0.0; LANES], 0);
+        while chunk < a.len() {
+            let (a, b) = (&a[chunk], &b[chunk]);
+            each_lane!(lane => lanes[lane] += a[lane] * b[lane]);
+            chunk += 1;
+        }
+        across(lanes, |a, b| a + b)
+    });
+    for (a, b) in rest_a.iter().zip(rest_b) {
+        sum += a * b;
+    }
+    sum
+}
+
 #[inline(always)]
 fn measure<S: Simd>(
     simd: S,

@@ -38,6 +38,15 @@ impl<T> Named<T> {
         &mut self.items[place].1
     }
 
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    /// The names, in order of addition.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.items.iter().map(|(name, _)| &**name)
+    }
+
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.items.iter_mut().map(|(_, item)| item)
     }

@@ -1,5 +1,7 @@
 //! One stream of numbers, reduced window by window in bounded memory.
 
+use super::course::Course;
+use super::digest::Digest;
 use super::moments::Moments;
 use super::summary::{Statistic, Summary};
 use super::trace::TraceBins;
@@ -76,6 +78,9 @@ pub(super) struct NumberSeries {
     pub trace: Option<TraceBins>,
     /// Whether the values are `f32`s, by their type.
     pub is_single: bool,
+    pub digest: Digest,
+    /// The steps' means, where metrics are derived from them.
+    pub course: Option<Course>,
 }
 
 impl NumberSeries {
@@ -184,20 +189,29 @@ impl NumberSeries {
         self.list_alike();
         let Some(&first_step) = self.steps.first() else { return };
         let mut batch = Totals::default();
+        for (&step, &end) in self.steps.iter().zip(&self.ends) {
+            self.digest.note(step << 20 ^ end as u64);
+        }
         batch.finite = loop {
             match Moments::of(&self.values[..self.held], &self.ends, &mut self.means) {
                 Some(moments) => break moments,
                 None => batch.missing = self.drop_missing(),
             }
         };
+        self.digest.add(&self.values[..self.held]);
         if let Some(&first) = self.means.first() {
             batch.changes = (self.means.len() - usize::from(self.last_mean.is_none())) as u64;
-            let start = (0.0, self.last_mean.unwrap_or(first));
-            let (change, last) = self
-                .means
-                .iter()
-                .fold(start, |(change, before), &mean| (change + (mean - before).abs(), mean));
-            (batch.change, self.last_mean) = (change, Some(last));
+            let (mut last, mut jump) = (self.last_mean.unwrap_or(first), 0.0);
+            for &mean in &self.means {
+                let change = (mean - last).abs();
+                batch.change += change;
+                (last, jump) = (mean, if change > jump { change } else { jump });
+            }
+            self.last_mean = Some(last);
+            if let (Some(course), Some(&last_step)) = (&mut self.course, self.steps.last()) {
+                course.extend(&self.means, last_step);
+                course.jump = course.jump.max(jump);
+            }
         }
         batch.trend = Trend::of(&self.steps, &self.means);
         if let Some(trace) = &mut self.trace {
@@ -220,7 +234,10 @@ impl NumberSeries {
             let kept_before = kept;
             for position in read..self.ends[index] {
                 self.values[kept] = self.values[position];
-                kept += usize::from(self.values[position].is_finite());
+                match self.values[position].is_finite() {
+                    true => kept += 1,
+                    false => self.digest.note(position as u64),
+                }
             }
             read = self.ends[index];
             (self.steps[kept_steps], self.ends[kept_steps]) = (self.steps[index], kept);

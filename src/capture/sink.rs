@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::calendar::Calendar;
-use super::category::{self, Category};
+use super::category::Category;
+use super::channel::Channel;
+use super::course::Course;
 use super::infolet::Infolet;
-use super::named::Named;
-use super::series::{NumberSeries, Totals};
+use super::sample::{AgentColumn, Population, SamplePlan, Samples};
 use super::summary::Metric;
+use super::survey::inventory;
 use super::window::Window;
 use crate::sim::Outcome;
 
@@ -35,30 +37,35 @@ const MOST_METRICS: usize = 5000;
 pub struct Capture {
     step: u64,
     window_end: u64,
+    /// Steps before this one need nothing but their numbers taken.
+    plain_steps: u64,
     calendar: Calendar,
     /// The tracker's own channel comes first, then one for each field met.
-    channels: Vec<Channel>,
+    pub(super) channels: Vec<Channel>,
     /// The channel that numbers and categories go to.
     pub(super) current: usize,
     metrics: usize,
     problem: Option<String>,
     /// Why the tracker found nothing, if it knows.
     pub(crate) hint: Option<String>,
+    /// Whether the tracker finds its fields by itself, and so has to say which.
+    pub(super) lists_fields: bool,
+    /// What such a tracker found and left out, once the run has ended.
+    pub(crate) inventory: Option<String>,
     /// The agent being captured, where `keeps_owners` is set.
     pub(super) owner: Option<u64>,
-    /// Whether to note the agent behind each value. Observations need it.
+    /// Whether observations are applied to its values.
+    pub(crate) is_observed: bool,
+    /// Whether to note the agent behind each value of this step. Observations and samples need it.
     pub(crate) keeps_owners: bool,
+    /// `None` if no metrics are derived from its own.
+    plan: Option<SamplePlan>,
+    /// Whether this step is sampled, and has yet to be set aside.
+    is_sampled: bool,
+    samples: Samples,
+    pub(crate) population: Population,
     /// This step's infolets as JSON, with their agents, when they are being written out.
     pub(crate) log: Option<Vec<(Option<u64>, serde_json::Value)>>,
-}
-
-#[derive(Debug)]
-struct Channel {
-    name: Arc<str>,
-    series: NumberSeries,
-    owners: Vec<Option<u64>>,
-    fields: Named<usize>,
-    categories: Named<Category>,
 }
 
 impl Capture {
@@ -71,25 +78,55 @@ impl Capture {
         let mut capture = Self {
             step: 0,
             window_end: 0,
+            plain_steps: 0,
             calendar: Calendar::new(keeps_trace),
             channels: Vec::with_capacity(1),
             current: 0,
             metrics: 0,
             problem: None,
             hint: None,
+            lists_fields: false,
+            inventory: None,
             owner: None,
+            is_observed: false,
             keeps_owners: false,
+            plan: None,
+            is_sampled: false,
+            samples: Samples::default(),
+            population: Population::default(),
             log: None,
         };
         capture.add_channel(name);
         capture
     }
 
+    /// Has it keep what a [`Deriver`](super::Deriver) needs. Call it before the first step.
+    /// `last_step` is that of a full run, or `u64::MAX` if it is not known.
+    pub(crate) fn sample(&mut self, last_step: u64) {
+        self.plan = Some(SamplePlan::new(last_step));
+        self.channels[0].series.course = Some(Course::default());
+    }
+
+    /// What has been sampled since the last call. No more values may come in this step.
+    pub(super) fn take_samples(&mut self) -> Samples {
+        self.close_sample();
+        std::mem::take(&mut self.samples)
+    }
+
+    fn close_sample(&mut self) {
+        if std::mem::take(&mut self.is_sampled) {
+            let (step, earlier, population) =
+                (self.step, self.calendar.ordinal() - 1, self.population);
+            let blank = AgentColumn { step, earlier, population, ..AgentColumn::default() };
+            self.channels.iter_mut().for_each(|channel| channel.sample(&blank, &mut self.samples));
+        }
+    }
+
     /// Starts a step. Steps must not go back. A tester calls this before each capture.
     #[inline]
     pub fn begin(&mut self, step: u64) {
         match &mut self.channels[..] {
-            [only] if self.step <= step && step <= self.window_end && !self.keeps_owners => {
+            [only] if self.step <= step && step < self.plain_steps => {
                 only.series.close_step(self.step);
                 self.step = step;
                 self.calendar.count(step);
@@ -99,16 +136,26 @@ impl Capture {
     }
 
     fn begin_fully(&mut self, step: u64) {
-        for channel in &mut self.channels {
-            channel.series.close_step(self.step);
-            channel.owners.clear();
-        }
+        self.close_step();
         if self.step <= step && step <= self.window_end {
             self.step = step
         } else {
             self.leave_window(step)
         }
-        self.calendar.count(self.step);
+        let (earlier, step) = (self.calendar.ordinal(), self.step);
+        let wait = self.plan.as_mut().map_or(u64::MAX, |plan| plan.wait(earlier, step));
+        self.is_sampled = wait == 0;
+        self.keeps_owners = self.is_sampled || self.is_observed;
+        self.plain_steps = match self.keeps_owners || self.channels[0].has_elements() {
+            true => 0,
+            false => step.saturating_add(wait).min(self.window_end.saturating_add(1)),
+        };
+        self.calendar.count(step);
+    }
+
+    fn close_step(&mut self) {
+        self.close_sample();
+        self.channels.iter_mut().for_each(|channel| channel.close_step(self.step));
     }
 
     #[cold]
@@ -177,7 +224,7 @@ impl Capture {
         while let (Some(&step), Some(&number)) = (steps.first(), numbers.first()) {
             self.begin(step);
             self.number(number);
-            let in_window = steps.partition_point(|&step| step <= self.window_end);
+            let in_window = steps.partition_point(|&step| step < self.plain_steps).max(1);
             let taken = self.channels[0].series.extend_singly(&steps[..in_window], numbers);
             steps[1..taken].iter().for_each(|&step| self.calendar.count(step));
             self.step = steps[taken - 1];
@@ -240,11 +287,19 @@ impl Capture {
 
     /// Counts a category several times over.
     pub(crate) fn count(&mut self, label: &str, times: u64) {
-        if let Some(category) = self.channels[self.current].categories.find(label) {
+        let channel = &mut self.channels[self.current];
+        if let Some(category) = channel.categories.find(label) {
             category.add(&self.calendar, times);
+            channel.label_count += 1;
+            category.digest.note(channel.label_count);
+            if self.is_sampled {
+                channel.labels.push((self.owner, category.code));
+            }
         } else if self.has_room() {
-            let category = Category::new(self.calendar.bins.is_some());
-            self.channels[self.current].categories.add(label, category).add(&self.calendar, times);
+            let categories = &mut self.channels[self.current].categories;
+            let (keeps_trace, keeps_course) = (self.calendar.bins.is_some(), self.plan.is_some());
+            categories.add(label, Category::new(categories.len(), keeps_trace, keeps_course));
+            self.count(label, times);
         }
     }
 
@@ -265,9 +320,11 @@ impl Capture {
 
     fn add_channel(&mut self, name: Arc<str>) -> usize {
         if self.has_room() {
-            let series = NumberSeries::new(self.calendar.bins.is_some());
-            let (fields, categories) = Default::default();
-            self.channels.push(Channel { name, series, owners: Vec::new(), fields, categories });
+            self.channels.push(Channel::new(
+                name,
+                self.calendar.bins.is_some(),
+                self.plan.is_some(),
+            ));
         }
         self.channels.len() - 1
     }
@@ -306,33 +363,14 @@ impl Capture {
 
     /// Appends the metrics. Without `by_window` they hold the whole run's summary alone.
     pub(crate) fn finish_into(&mut self, metrics: &mut Vec<Metric>, by_window: bool) {
-        self.channels.iter_mut().for_each(|channel| channel.series.close_step(self.step));
+        self.close_step();
         self.close_window();
-        let windows = self.calendar.by_window.len();
-        let captures = &self.calendar.by_window[..if by_window { windows } else { 1 }];
-        for channel in self.channels.drain(..) {
-            let NumberSeries { mut totals, trace, is_single, .. } = channel.series;
-            if let Some((whole, parts)) = totals.split_first_mut() {
-                parts.iter().for_each(|window| whole.merge(window));
-                let count = whole.finite.count + whole.missing;
-                totals.resize(windows, Totals::default());
-                metrics.push(Metric {
-                    name: channel.name.clone(),
-                    count,
-                    windows: totals
-                        .iter()
-                        .zip(captures)
-                        .map(|(own, steps)| own.summary(steps.count, is_single))
-                        .collect(),
-                    trace: trace.map(|bins| Box::new(bins.means())),
-                });
-            }
-            metrics.extend(category::metrics(
-                &channel.name,
-                channel.categories,
-                &self.calendar,
-                captures.len(),
-            ));
+        self.inventory = self.lists_fields.then(|| inventory(&self.channels));
+        let windows = if by_window { self.calendar.by_window.len() } else { 1 };
+        for channel in self.channels.drain(..).filter(|channel| channel.omission.is_none()) {
+            channel.finish(&self.calendar, windows, metrics, &mut self.samples);
         }
+        // The keys of a map come in any order, and which metrics are related must not depend on it.
+        self.samples.courses.sort_by(|a, b| a.0.cmp(&b.0));
     }
 }

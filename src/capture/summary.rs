@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::digest::Digest;
 use super::trace::Trace;
 use super::window::Window;
 use crate::sim::{float_noise, round_within, single_noise};
@@ -132,6 +133,27 @@ impl Summary {
         summary
     }
 
+    /// The value of a derived metric, as a mean. Its mark is its resolution, negated.
+    pub(super) fn derived(value: f64, resolution: f64) -> Self {
+        // One digit of it is enough, and packs well.
+        let resolution = round_within(resolution, resolution).max(f64::MIN_POSITIVE);
+        let mut summary = Self::UNKNOWN;
+        summary.0[Statistic::Mean as usize] = round_within(value, resolution);
+        summary.0[Self::SINGLE] = -resolution;
+        summary
+    }
+
+    /// Whether this is the summary of a derived metric.
+    pub(crate) fn is_derived(&self) -> bool {
+        self.0[Self::SINGLE] < 0.0
+    }
+
+    /// How far rounding may move one of the values.
+    pub(super) fn noise(&self) -> f64 {
+        let (size, spread) = (self.raw(Statistic::Size), self.raw(Statistic::Spread));
+        float_noise(size).max(self.0[Self::SINGLE] * single_noise(size, spread))
+    }
+
     pub(crate) fn slots(&self) -> &[f64; Self::SLOTS] {
         &self.0
     }
@@ -157,6 +179,7 @@ impl Summary {
         let spread = self.raw(Statistic::Spread);
         // The mean carries most of the evidence. The rest keep fewer digits, for a smaller file.
         let kept = match statistic {
+            _ if self.is_derived() => return -self.0[Self::SINGLE],
             Statistic::Count => return (1e-6 * value).min(1e-3),
             Statistic::Trend if size.is_nan() => return 1e-4 * self.raw(Statistic::Count),
             _ if statistic == Statistic::Missing || size.is_nan() => return 1e-6 * value,
@@ -168,7 +191,7 @@ impl Summary {
             Statistic::Trend => 1e-3 * spread,
             _ => 1e-5 * value.min(spread),
         };
-        float_noise(size).max(kept).max(self.0[Self::SINGLE] * single_noise(size, spread))
+        self.noise().max(kept)
     }
 
     /// The largest difference in a statistic that another floating-point type could make, in a metric
@@ -245,9 +268,41 @@ pub struct Metric {
     /// The metric over time. Only some runs keep it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<Box<Trace>>,
+    /// Stands for all its values, in order. Older files have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) digest: Option<f64>,
 }
 
 impl Metric {
+    pub(crate) fn new(name: Arc<str>, count: u64, windows: Box<[Summary]>) -> Self {
+        Self { name, count, windows, trace: None, digest: None }
+    }
+
+    /// The same, with the digest of its values.
+    pub(super) fn with_digest(self, digest: &Digest) -> Self {
+        let value = digest.value(self.summary(Window::WHOLE).raw(Statistic::Size));
+        let digest = Some(round_within(value, self.digest_noise())).filter(|own| own.is_finite());
+        Self { digest, ..self }
+    }
+
+    fn digest_noise(&self) -> f64 {
+        let noise = self.summary(Window::WHOLE).noise();
+        if noise > 0.0 { noise } else { float_noise(1.0) }
+    }
+
+    /// Whether both had the same values in the same order, up to rounding, as far as is known.
+    pub(crate) fn has_same_values(&self, other: &Self) -> bool {
+        // The errors of all values add up in a digest to about that of one, and seldom to far more.
+        let noise = 8.0 * self.digest_noise().max(other.digest_noise());
+        self.digest.zip(other.digest).is_none_or(|(own, theirs)| (own - theirs).abs() <= noise)
+    }
+
+    /// Whether the metric is made from others, as `correlation of x and y` is. It then has a mean
+    /// for the whole run, and nothing else.
+    pub fn is_derived(&self) -> bool {
+        self.summary(Window::WHOLE).is_derived()
+    }
+
     /// The summary of a window.
     #[inline]
     pub fn summary(&self, window: Window) -> &Summary {
@@ -262,7 +317,9 @@ impl Metric {
     /// Whether the metric counts one category. Its mean is then the category's share.
     pub fn is_category(&self) -> bool {
         let whole = self.summary(Window::WHOLE);
-        whole.get(Statistic::Mean).is_some() && whole.get(Statistic::Spread).is_none()
+        whole.get(Statistic::Mean).is_some()
+            && whole.get(Statistic::Spread).is_none()
+            && !whole.is_derived()
     }
 
     /// From the least to the greatest value that a metric took in some runs, or 0 if that is rounding.

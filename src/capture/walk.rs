@@ -7,7 +7,10 @@ use std::sync::Arc;
 use serde::ser::{self, Serialize};
 
 use super::named::is_same;
+use super::sample::Population;
 use super::sink::Capture;
+use super::survey::{MOST_TEXTS, Survey};
+use crate::sim::stable_hash;
 
 /// Deeper values are refused: they are nearly always a cycle.
 const MOST_DEPTH: u32 = 64;
@@ -53,11 +56,26 @@ pub(super) struct Walk<'a> {
     key: String,
     /// When set, collects what stood where the path did not match, by segments left.
     pub misses: Option<BTreeMap<usize, BTreeSet<String>>>,
+    /// Set for a walk through a whole state.
+    pub survey: Option<Survey<'a>>,
+    /// Whether `key` is an agent's id rather than a field's name.
+    is_key_id: bool,
+    /// Takes the `id` field of each agent of a whole state.
+    ids: Option<Box<(Capture, Segment)>>,
 }
 
 impl<'a> Walk<'a> {
     pub fn new(out: &'a mut Capture) -> Self {
-        Self { out, found: false, depth: 0, key: String::new(), misses: None }
+        Self {
+            out,
+            found: false,
+            depth: 0,
+            key: String::new(),
+            misses: None,
+            survey: None,
+            is_key_id: false,
+            ids: None,
+        }
     }
 
     /// Captures what lies at `path`, and says whether anything does.
@@ -93,13 +111,58 @@ impl<'a> Walk<'a> {
         }
         // Stopping at the first problem keeps a branching cycle from being walked for ever.
         self.out.check().map_err(ser::Error::custom)?;
-        let outer = self.out.current;
+        let (outer, known) = (self.out.current, self.out.channels.len());
         self.out.current = name.map_or(outer, |name| self.out.field(name));
-        self.depth += 1;
-        self.enter(value, &[]);
-        self.depth -= 1;
+        let channel = &mut self.out.channels[self.out.current];
+        if let (Some(survey), Some(_)) = (&self.survey, name) {
+            if self.out.current == known {
+                let type_name = std::any::type_name::<T>();
+                channel.omission =
+                    survey.omission(&channel.name, type_name, self.out.owner.is_some());
+            }
+            channel.population = survey.population;
+        }
+        if channel.omission.is_none() {
+            self.depth += 1;
+            self.enter(value, &[]);
+            self.depth -= 1;
+        }
         self.out.current = outer;
         Ok(())
+    }
+
+    /// Captures one element of a sequence or map in a whole state. The outermost are agents.
+    fn member<T: Serialize + ?Sized>(&mut self, place: u64, key: Option<u64>, value: &T) -> Done {
+        if self.out.owner.is_some() {
+            return self.flatten(None, value);
+        }
+        let id = if self.out.wants_ids() { key.or_else(|| self.id_field(value)) } else { None };
+        let own = Population { has_ids: key.is_some(), ..Population::default() };
+        self.out.channels[self.out.current].population = Some(own);
+        let home = Some(self.out.current as u64);
+        self.set_agent(Some((
+            id.unwrap_or(place),
+            Population { home, has_ids: id.is_some(), ..own },
+        )));
+        let done = self.flatten(None, value);
+        self.set_agent(None);
+        done
+    }
+
+    fn set_agent(&mut self, agent: Option<(u64, Population)>) {
+        self.out.owner = agent.map(|(id, _)| id);
+        self.survey.iter_mut().for_each(|survey| survey.population = agent.map(|(_, own)| own));
+    }
+
+    fn id_field<T: Serialize + ?Sized>(&mut self, agent: &T) -> Option<u64> {
+        let (ids, path) = &mut **self.ids.get_or_insert_with(|| {
+            let path = Segment::Named { name: "id".to_owned(), index: None };
+            Box::new((Capture::with_trace("id".into(), false), path))
+        });
+        ids.begin(0);
+        Walk::new(ids).find(agent, std::slice::from_ref(path));
+        let &id = ids.channels[0].series.open_values().first().filter(|id| id.is_finite())?;
+        Some(if id as u64 as f64 == id { id as u64 } else { id.to_bits() })
     }
 
     #[inline(always)]
@@ -151,6 +214,14 @@ impl<'w, 'a> PathCursor<'w, 'a> {
     #[inline(always)]
     fn parts(self, numbered: bool) -> Result<Parts<'w, 'a>, Refused> {
         Ok(Parts { walk: self.walk, path: self.path, next: 0, numbered })
+    }
+
+    fn label(self, label: &str) -> Done {
+        match self.path {
+            [] => self.walk.out.category(label),
+            _ => self.walk.miss(self.path, "text"),
+        }
+        Ok(())
     }
 
     /// A variant with data counts as a category too.
@@ -205,11 +276,11 @@ impl<'w, 'a> ser::Serializer for PathCursor<'w, 'a> {
     }
 
     fn serialize_str(self, value: &str) -> Done {
-        match self.path {
-            [] => self.walk.out.category(value),
-            _ => self.walk.miss(self.path, "text"),
+        let channel = &mut self.walk.out.channels[self.walk.out.current];
+        if self.walk.survey.is_some() && channel.categories.len() > MOST_TEXTS {
+            channel.omission = Some("free text");
         }
-        Ok(())
+        self.label(value)
     }
 
     fn serialize_bytes(self, bytes: &[u8]) -> Done {
@@ -235,7 +306,7 @@ impl<'w, 'a> ser::Serializer for PathCursor<'w, 'a> {
     }
 
     fn serialize_unit_variant(self, _: &'static str, _: u32, variant: &'static str) -> Done {
-        self.serialize_str(variant)
+        self.label(variant)
     }
 
     #[inline(always)]
@@ -259,6 +330,10 @@ impl<'w, 'a> ser::Serializer for PathCursor<'w, 'a> {
 
     #[inline(always)]
     fn serialize_seq(self, _: Option<usize>) -> Result<Parts<'w, 'a>, Refused> {
+        let out = &mut *self.walk.out;
+        if self.path.is_empty() && out.owner.is_none() {
+            out.channels[out.current].is_list = true;
+        }
         self.parts(false)
     }
 
@@ -318,6 +393,9 @@ impl Parts<'_, '_> {
         let position = self.next;
         self.next += 1;
         match self.path {
+            [] if !self.numbered && self.walk.survey.is_some() => {
+                return self.walk.member(position as u64, None, value);
+            }
             [] => {
                 return self
                     .walk
@@ -399,7 +477,9 @@ impl ser::SerializeMap for Parts<'_, '_> {
         if matches!(self.path, [Segment::Every, ..]) && !self.walk.out.wants_ids() {
             return Ok(());
         }
-        self.walk.key = match serde_json::to_value(key).map_err(ser::Error::custom)? {
+        let key = serde_json::to_value(key).map_err(ser::Error::custom)?;
+        self.walk.is_key_id = self.walk.survey.is_some() && !key.is_string();
+        self.walk.key = match key {
             serde_json::Value::String(text) => text,
             other => other.to_string(),
         };
@@ -408,7 +488,13 @@ impl ser::SerializeMap for Parts<'_, '_> {
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Done {
         let key = std::mem::take(&mut self.walk.key);
-        self.field(&key, value)
+        match self.walk.is_key_id {
+            true => {
+                let id = key.parse().unwrap_or_else(|_| stable_hash(key.as_bytes()));
+                self.walk.member(id, Some(id), value)
+            }
+            false => self.field(&key, value),
+        }
     }
 
     fn end(self) -> Done {

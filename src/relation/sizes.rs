@@ -33,7 +33,7 @@ pub(super) fn margins(
 pub(super) fn of(runs: &[RunRecord]) -> Vec<RunRecord> {
     let metric = |name: String, size: f64| {
         let summary = Summary::new(&[(Statistic::Mean, size), (Statistic::Spread, 0.0)]);
-        Metric { name: name.into(), count: 1, windows: Box::new([summary]), trace: None }
+        Metric::new(name.into(), 1, Box::new([summary]))
     };
     let of_run = |run: &RunRecord| {
         let size = |own: &Metric| {

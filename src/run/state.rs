@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::runner::{Observer, RunOptions, lock};
-use crate::capture::{Capture, Metric};
+use crate::capture::{Capture, Deriver, Metric};
 use crate::check::{CheckKind, Demand, Findings, Tally, Training};
 use crate::record::{Blame, End, RunRecord};
 use crate::sim::{Outcome, RunId, Schedule};
@@ -28,6 +28,7 @@ pub(super) struct RunState {
     pub findings: Findings,
     pub doing: Doing,
     captures: Vec<(Arc<str>, Capture)>,
+    deriver: Deriver,
     /// The number of violations of each observation, as a metric.
     counts: Option<Capture>,
     training: Vec<Training>,
@@ -42,10 +43,13 @@ impl RunState {
     ) -> Self {
         let capture = |name: Arc<str>| {
             let mut capture = Capture::with_trace(name.clone(), options.keeps_trace);
-            capture.keeps_owners = options
+            capture.is_observed = options
                 .observers
                 .iter()
                 .any(|observer| Metric::comes_from(&observer.metric, &name));
+            if options.by_window {
+                capture.sample(options.steps);
+            }
             capture.log = options.log.as_ref().map(|_| Vec::new());
             (name, capture)
         };
@@ -58,6 +62,7 @@ impl RunState {
             findings: Findings::new(id.clone(), tallies, options.handlers.clone()),
             doing: Doing::Building,
             captures: trackers.map(capture).collect(),
+            deriver: Deriver::default(),
             counts: (options.observers.len() > learners)
                 .then(|| Capture::with_trace(Observer::COUNTS.into(), options.keeps_trace)),
             training: (0..learners).map(|_| Training::for_run(id.seed.unwrap_or(0))).collect(),
@@ -78,15 +83,24 @@ impl RunState {
         let capture = &self.captures[tracker].1;
         capture.check()?;
         if capture.keeps_owners {
+            self.deriver.gather(tracker, &mut self.captures[tracker].1);
             self.apply_observations(tracker, Schedule::is_due);
         }
         if self.options.log.is_some() { self.write_log(tracker) } else { Ok(()) }
     }
 
+    /// Says that every tracker due at this step has captured.
+    #[inline(always)]
+    pub fn close_step(&mut self) {
+        if self.deriver.is_behind() {
+            self.deriver.relate();
+        }
+    }
+
     /// Applies the observations that wait for the end of the run, if the tracker has captured it.
     pub fn close_last(&mut self, tracker: usize) {
         let capture = &self.captures[tracker].1;
-        if capture.keeps_owners && capture.is_at(self.findings.step) {
+        if capture.is_observed && capture.is_at(self.findings.step) {
             self.apply_observations(tracker, |schedule, _| schedule.is_end());
         }
     }
@@ -156,10 +170,11 @@ impl RunState {
     }
 
     pub fn into_record(self, end: End) -> RunRecord {
-        let Self { options, findings, captures, counts, training, .. } = self;
+        let Self { options, findings, captures, mut deriver, counts, training, .. } = self;
         let mut metrics = Vec::with_capacity(captures.len());
-        for (name, mut capture) in captures {
+        for (tracker, (name, mut capture)) in captures.into_iter().enumerate() {
             capture.finish_into(&mut metrics, options.by_window);
+            deriver.gather(tracker, &mut capture);
             if let Some(hint) = capture.hint {
                 lock(&options.gleanings).hints.insert(name, hint);
             }
@@ -169,6 +184,9 @@ impl RunState {
             counts.finish_into(&mut metrics, options.by_window);
             metrics[first..].iter_mut().for_each(Metric::keep_count_alone);
         }
+        let derived = deriver.finish(metrics.iter());
+        metrics.reserve_exact(derived.len());
+        metrics.extend(derived);
         if options.is_training {
             lock(&options.gleanings).captured.insert(findings.run.seed, training);
         }

@@ -157,6 +157,7 @@ impl<S> Watch<S> {
             }
             index += 1;
         }
+        self.run.close_step();
         index = 0;
         while let Some((schedule, _)) = self.facts.get(index) {
             if schedule.is_due(step) {

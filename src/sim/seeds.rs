@@ -15,6 +15,13 @@ use rand_chacha::ChaCha8Rng;
 #[derive(Clone, Debug)]
 pub struct Stream(ChaCha8Rng);
 
+/// Written as nothing, so that a state which holds a stream can derive `Serialize`.
+impl serde::Serialize for Stream {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_unit()
+    }
+}
+
 impl Stream {
     /// The stream called `name` of the run with this seed.
     pub fn new(seed: u64, name: &str) -> Self {

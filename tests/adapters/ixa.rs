@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use epidemic::{Fault, Health, Parameters, Person, count};
 use ixa::ExecutionPhase;
 use ixa::prelude::*;
-use simwarden::adapter::ixa::{agents, model};
+use simwarden::adapter::ixa::{agents, changes, log_changes, model, time_in_state};
 use simwarden::prelude::*;
 use simwarden::record::{End, Statistic};
 
@@ -119,14 +119,73 @@ fn an_epidemic_ends_as_it_does_natively() {
 
 #[test]
 fn a_replaced_seed_fails_the_run() {
-    let setups: [Setup; 2] = [
+    let setups: [Setup; 3] = [
         |context| context.init_random(42),
+        |context| {
+            context.init_random(42);
+            note("drawn")(context);
+            context.init_random(1);
+        },
         |context| _ = context.add_plan(0.0, |context| context.init_random(42)),
     ];
     for setup in setups {
         assert_says(cause(&history(tester(setup), 1, |_| ()).0), "a seed that is not the run's");
-        assert_eq!(history(tester(setup), 42, |_| ()).0, End::Over);
     }
+    assert_eq!(history(tester(setups[0]), 42, |_| ()).0, End::Over);
+    assert_eq!(history(tester(setups[2]), 42, |_| ()).0, End::Over);
+}
+
+#[test]
+fn a_set_up_that_passes_the_runs_seed_runs_as_it_does_natively() {
+    let setups: [Setup; 2] = [
+        |context| {
+            note("before")(context);
+            context.init_random(42);
+        },
+        |context| {
+            *context = Context::new();
+            context.init_random(42);
+        },
+    ];
+    for setup in setups {
+        let mut native = Context::new();
+        native.init_random(42);
+        setup(&mut native);
+        busy(&mut native);
+        native.execute();
+        assert_eq!(history(tester(setup), 42, diary).1.pop(), Some(diary(&native)));
+    }
+    let panics = history(tester(|_| panic!("no town")), 1, |_| ()).0;
+    assert_says(cause(&panics), "no town");
+}
+
+#[test]
+fn a_stay_between_two_samples_is_counted_and_timed() {
+    let init = |context: &mut Context| {
+        log_changes::<Person, Health>(context);
+        context.add_plan(1.0, |context| {
+            context.add_entity(Person).unwrap();
+            let person = context.add_entity(Person).unwrap();
+            for (time, health) in
+                [(3.0, Health::Infected), (4.0, Health::Infected), (8.0, Health::Recovered)]
+            {
+                context.add_plan(time, move |context| context.set_property(person, health));
+            }
+        });
+        Ok(())
+    };
+    let tester = Tester::new(&fresh_name(), move |seed| model(seed, 10.0, init))
+        .track(changes::<Person, Health>().actions("incidence"))
+        .track(changes::<Person, Health>().each("who", |event| event.actor))
+        .track(time_in_state::<Person, Health>("days"));
+    let run = tester.runs(1).make_runs().unwrap().remove(0);
+    assert_eq!(run.metric("incidence=Susceptible to Infected").unwrap().count, 1);
+    assert!(run.metric("incidence=Infected to Infected").is_none());
+    let means =
+        ["days.Susceptible", "days.Infected", "who"].map(|name| run.get(name, Statistic::Mean));
+    assert_eq!(means, [Some(2.0), Some(5.0), Some(1.0)]);
+    let unlogged = self::tester(|_| {}).track(time_in_state::<Person, Health>("days"));
+    assert_says(cause(&history(unlogged, 1, |_| ()).0), "call `log_changes::<_, Health>(context)`");
 }
 
 #[test]
@@ -149,6 +208,18 @@ fn reports_of_parallel_runs_do_not_collide() {
         context.add_report::<Row>("simwarden-cases").unwrap();
         context.send_report(Row { cases: 1 });
     };
+    let seeding_late = move |seed| {
+        model(seed, 1.0, move |context| {
+            reporting(context);
+            context.init_random(seed);
+            Ok(())
+        })
+    };
+    Tester::new(&fresh_name(), seeding_late)
+        .steps(0)
+        .runs(2)
+        .fact(always("runs", |_: &Context| true))
+        .assert();
     tester(reporting).runs(8).threads(2).fact(always("runs", |_: &Context| true)).assert();
     assert!(!std::path::Path::new("simwarden-cases.csv").exists());
 }

@@ -6,6 +6,7 @@ mod capture;
 mod categories;
 mod claims;
 mod events;
+mod everything;
 mod expectations;
 mod facts;
 mod failures;
@@ -14,7 +15,9 @@ mod handlers;
 mod locator;
 mod observations;
 mod singles;
+mod spatial;
 mod stored;
+mod summaries;
 #[path = "../support/mod.rs"]
 mod support;
 mod suspects;

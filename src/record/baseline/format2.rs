@@ -208,7 +208,7 @@ impl MetricLine {
         for ((run, windows), count) in holders.into_iter().zip(counts) {
             let windows = columns.get_mut(..windows)?.iter_mut().map(Iterator::next);
             let (name, windows) = (self.metric.clone(), windows.collect::<Option<_>>()?);
-            run.metrics.push(Metric { name, count: count as u64, windows, trace: None });
+            run.metrics.push(Metric::new(name, count as u64, windows));
         }
         Some(())
     }

@@ -1,39 +1,40 @@
 //! Models on [ixa](https://docs.rs/ixa) 4. Trackers and facts see the [`Context`].
 
+mod changes;
+mod seeding;
+
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use ixa::entity::property::Property;
 use ixa::entity::{ContextEntitiesExt, Entity, EntityId};
-use ixa::{Context, ContextRandomExt, ContextReportExt, ExecutionPhase, RngId};
+use ixa::{Context, ExecutionPhase};
 
+pub use self::changes::{changes, log_changes, time_in_state};
+use self::seeding::{require_seed, set_up};
 use crate::capture::Agents;
-use crate::run::{Driver, Monitor, is_in_run, pushed, scratch_folder};
+use crate::run::{Driver, Monitor, pushed};
 use crate::sim::Outcome;
 
 /// A run of the model that `init` sets up in a context seeded with `seed`.
 ///
 /// It goes through [`Context::execute`]. Step `n` is the state once everything up to `n * interval`
 /// after the start time has happened. If the model ends first, its final state is the last step.
-/// In a test, reports go to the run's [`scratch_folder`].
+/// In a test, reports go to the run's [`scratch_folder`](crate::adapter::scratch_folder).
 ///
-/// A model that replaces the seed with another fails, since all its runs could be the same.
+/// A model that calls `init_random` with another seed fails, whatever it does afterwards, since its
+/// runs would share what it draws. To see that seed, `init` is stopped at its first such call. If
+/// the seed is the run's, a clone of `init` then starts again in a new context.
 pub fn model(
     seed: u64,
     interval: f64,
-    init: impl FnOnce(&mut Context) -> Outcome,
+    init: impl FnOnce(&mut Context) -> Outcome + Clone,
 ) -> impl Driver<State = Context> {
     pushed(move |mut monitor| {
         if !(interval > 0.0 && interval.is_finite()) {
             return Err(format!("the interval must be a positive number, not {interval}").into());
         }
-        let mut context = Context::new();
-        context.init_random(seed);
-        let seeded = context.debug_rng_state(SeedProbe);
-        if is_in_run() {
-            context.report_options().directory(scratch_folder()?);
-        }
-        init(&mut context)?;
+        let mut context = set_up(seed, init)?;
         monitor.start(&mut context);
 
         let start = context.get_current_time();
@@ -44,14 +45,7 @@ pub fn model(
             monitor.sample(context.get_current_time(), &context);
             monitor.finish(&context);
         }
-        if context.debug_rng_state(SeedProbe) != seeded {
-            return Err(
-                "it called `init_random` with a seed that is not the run's. Pass the run's \
-                        seed to it, or call `context.init_random(seed)` after setting it up"
-                    .into(),
-            );
-        }
-        Ok(())
+        require_seed(&context, seed)
     })
 }
 
@@ -90,17 +84,5 @@ impl Sampler {
             if goes_on == Some(true) { self.plan(context, step + 1) } else { context.abort() }
         };
         context.add_passive_plan_with_phase(time.next_up(), sample, ExecutionPhase::First);
-    }
-}
-
-/// A generator that nobody draws from. Its state tells which seed is in force.
-#[derive(Clone, Copy)]
-struct SeedProbe;
-
-impl RngId for SeedProbe {
-    type RngType = ixa::rand::rngs::SmallRng;
-
-    fn get_name() -> &'static str {
-        "simwarden seed probe"
     }
 }

@@ -1,0 +1,60 @@
+//! One number that stands for all of a metric's values, in order.
+//!
+//! A hash of floats would change with their last bits. So values are summed, each times a weight of
+//! its own, and rounding moves the sum no more than it moves a value. What is exact, such as steps
+//! and categories, is hashed.
+
+use super::moments::dot;
+
+const WEIGHTS_IN_TABLE: usize = 512;
+
+static WEIGHTS: [f64; WEIGHTS_IN_TABLE] = {
+    let (mut weights, mut place) = ([0.0; WEIGHTS_IN_TABLE], 0);
+    while place < WEIGHTS_IN_TABLE {
+        weights[place] = weight(place as u64);
+        place += 1;
+    }
+    weights
+};
+
+/// The digest of a metric, as it grows.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Digest {
+    sum: f64,
+    count: u64,
+    hash: u64,
+}
+
+impl Digest {
+    /// Takes the next finite values.
+    pub fn add(&mut self, mut values: &[f64]) {
+        while !values.is_empty() {
+            let (round, place) = (self.count / WEIGHTS_IN_TABLE as u64, self.count as usize);
+            let weights = &WEIGHTS[place % WEIGHTS_IN_TABLE..];
+            let (now, later) = values.split_at(values.len().min(weights.len()));
+            self.sum += weight(!round) * dot(now, weights);
+            (values, self.count) = (later, self.count + now.len() as u64);
+        }
+    }
+
+    /// Takes something that must be exactly the same.
+    #[inline(always)]
+    pub fn note(&mut self, exact: u64) {
+        self.hash = (self.hash.rotate_left(23) ^ exact).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    }
+
+    /// The digest, on the scale of one value, given their mean `size`.
+    pub fn value(&self, size: f64) -> f64 {
+        let scale = if size > 0.0 { size } else { 1.0 };
+        self.sum / (self.count.max(1) as f64).sqrt() + scale * weight(self.hash)
+    }
+}
+
+/// From 0.5 to 1.5, with either sign.
+const fn weight(key: u64) -> f64 {
+    let mut bits = key.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    bits = (bits ^ bits >> 31).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    bits = (bits ^ bits >> 29).wrapping_mul(0xd6e8_feb8_6659_fd93);
+    let size = 0.5 + (bits >> 11) as f64 / (1u64 << 53) as f64;
+    if bits >> 40 & 1 == 0 { size } else { -size }
+}

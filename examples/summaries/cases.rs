@@ -205,7 +205,7 @@ pub const CASES: [Case; 16] = [
         }
         world.agents.rotate_left(usize::from(world.edit.is_faulty));
     }),
-    case("10 agents of 100 are frozen", "each agent's change in x", X, |world| {
+    case("10 agents of 100 are frozen", "share of agents with unchanged x", X, |world| {
         let frozen = if world.edit.is_faulty && world.step > 1 { 10 } else { 0 };
         for (place, own) in world.agents.iter_mut().enumerate() {
             let by = world.stream.uniform() * if world.step == 1 { 100.0 } else { 2.0 } - 1.0;

@@ -1,6 +1,6 @@
 //! How often faults of shape, relation and dynamics are red, and harmless rewrites are not green.
 //!
-//! `cargo run --release --example summaries -- [trials]`
+//! `cargo run --release --example summaries -- [trials] [runs]`. Without `runs`, recordings are deep.
 
 mod cases;
 
@@ -9,6 +9,7 @@ use simwarden::prelude::*;
 
 fn main() -> Outcome {
     let trials: u64 = std::env::args().nth(1).map_or(Ok(10), |text| text.parse())?;
+    let runs: Option<usize> = std::env::args().nth(2).map(|text| text.parse()).transpose()?;
     let (same, folder) = (Edit::default(), tempfile::tempdir()?);
     let edits = [
         Edit { is_faulty: true, ..same },
@@ -25,8 +26,11 @@ fn main() -> Outcome {
         let mut counts = [0; 4];
         for family in 0..trials {
             let path = folder.path().join("baseline.json");
-            let tester = |edit| case.tester("summaries", edit, family).runs(60).baseline(&path);
-            tester(same).record()?;
+            let tester = |edit| {
+                let tester = case.tester("summaries", edit, family).baseline(&path);
+                runs.into_iter().fold(tester, Tester::runs)
+            };
+            _ = tester(same).record()?;
             for (count, edit) in counts.iter_mut().zip(edits) {
                 let signal = tester(edit).run()?.signal;
                 *count += u64::from(if edit.is_faulty {

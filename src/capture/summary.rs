@@ -77,7 +77,7 @@ pub struct Summary([f64; Self::SINGLE + 1]);
 
 impl Summary {
     /// After the statistics comes a mark: 1 if the values were `f32`s, whose rounding is coarser,
-    /// and 2 if they were nothing but rounding error.
+    /// and 2 if they were nothing but rounding error. That of a derived metric is negative.
     const SINGLE: usize = Statistic::ALL.len();
 
     const RESIDUE: f64 = 2.0;
@@ -133,19 +133,13 @@ impl Summary {
         summary
     }
 
-    /// The value of a derived metric, as a mean. Its mark is its resolution, negated.
-    pub(super) fn derived(value: f64, resolution: f64) -> Self {
-        // One digit of it is enough, and packs well.
-        let resolution = round_within(resolution, resolution).max(f64::MIN_POSITIVE);
-        let mut summary = Self::UNKNOWN;
-        summary.0[Statistic::Mean as usize] = round_within(value, resolution);
-        summary.0[Self::SINGLE] = -resolution;
-        summary
-    }
-
     /// Whether this is the summary of a derived metric.
     pub(crate) fn is_derived(&self) -> bool {
         self.0[Self::SINGLE] < 0.0
+    }
+
+    pub(super) fn is_residue(&self) -> bool {
+        self.0[Self::SINGLE] == Self::RESIDUE
     }
 
     /// How far rounding may move one of the values.
@@ -183,7 +177,7 @@ impl Summary {
             Statistic::Count => return (1e-6 * value).min(1e-3),
             Statistic::Trend if size.is_nan() => return 1e-4 * self.raw(Statistic::Count),
             _ if statistic == Statistic::Missing || size.is_nan() => return 1e-6 * value,
-            _ if self.0[Self::SINGLE] == Self::RESIDUE => {
+            _ if self.is_residue() => {
                 return 4.0 * self.raw(Statistic::Max).max(-self.raw(Statistic::Min));
             }
             Statistic::Mean => 1e-6 * value.min(spread),
@@ -290,11 +284,26 @@ impl Metric {
         if noise > 0.0 { noise } else { float_noise(1.0) }
     }
 
-    /// Whether both had the same values in the same order, up to rounding, as far as is known.
-    pub(crate) fn has_same_values(&self, other: &Self) -> bool {
+    /// Whether both had the same values in the same order, as far as is known. Rounding is forgiven
+    /// and, if `may_be_single`, so is what `f32`s could do even where nothing shows that they were.
+    pub(crate) fn has_same_values(&self, other: &Self, may_be_single: bool) -> bool {
+        let wholes = [self, other].map(|own| own.summary(Window::WHOLE));
+        let single = single_noise(wholes[0].raw(Statistic::Size), f64::INFINITY);
+        let noise = self.digest_noise().max(other.digest_noise());
         // The errors of all values add up in a digest to about that of one, and seldom to far more.
-        let noise = 8.0 * self.digest_noise().max(other.digest_noise());
-        self.digest.zip(other.digest).is_none_or(|(own, theirs)| (own - theirs).abs() <= noise)
+        let most = 8.0 * if may_be_single { noise.max(single) } else { noise };
+        wholes.iter().any(|whole| whole.is_residue())
+            || self
+                .digest
+                .zip(other.digest)
+                .is_none_or(|(own, theirs)| (own - theirs).abs() <= most)
+    }
+
+    /// A derived metric. Its value is its mean, and its mark is its resolution, negated.
+    pub(crate) fn derived(name: Arc<str>, value: f64, resolution: f64) -> Self {
+        let mut summary = Summary::UNKNOWN;
+        (summary.0[Statistic::Mean as usize], summary.0[Summary::SINGLE]) = (value, -resolution);
+        Self::new(name, 0, Box::new([summary]))
     }
 
     /// Whether the metric is made from others, as `correlation of x and y` is. It then has a mean

@@ -51,8 +51,8 @@ pub(super) fn inventory(channels: &[Channel]) -> String {
         channels.iter().filter_map(|own| Some(format!("{} ({})", own.name, own.omission?)));
     let (found, left_out) = (list(found.map(|own| own.name.to_string())), list(left_out));
     match left_out.is_empty() {
-        true => format!("Tracked: {found}."),
-        false => format!("Tracked: {found}. Left out: {left_out}."),
+        true => format!("tracked: {found}"),
+        false => format!("tracked: {found}; left out: {left_out}"),
     }
 }
 
@@ -69,8 +69,11 @@ fn list(names: impl Iterator<Item = String>) -> String {
 /// Whether a type is a random number generator, or a standard container of them. A tuple, or a
 /// struct of the user's, may hold more.
 fn is_generator(type_name: &str) -> bool {
-    let is_standard =
-        |path: &&str| ["alloc::", "core::", "std::"].iter().any(|std| path.starts_with(std));
+    let is_standard = |path: &&str| {
+        ["alloc::", "core::cell::", "core::option::", "std::"]
+            .iter()
+            .any(|std| path.starts_with(std))
+    };
     let mut paths = type_name.split(['<', '>', '&', ',', ';', '[', ']', ' ']);
     let own = paths.find(|path| path.contains("::") && !is_standard(path)).unwrap_or("");
     !type_name.contains('(')

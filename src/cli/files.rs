@@ -81,7 +81,11 @@ pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
     let mut dataset = read(&import, &test.paths)?;
     // Runs that differ at one point show that a model which was deterministic no longer is.
     let mut firsts = HashMap::new();
-    if dataset.runs.iter().any(|run| !run.is_same_as(firsts.entry(&run.id.params).or_insert(run))) {
+    if dataset
+        .runs
+        .iter()
+        .any(|run| !run.has_same_summaries(firsts.entry(&run.id.params).or_insert(run)))
+    {
         earlier.iter_mut().for_each(|earlier| earlier.setup.is_deterministic = false);
     }
     let judge = test.judging.judge(earlier.as_ref(), &dataset.runs)?;

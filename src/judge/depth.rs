@@ -22,9 +22,9 @@ const RUNS_AT_ONCE: usize = 1024;
 
 /// The depth for these single runs, each of which took so long. It is 1 if none is affordable.
 pub(crate) fn affordable_depth(singles: &[RunRecord], each: Duration) -> usize {
-    let summaries =
-        |run: &RunRecord| run.metrics.iter().map(|own| own.windows.len()).sum::<usize>();
-    let columns = singles.iter().map(summaries).max().unwrap_or(0) * Statistic::ALL.len();
+    let windows = |run: &RunRecord| run.metrics.iter().map(|own| own.windows.len()).sum::<usize>();
+    let columns = singles.iter().map(|run| windows(run) * Statistic::ALL.len() + run.derived.len());
+    let columns = columns.max().unwrap_or(0);
     let is_small = RunRecord::points(singles).len() * columns <= MOST_RANGES;
     let fits =
         |&depth: &usize| is_small && each.mul_f64((depth * singles.len()) as f64) <= CPU_TIME;

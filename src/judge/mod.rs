@@ -7,6 +7,7 @@ mod coordinates;
 mod corners;
 mod coverage;
 mod depth;
+mod derived;
 mod difference;
 mod finished;
 mod outliers;

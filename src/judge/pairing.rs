@@ -39,7 +39,8 @@ impl<'a> Pairing<'a> {
     pub fn with(baseline: &'a Baseline, new: &'a [RunRecord]) -> Self {
         let mut pairing = Self::new(&baseline.runs, new);
         for reviewed in baseline.reviewed.iter().filter(|_| pairing.is_paired) {
-            let is_it = |run: &&RunRecord| run.id == reviewed.id && run.is_same_as(reviewed);
+            let is_it =
+                |run: &&RunRecord| run.id == reviewed.id && run.has_same_summaries(reviewed);
             if let Some(place) = pairing.after.iter().position(is_it) {
                 pairing.before[place] = reviewed;
             }
@@ -129,9 +130,15 @@ impl<'a> Pairing<'a> {
         self.after.windows(2).any(|two| two[0].id.params != two[1].id.params)
     }
 
-    /// Whether there are pairs, and the runs of each are alike.
+    /// Whether there are pairs, and the runs of each are identical.
     pub fn is_identical(&self) -> bool {
-        !self.after.is_empty() && self.differing().after.is_empty()
+        !self.after.is_empty() && self.differing().after.is_empty() && self.has_same_values(false)
+    }
+
+    /// Whether the runs of each pair [have the same digests](RunRecord::has_same_values).
+    pub(super) fn has_same_values(&self, may_be_single: bool) -> bool {
+        let mut pairs = self.before.iter().zip(&self.after).filter(|_| self.is_paired);
+        pairs.all(|(before, after)| after.has_same_values(before, may_be_single))
     }
 
     /// The same without the pairs whose runs are alike, which carry no evidence.
@@ -140,7 +147,8 @@ impl<'a> Pairing<'a> {
             return self.clone();
         }
         let pairs = self.before.iter().zip(&self.after);
-        let (before, after) = pairs.filter(|(before, after)| !after.is_same_as(before)).unzip();
+        let is_alike = |a: &RunRecord, b| a.has_same_summaries(b) && a.has_same_derived(b);
+        let (before, after) = pairs.filter(|(before, after)| !is_alike(after, before)).unzip();
         Self { before, after, is_paired: true }
     }
 }

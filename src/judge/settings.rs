@@ -76,7 +76,7 @@ impl Judge {
 
     pub(crate) fn require_tolerated_metrics(&self, runs: &[RunRecord]) -> Result<(), Error> {
         for (source, _) in &self.tolerances {
-            let mut metrics = runs.iter().flat_map(|run| &run.metrics);
+            let mut metrics = runs.iter().flat_map(RunRecord::all_metrics);
             require!(
                 source == RUN_LENGTH
                     || metrics.any(|metric| Metric::comes_from(&metric.name, source)),

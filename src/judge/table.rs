@@ -1,7 +1,7 @@
 //! Many runs' summaries, read a metric at a time.
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::pairing::Pairing;
@@ -14,6 +14,7 @@ use crate::record::{RUN_LENGTH, RunRecord, metrics_by_name};
 pub(in crate::judge) struct Row<'a> {
     pub name: Arc<str>,
     pub is_category: bool,
+    pub is_derived: bool,
     cells: Cells<'a>,
     /// The [span](Metric::span) of its values, worked out when first needed.
     span: OnceCell<f64>,
@@ -30,6 +31,15 @@ enum Cells<'a> {
 
 /// A row for each metric that the judge does not ignore, and one for the run length.
 pub(super) fn rows<'a>(runs: &[&'a RunRecord], judge: &Judge) -> Vec<Row<'a>> {
+    rows_with(runs, judge, &HashSet::new())
+}
+
+/// The same, with rows for these `derived` metrics too.
+pub(super) fn rows_with<'a>(
+    runs: &[&'a RunRecord],
+    judge: &Judge,
+    derived: &HashSet<&str>,
+) -> Vec<Row<'a>> {
     let forgives_end = judge.tolerance_of(RUN_LENGTH).is_some();
     let mut kin_by_source: HashMap<&str, Arc<[_]>> = HashMap::new();
     let metrics = metrics_by_name(runs).into_iter().map(|(name, cells)| {
@@ -41,6 +51,7 @@ pub(super) fn rows<'a>(runs: &[&'a RunRecord], judge: &Judge) -> Vec<Row<'a>> {
         Row {
             name,
             is_category: category.is_some(),
+            is_derived: cells.iter().flatten().next().is_some_and(|metric| metric.is_derived()),
             cells: Cells::Metrics(cells),
             span: OnceCell::new(),
             kin,
@@ -49,10 +60,13 @@ pub(super) fn rows<'a>(runs: &[&'a RunRecord], judge: &Judge) -> Vec<Row<'a>> {
     });
     let lengths = Cells::Lengths(runs.iter().map(|run| run.steps).collect());
     metrics
-        .filter(|row| !judge.ignores(&row.name))
+        .filter(|row| {
+            !judge.ignores(&row.name) && (!row.is_derived || derived.contains(&*row.name))
+        })
         .chain([Row {
             name: RUN_LENGTH.into(),
             is_category: false,
+            is_derived: false,
             cells: lengths,
             span: OnceCell::new(),
             kin: None,
@@ -135,7 +149,11 @@ pub(super) fn mean_of_present(values: impl Iterator<Item = f64>) -> f64 {
 impl Judge {
     /// The rows of the approved runs and then the new ones.
     pub(super) fn rows<'a>(&self, pairing: &Pairing<'a>) -> Vec<Row<'a>> {
-        rows(&[&pairing.before[..], &pairing.after[..]].concat(), self)
+        rows_with(
+            &[&pairing.before[..], &pairing.after[..]].concat(),
+            self,
+            &self.comparable(pairing),
+        )
     }
 
     /// How far a statistic of a metric may move, given its summaries in some runs.

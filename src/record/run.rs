@@ -62,6 +62,9 @@ pub struct RunRecord {
     pub(crate) blame: Blame,
     /// The summaries.
     pub metrics: Vec<Metric>,
+    /// The metrics that are [made from those](Metric::is_derived), such as `correlation of x and y`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub derived: Vec<Metric>,
     /// How each fact and observation fared. Past its first 32,768 runs, a test leaves this empty
     /// for most runs in which every check held.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -74,14 +77,32 @@ impl RunRecord {
         Self { id, steps, metrics, ..Self::default() }
     }
 
-    /// The metric with this name, if the run had any value of it.
+    /// The metric with this name, derived or not, if the run had any value of it.
     pub fn metric(&self, name: &str) -> Option<&Metric> {
-        self.metrics.iter().find(|metric| &*metric.name == name)
+        self.all_metrics().find(|metric| &*metric.name == name)
+    }
+
+    /// The metrics, and then the derived ones.
+    pub(crate) fn all_metrics(&self) -> impl Iterator<Item = &Metric> {
+        self.metrics.iter().chain(&self.derived)
+    }
+
+    /// Whether this is the name of a derived metric of these runs.
+    pub(crate) fn is_derived_in(runs: &[Self], name: &str) -> bool {
+        runs.iter().find_map(|run| run.metric(name)).is_some_and(Metric::is_derived)
+    }
+
+    /// Drops the derived metrics and the digests.
+    pub(crate) fn keep_statistics_alone(&mut self) {
+        self.derived = Vec::new();
+        self.metrics.iter_mut().for_each(|metric| metric.digest = None);
     }
 
     /// The same, looking first at the `place` where another run has it.
     pub(crate) fn metric_near(&self, name: &str, place: usize) -> Option<&Metric> {
-        self.metrics.get(place).filter(|metric| &*metric.name == name).or_else(|| self.metric(name))
+        let guess =
+            self.metrics.get(place).or_else(|| self.derived.get(place - self.metrics.len()));
+        guess.filter(|metric| &*metric.name == name).or_else(|| self.metric(name))
     }
 
     /// One statistic of a metric over the whole run. A category that did not come up has a share of
@@ -135,12 +156,38 @@ impl RunRecord {
         self.metrics.iter().any(|metric| metric.trace.is_some())
     }
 
-    /// Whether the two runs have the same length and summaries, up to rounding.
+    /// Whether the two runs have the same length, and captured the same values in the same order, up
+    /// to rounding. Of a run from a baseline of format 1, only the summaries are known.
     pub fn is_same_as(&self, other: &Self) -> bool {
+        self.has_same_summaries(other)
+            && self.has_same_derived(other)
+            && self.has_same_values(other, false)
+    }
+
+    /// Whether they have the same length and summaries, in whatever order their agents came.
+    pub(crate) fn has_same_summaries(&self, other: &Self) -> bool {
         self.is_same_where(other, |_, _| true)
     }
 
-    /// The same, for the summaries that count.
+    /// Whether the derived metrics that both have are the same.
+    pub(crate) fn has_same_derived(&self, other: &Self) -> bool {
+        let theirs: HashMap<_, _> = other.derived.iter().map(|own| (&own.name, own)).collect();
+        self.derived.iter().all(|own| {
+            let before =
+                theirs.get(&own.name).map_or(&Summary::UNKNOWN, |own| own.summary(Window::WHOLE));
+            own.summary(Window::WHOLE).shift_from(before, Statistic::Mean) == 0.0
+        })
+    }
+
+    /// Whether [the digests agree](Metric::has_same_values).
+    pub(crate) fn has_same_values(&self, other: &Self, may_be_single: bool) -> bool {
+        self.metrics.iter().enumerate().all(|(place, own)| {
+            let theirs = other.metric_near(&own.name, place);
+            theirs.is_none_or(|theirs| own.has_same_values(theirs, may_be_single))
+        })
+    }
+
+    /// Whether they have the same length, and are the same in the summaries that count.
     pub(crate) fn is_same_where(
         &self,
         other: &Self,
@@ -191,14 +238,14 @@ pub(crate) fn metric_names<'a>(runs: impl Iterator<Item = &'a RunRecord>) -> Vec
     names.list
 }
 
-/// Each of those metrics, with what each run has of it.
+/// Each of those metrics and of the derived ones, with what each run has of it.
 pub(crate) fn metrics_by_name<'a>(
     runs: &[&'a RunRecord],
 ) -> Vec<(Arc<str>, Vec<Option<&'a Metric>>)> {
     let mut names = MetricIndex::default();
     let mut cells: Vec<Vec<Option<&Metric>>> = Vec::new();
     for (position, run) in runs.iter().enumerate() {
-        for (place, metric) in run.metrics.iter().enumerate() {
+        for (place, metric) in run.all_metrics().enumerate() {
             let index = names.index(&metric.name, place);
             cells.resize_with(names.list.len(), || vec![None; runs.len()]);
             cells[index][position] = Some(metric);

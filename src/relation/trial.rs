@@ -123,6 +123,7 @@ impl Trial<'_> {
                 && Metric::comes_from(&metric.name, Observer::COUNTS)
         };
         arm.runs.iter_mut().for_each(|run| run.metrics.retain(|metric| !is_count(metric)));
+        arm.runs.iter_mut().for_each(RunRecord::keep_statistics_alone);
         Ok(arm)
     }
 
@@ -166,10 +167,15 @@ impl Arm<'_> {
                     "the time budget ran out".to_owned(),
                 )));
             }
-            let options =
-                RunOptions { is_replay: self.is_replay, ..self.own.maker.options.quiet() };
+            let options = RunOptions {
+                is_replay: self.is_replay,
+                derives: false,
+                ..self.own.maker.options.quiet()
+            };
             self.runs
                 .extend(self.own.maker.make_aside(&options, self.test.design.ids(made..count))?);
+            // A claim's rules speak of the tracked metrics' statistics, and of nothing else.
+            self.runs[made..].iter_mut().for_each(RunRecord::keep_statistics_alone);
         }
         for run in &self.runs {
             if let Some(first) = run.broken_facts().next().filter(|_| !self.counts_facts) {

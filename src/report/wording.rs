@@ -11,6 +11,9 @@ pub(crate) struct Wording<'a>(pub &'a [RunRecord]);
 impl Wording<'_> {
     /// A statistic and its window, in words.
     pub fn place(&self, metric: &str, statistic: Statistic, window: Window) -> String {
+        if RunRecord::is_derived_in(self.0, metric) {
+            return self.window(window);
+        }
         let is_category = || {
             self.0
                 .iter()
@@ -34,7 +37,11 @@ impl Wording<'_> {
     pub fn change_cells(&self, change: &Change) -> [String; 4] {
         let Change { before, after, interval, .. } = *change;
         let place = self.place(&change.metric, change.statistic, change.window);
-        let place = if change.is_scatter { format!("scatter of {place}") } else { place };
+        let place = match change.is_scatter {
+            true if RunRecord::is_derived_in(self.0, &change.metric) => format!("scatter, {place}"),
+            true => format!("scatter of {place}"),
+            false => place,
+        };
         let (from, to) = apart(before, after);
         // A percentage of something near zero would mean nothing.
         let is_relative = before * after > 0.0 && (after - before).abs() <= 10.0 * before.abs();

@@ -40,6 +40,8 @@ pub(crate) struct RunOptions {
     pub keeps_trace: bool,
     /// Whether to summarise each window, and not just the whole run.
     pub by_window: bool,
+    /// Whether to make derived metrics.
+    pub derives: bool,
     /// Whether the observations learn from these runs, and do not check them.
     pub is_training: bool,
     /// Whether the run is shown to the viewer, on the calling thread.
@@ -66,6 +68,8 @@ pub(crate) struct Gleanings {
     pub captured: BTreeMap<Option<u64>, Vec<Training>>,
     /// Why a tracker found nothing.
     pub hints: BTreeMap<Arc<str>, String>,
+    /// What the tracker of a whole state found, and left out.
+    pub inventory: Option<String>,
 }
 
 /// Locks a mutex. A panic in another run must not take this one down with it.

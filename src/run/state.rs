@@ -47,7 +47,7 @@ impl RunState {
                 .observers
                 .iter()
                 .any(|observer| Metric::comes_from(&observer.metric, &name));
-            if options.by_window {
+            if options.derives {
                 capture.sample(options.steps);
             }
             capture.log = options.log.as_ref().map(|_| Vec::new());
@@ -175,6 +175,15 @@ impl RunState {
         for (tracker, (name, mut capture)) in captures.into_iter().enumerate() {
             capture.finish_into(&mut metrics, options.by_window);
             deriver.gather(tracker, &mut capture);
+            if let Some(inventory) = capture.inventory {
+                // The fullest is kept, so that it does not matter which run ends last.
+                let kept = &mut lock(&options.gleanings).inventory;
+                *kept = kept
+                    .take()
+                    .into_iter()
+                    .chain([inventory])
+                    .max_by_key(|own| (own.len(), own.clone()));
+            }
             if let Some(hint) = capture.hint {
                 lock(&options.gleanings).hints.insert(name, hint);
             }
@@ -184,9 +193,7 @@ impl RunState {
             counts.finish_into(&mut metrics, options.by_window);
             metrics[first..].iter_mut().for_each(Metric::keep_count_alone);
         }
-        let derived = deriver.finish(metrics.iter());
-        metrics.reserve_exact(derived.len());
-        metrics.extend(derived);
+        let derived = if options.derives { deriver.finish(metrics.iter()) } else { Vec::new() };
         if options.is_training {
             lock(&options.gleanings).captured.insert(findings.run.seed, training);
         }
@@ -205,6 +212,7 @@ impl RunState {
             end,
             blame,
             metrics,
+            derived,
             checks: findings.tallies,
         }
     }

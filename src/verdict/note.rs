@@ -31,6 +31,12 @@ pub(crate) enum Note {
     #[error("the runs differ by rounding alone")]
     OnlyRounding,
     #[error(
+        "all summaries are the same, but not all values are in the same places, as when agents are stored in another order"
+    )]
+    SameSummaries,
+    #[error("{0}")]
+    Inventory(String),
+    #[error(
         "runs far outside the usual range of {metric}: {before} of {runs} approved, and {after} now"
     )]
     FarRuns { metric: Arc<str>, before: usize, after: usize, runs: usize },

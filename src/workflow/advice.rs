@@ -54,7 +54,7 @@ fn replays(plan: &Plan, run: &RunRecord) -> Result<bool, Error> {
     let breaks_alike =
         |again| firsts(run).iter().any(|first| first.is_some() && firsts(again).contains(first));
     Ok(again.iter().all(|again| match run.is_whole() {
-        true => again.is_same_as(run) && firsts(again) == firsts(run),
+        true => again.has_same_summaries(run) && firsts(again) == firsts(run),
         false => again.steps == run.steps && (again.end == run.end || breaks_alike(again)),
     }))
 }

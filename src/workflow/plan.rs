@@ -19,6 +19,7 @@ use crate::run::{Observer, Pool, RunMaker, RunOptions, Runner, lock, panics};
 use crate::sim::Outcome;
 
 /// Past this many runs with no baseline, a summary of the whole run is all that memory has room for.
+/// With a baseline, it has room for windows and not for derived metrics.
 const MOST_BY_WINDOW: usize = 1 << 15;
 
 /// A test that is ready to run. Nothing changes it: a variant is another plan.
@@ -58,6 +59,8 @@ impl Plan {
             steps: settings.steps,
             by_window: settings.uses_baseline()
                 || (!design.is_sweep() && settings.runs.unwrap_or(0) <= MOST_BY_WINDOW),
+            derives: (settings.uses_baseline() || !design.is_sweep())
+                && settings.runs.unwrap_or(0) <= MOST_BY_WINDOW,
             handlers: settings.handlers.clone(),
             log: log.map(|log| Arc::new(Mutex::new(log))),
             ..RunOptions::default()

@@ -15,6 +15,7 @@ use crate::error::require;
 use crate::harness::UpdateLock;
 use crate::judge::{Deepened, RunSource, affordable_depth};
 use crate::record::{Baseline, BatchLayout, BatchTally, Batches};
+use crate::run::lock;
 use crate::verdict::{Note, Reason, Signal, Verdict};
 
 pub(super) fn record(plan: &Plan, studies: &Studies, is_update: bool) -> Result<Verdict, Error> {
@@ -56,6 +57,8 @@ pub(super) fn record(plan: &Plan, studies: &Studies, is_update: bool) -> Result<
     supply.close(&mut verdict);
     let Some((baseline, again)) = recording else { return refuse(plan, verdict) };
 
+    let inventory = lock(&plan.maker.options.gleanings).inventory.take();
+    inventory.into_iter().for_each(|text| verdict.note(Note::Inventory(text)));
     let invocation = plan.frontend.invocation().filter(|_| is_update);
     let lock = invocation.and_then(|invocation| UpdateLock::take(&path, invocation));
     match lock.as_ref().and_then(UpdateLock::earlier).filter(|_| path.exists()) {

@@ -151,10 +151,10 @@ fn could_have_made(plan: &Plan, runs: &[RunRecord], count: usize) -> Result<bool
         runs.iter().filter(|run| run.is_whole()).step_by(stride(runs.len(), count)).collect();
     let make = || plan.maker.make_quietly(sample.iter().map(|run| run.id.clone()).collect());
     let again = make()?;
-    if sample.iter().zip(&again).all(|(run, again)| run.is_same_as(again)) {
+    if sample.iter().zip(&again).all(|(run, again)| run.has_same_summaries(again)) {
         return Ok(true);
     }
-    Ok(make()?.iter().zip(&again).any(|(run, again)| !run.is_same_as(again)))
+    Ok(make()?.iter().zip(&again).any(|(run, again)| !run.has_same_summaries(again)))
 }
 
 /// The wanted files below a folder, in order, leaving out hidden folders and build output.

@@ -18,13 +18,14 @@ pub(super) fn audit_seeds(plan: &Plan, verdict: &mut Verdict) -> Result<bool, Er
     let (runs, design) = (&verdict.runs, &plan.design);
     let sample: Vec<&RunRecord> = runs.iter().step_by(runs.len().div_ceil(AUDITED)).collect();
     let is_same = |again: Vec<RunRecord>| {
-        sample.iter().zip(&again).all(|(first, again)| first.is_same_as(again))
+        sample.iter().zip(&again).all(|(first, again)| first.has_same_summaries(again))
     };
     let is_replayable =
         is_same(plan.maker.make_quietly(sample.iter().map(|run| run.id.clone()).collect())?);
     // Each replicate is set beside the first at its point.
     let points = design.points.len();
-    let is_like_first = |position: usize, run: &RunRecord| run.is_same_as(&runs[position % points]);
+    let is_like_first =
+        |position: usize, run: &RunRecord| run.has_same_summaries(&runs[position % points]);
     let mut ignores_seed =
         runs.iter().enumerate().all(|(position, run)| is_like_first(position, run));
     // A sweep may have one run at each point, and a model few outcomes, so spare seeds are tried

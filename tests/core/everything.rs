@@ -72,8 +72,7 @@ fn town(is_shuffled: bool) -> Tester<Town> {
 #[test]
 fn it_finds_populations_and_follows_agents_by_id_or_key() {
     let run = one_run(town(true));
-    let plain =
-        Vec::from_iter(run.metrics.iter().filter(|own| !own.is_derived()).map(|own| &*own.name));
+    let plain = Vec::from_iter(run.metrics.iter().map(|own| &*own.name));
     let people = ["state.people.health=Ill", "state.people.health=Well", "state.people.wealth"];
     assert_eq!(plain, [&people[..], &["state.stock_by_shop", "state.sir"]].concat());
     assert_eq!(mean(&run, "each agent's change in state.people.wealth"), 2.0);
@@ -90,13 +89,13 @@ fn a_recording_says_what_it_found_and_no_order_of_storage_fails() {
     let recorded = town(false).baseline(home.baseline()).record().unwrap();
     assert_says(
         &recorded,
-        "Tracked: state.people.health, state.people.wealth, state.sir, state.stock_by_shop.",
+        "tracked: state.people.health, state.people.wealth, state.sir, state.stock_by_shop;",
     );
     assert_says(
         &recorded,
-        "Left out: state.history (as asked), state.order (a generator), state.people.id (the agents' \
+        "left out: state.history (as asked), state.order (a generator), state.people.id (the agents' \
          id), state.people.luck (a generator), state.people.name (free text), state.rng (a \
-         generator), state.seed (a seed).",
+         generator), state.seed (a seed)",
     );
     for is_shuffled in [false, true] {
         let verdict = town(is_shuffled).baseline(home.baseline()).run().unwrap();

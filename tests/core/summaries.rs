@@ -10,7 +10,7 @@ use simwarden::record::RunRecord;
 use crate::support::{Home, Toy, fresh_name, mean, one_run, toy};
 
 fn derived(run: &RunRecord) -> Vec<&str> {
-    run.metrics.iter().filter(|own| own.is_derived()).map(|own| &*own.name).collect()
+    run.derived.iter().map(|own| &*own.name).collect()
 }
 
 #[test]
@@ -18,7 +18,7 @@ fn each_fault_is_red_in_a_modellers_words_and_no_rewrite_is() {
     for case in &CASES {
         let (home, same) = (Home::new(), Edit::default());
         let tester = |edit| case.tester(&fresh_name(), edit, 0).runs(30).baseline(home.baseline());
-        tester(same).record().unwrap();
+        assert_eq!(tester(same).record().unwrap().signal, Signal::Green);
         for is_stream_moved in [false, true] {
             let verdict = tester(Edit { is_faulty: true, is_stream_moved, ..same }).run().unwrap();
             let is_shown = verdict.changes.iter().any(|change| &*change.metric == case.shown_by);
@@ -160,7 +160,8 @@ fn rounding_noise_is_related_to_nothing() {
 #[test]
 fn pairs_are_capped_at_twice_the_metrics() {
     for (count, pairs) in [(3, 3), (8, 28), (100, 200)] {
-        let draw = |place| move |toy: &Toy<()>| Stream::new(toy.step + 100 * place, "x").normal();
+        let draw =
+            |place: u64| move |toy: &Toy<()>| Stream::new(toy.step + 100 * place, "x").normal();
         let tester = (0..count).fold(toy((), |_| ()), |tester, place| {
             tester.track(value(&format!("m{place}"), draw(place)))
         });

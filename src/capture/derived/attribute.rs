@@ -1,7 +1,7 @@
 //! One attribute of a population: its shape, and how it changes in each agent.
 
 use super::kind::Derivation;
-use super::scores::{Average, DerivedList, Scores};
+use super::scores::{Average, DerivedList, Scores, clarity};
 use crate::capture::moments::dot;
 use crate::capture::sample::{AgentColumn, MOST_LABELS};
 
@@ -10,6 +10,8 @@ pub(super) type CrossTable = [[f64; MOST_LABELS]; MOST_LABELS];
 
 /// Fewer agents than this may well stand in order of a value by chance.
 const FEWEST_RANKED: usize = 8;
+/// A change of less than this share of the values' size counts in part as none, for rounding.
+const UNCHANGED: f64 = 1e-5;
 
 #[derive(Default)]
 pub(super) struct Attribute {
@@ -27,6 +29,7 @@ pub(super) struct Attribute {
     shape: [Average; 2],
     change: Average,
     rises: Average,
+    still: Average,
     moves: CrossTable,
     /// The correlation of each agent's value with its last.
     persistence: (f64, f64),
@@ -87,7 +90,11 @@ impl Attribute {
             }
         }
         let moved = self.rises.add_changes(&changes, self.size);
-        self.change.add(moved, changes.len() as f64, 1.0);
+        let (count, scale) = (changes.len() as f64, 1.0 / (UNCHANGED * self.size));
+        let still = changes.iter().map(|change| (1.0 - change.abs() * scale).max(0.0)).sum();
+        // At a step in which all are still, there is nothing for rounding to be told from.
+        self.still.add(still, count, clarity(moved / count, self.size));
+        self.change.add(moved, count, 1.0);
         if old_ids == new_ids {
             self.persistence.0 += dot(&before.scores, &self.now.scores);
             self.persistence.1 += new_ids.len() as f64;
@@ -121,6 +128,9 @@ impl Attribute {
         if !self.is_label() {
             list.amount(Derivation::OWN_CHANGE, own, self.change.value(), self.size);
             list.ratio(Derivation::OWN_RISES, own, self.rises);
+        }
+        if self.is_graded && !self.is_label() {
+            list.ratio(Derivation::STILL, own, self.still);
         }
         for (from, moves) in labels.iter().zip(&self.moves) {
             for (to, &count) in labels.iter().zip(moves).filter(|(to, _)| *to != from) {

@@ -107,7 +107,8 @@ impl Deriver {
         let size_of = |name: &str| {
             let metric = by_name.get(name).or_else(|| by_name.get(list_of(name)?))?;
             let whole = metric.summary(Window::WHOLE);
-            let is_noise = whole.raw(Statistic::Spread) <= 3.0 * whole.noise();
+            let is_noise =
+                whole.is_residue() || whole.raw(Statistic::Spread) <= 3.0 * whole.noise();
             (!is_noise).then(|| whole.get(Statistic::Size).unwrap_or(0.0))
         };
         let is_sound = Vec::from_iter(self.attributes.iter().map(|own| {

@@ -18,6 +18,7 @@ derivations! {
     KURTOSIS = "kurtosis of " "" "";
     OWN_CHANGE = "each agent's change in " "" "";
     OWN_RISES = "each agent's rises against falls in " "" "";
+    STILL = "share of agents with unchanged " "" "";
     MOVES = "moves from " " to " "";
     AMONG = "" ", among " "";
     SPREAD_AMONG = "spread of " ", among " "";

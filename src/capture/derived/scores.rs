@@ -2,7 +2,8 @@
 
 use super::kind::Derivation;
 use crate::capture::moments::{Moments, dot};
-use crate::capture::summary::{Metric, Summary};
+use crate::capture::summary::Metric;
+use crate::sim::round_within;
 
 /// Variation below this share of the values' size may be the rounding of `f32` sums.
 const NOISE: f64 = 1e-4;
@@ -107,8 +108,10 @@ impl DerivedList {
 
     fn add(&mut self, kind: Derivation, [first, second]: [&str; 2], value: f64, resolution: f64) {
         if value.is_finite() && resolution.is_finite() {
-            let windows = Box::new([Summary::derived(value, resolution)]);
-            self.0.push(Metric::new(kind.name(first, second).into(), 0, windows));
+            // One digit of the resolution is enough, and packs well.
+            let resolution = round_within(resolution, resolution).max(f64::MIN_POSITIVE);
+            let name = kind.name(first, second).into();
+            self.0.push(Metric::derived(name, round_within(value, resolution), resolution));
         }
     }
 }

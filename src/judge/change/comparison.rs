@@ -1,6 +1,8 @@
 //! What a comparison found.
 
 use crate::capture::Window;
+use crate::judge::derived::put_derived_last;
+use crate::judge::pairing::Pairing;
 use crate::sim::RunId;
 use crate::verdict::{Change, Count, Note, Reason, Sensitivity, Verdict};
 
@@ -13,7 +15,7 @@ pub(crate) struct Comparison {
     pub first_seen: Option<Window>,
     pub clearest_run: Option<RunId>,
     pub sensitivity: Vec<Sensitivity>,
-    /// Whether the runs that differ do so by rounding alone.
+    /// Whether the runs that differ have the same summaries, up to rounding.
     pub is_rounding: bool,
     pub notes: Vec<Note>,
     /// The new runs that are not identical to their twins, out of those compared.
@@ -39,6 +41,12 @@ impl Comparison {
         }
     }
 
+    /// That of runs which are not identical, though no summary has moved.
+    pub(super) fn of_same_summaries(all: &Pairing) -> Self {
+        let note = if all.has_same_values(true) { Note::OnlyRounding } else { Note::SameSummaries };
+        Self { is_rounding: true, notes: vec![note], ..Self::plain(Reason::SameBehaviour) }
+    }
+
     /// Whether more runs could tell anything that these do not.
     pub fn is_open(&self) -> bool {
         !(self.is_rounding || matches!(self.reason, Reason::Identical | Reason::Changed))
@@ -56,11 +64,8 @@ impl Comparison {
             let are_measured_alone = !self.changes.is_empty() && !self.is_of_all_twins;
             verdict.note(Note::SomeDiffer { runs: self.differing, are_measured_alone });
         }
-        if self.is_rounding {
-            verdict.note(Note::OnlyRounding);
-        }
         self.notes.into_iter().for_each(|note| verdict.note(note));
-        verdict.changes = self.changes;
+        verdict.changes = put_derived_last(self.changes, &verdict.runs);
         verdict.first_seen = self.first_seen;
         verdict.sensitivity = self.sensitivity;
         verdict.clearest_run = verdict.clearest_run.take().or(self.clearest_run);

@@ -11,7 +11,7 @@ use crate::judge::budget::Budget;
 use crate::judge::corners::corners;
 use crate::judge::pairing::Pairing;
 use crate::judge::settings::Judge;
-use crate::judge::table::rows;
+use crate::judge::table::rows_with;
 use crate::record::{Gauge, RunRecord};
 use crate::stats::jumps::counts_p_value;
 use crate::stats::max_t::Columns;
@@ -32,7 +32,7 @@ impl Judge {
         mut budget: Budget,
         amber: f64,
     ) -> Comparison {
-        let rows = rows(&Vec::from_iter(approved), self);
+        let rows = rows_with(&Vec::from_iter(approved), self, &self.comparable(singles));
         let (summaries, made) = (batches.summaries(self, &rows), batches.made);
         let corners = corners(&Vec::from_iter(made.iter().map(|&batch| &approved[batch])));
         let in_corner =

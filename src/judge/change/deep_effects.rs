@@ -141,6 +141,7 @@ pub(super) fn sensitivity(
     let is_whole_mean = |own: &&SummaryPair| {
         (own.after.window, own.after.statistic) == (Window::WHOLE, Statistic::Mean)
             && &*own.metric.name != RUN_LENGTH
+            && !own.metric.is_derived()
     };
     let of_summary = |summary: &SummaryPair| {
         let error = standard_error(&summary.differences(all, Gauge::Level)) * all.len() as f64;

@@ -51,7 +51,8 @@ impl<'a> BatchPairs<'a> {
             let (approved, row) = (self.before.metrics.get(place), rows.get(&metric.name).copied());
             // With no approved run that has it, a tolerance has no size to go by.
             if judge.ignores(&metric.name)
-                || (row.is_none() && judge.tolerance_of(&metric.name).is_some())
+                || (row.is_none()
+                    && (metric.is_derived() || judge.tolerance_of(&metric.name).is_some()))
             {
                 continue;
             }

@@ -11,7 +11,7 @@ use super::unopposed::is_unopposed;
 use crate::capture::{Statistic, Summary, Window};
 use crate::judge::pairing::Pairing;
 use crate::judge::settings::Judge;
-use crate::judge::table::{Row, mean_of_present, typical_size};
+use crate::judge::table::{Row, mean_of_present, rows, typical_size};
 use crate::record::RUN_LENGTH;
 use crate::sim::RunId;
 use crate::stats::Interval;
@@ -251,5 +251,6 @@ pub(in crate::judge) fn sensitivity(
             size: sides.size,
         })
     };
-    judge.rows(pairing).iter().filter(|row| &*row.name != RUN_LENGTH).filter_map(of_row).collect()
+    let rows = rows(&[&pairing.before[..], &pairing.after[..]].concat(), judge);
+    rows.iter().filter(|row| &*row.name != RUN_LENGTH).filter_map(of_row).collect()
 }

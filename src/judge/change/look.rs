@@ -80,7 +80,10 @@ impl Judge {
 
     fn test(&self, all: &Pairing, differing: &Pairing, level: f64, look: Look) -> Comparison {
         if differing.after.is_empty() {
-            return Comparison::plain(Reason::Identical);
+            return match all.has_same_values(false) {
+                true => Comparison::plain(Reason::Identical),
+                false => Comparison::of_same_summaries(all),
+            };
         }
         if self.is_exact {
             return effects::exact(self, differing);
@@ -91,7 +94,7 @@ impl Judge {
         let rows = self.rows(pairing);
         let mut gathered = self.gather(&rows, pairing, Aim::Proof);
         if gathered.evidence.keys.is_empty() {
-            return Comparison { is_rounding: true, ..Comparison::plain(Reason::SameBehaviour) };
+            return Comparison::of_same_summaries(all);
         }
         let proof =
             gathered.evidence.test(level, if matches!(look, Look::Early) { 1 } else { PATIENCE });

@@ -33,10 +33,10 @@ pub(super) fn is_rare_change(
                 })
             })
     };
-    let alike = all.before.windows(2).filter(|two| two[0].is_same_as(two[1])).count();
+    let alike = all.before.windows(2).filter(|two| two[0].has_same_summaries(two[1])).count();
     // Where the stream has moved in such a model, one of two twins that differ is nearly always common.
     let is_common = |run: &&RunRecord| {
-        all.before.iter().filter(|other| other.is_same_as(run)).nth(pairs / 4).is_some()
+        all.before.iter().filter(|other| other.has_same_summaries(run)).nth(pairs / 4).is_some()
     };
     let is_few = match 2 * count < pairs {
         true => {
@@ -52,8 +52,10 @@ fn is_substantial(before: &Summary, after: &Summary) -> bool {
     [Statistic::Count, Statistic::Missing, Statistic::Mean, Statistic::Spread, Statistic::Trend]
         .into_iter()
         .any(|statistic| {
+            // A derived metric has no spread, and is resolved to a thousandth of its scale.
             let spread = before
                 .get(Statistic::Spread)
+                .or(before.is_derived().then(|| 1e3 * before.resolution(statistic)))
                 .filter(|&spread| spread > 0.0 && statistic.has_units());
             let scale = spread.unwrap_or(if statistic.has_units() {
                 before.raw(Statistic::Size)

@@ -117,7 +117,9 @@ impl Judge {
         let mut known: HashMap<_, Vec<&RunRecord>> = HashMap::new();
         runs.iter().for_each(|&run| known.entry(&run.id).or_default().push(run));
         let is_approved = |run: &RunRecord| {
-            known.get(&run.id).is_some_and(|twins| twins.iter().any(|twin| twin.is_same_as(run)))
+            known
+                .get(&run.id)
+                .is_some_and(|twins| twins.iter().any(|twin| twin.has_same_summaries(run)))
         };
         let range = baseline.map(|baseline| ApprovedRange::of(&baseline.runs));
         let is_in_range = |run: &RunRecord| {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::approved::{Baseline, require_run_count};
 use super::batch_lines::BatchLine;
+use super::derived_lines::DerivedLine;
 use super::packing::{pack, unpack};
 use crate::capture::{Metric, Statistic, Summary, Window};
 use crate::record::band::Band;
@@ -34,6 +35,9 @@ pub(super) struct Format2 {
     runs: Vec<RunLine>,
     reviewed: Vec<RunRecord>,
     metrics: Vec<MetricLine>,
+    /// The length of `derived`, so that a lost line is noticed.
+    derived_metrics: usize,
+    derived: Vec<DerivedLine>,
     batches: Vec<BatchLine>,
 }
 
@@ -62,6 +66,7 @@ struct MetricLine {
     window_counts: String,
     /// The number of values in each run that has it.
     counts: String,
+    digests: String,
     /// For each window, a column for each number of a summary, over the runs that reach it.
     windows: Vec<Vec<String>>,
     /// The width and number of the band's bins, and their percentiles.
@@ -86,7 +91,9 @@ pub(super) fn write(baseline: &Baseline, out: &mut dyn Write) -> io::Result<()> 
     serde_json::to_writer_pretty(&mut *out, &baseline.setup)?;
     write!(out, ",\n\"observations\":")?;
     serde_json::to_writer_pretty(&mut *out, &baseline.observations)?;
-    let metrics = metrics_by_name(&Vec::from_iter(runs));
+    let (derived, metrics): (Vec<_>, Vec<_>) = metrics_by_name(&Vec::from_iter(runs))
+        .into_iter()
+        .partition(|(_, cells)| cells.iter().flatten().all(|own| own.is_derived()));
     write_list(out, "overview", metrics.iter().map(|(name, cells)| Overview::of(name, cells)))?;
     let line =
         |run: &RunRecord| RunLine { id: run.id.clone(), steps: run.steps, end: run.end.clone() };
@@ -96,6 +103,8 @@ pub(super) fn write(baseline: &Baseline, out: &mut dyn Write) -> io::Result<()> 
     let lines =
         metrics.iter().map(|(name, cells)| MetricLine::of(name, cells, bands.get(name).copied()));
     write_list(out, "metrics", lines)?;
+    write!(out, ",\n\"derived_metrics\":{}", derived.len())?;
+    write_list(out, "derived", derived.iter().map(|(name, cells)| DerivedLine::of(name, cells)))?;
     write!(out, ",\n\"batched_metrics\":{}", batched.len())?;
     write_list(out, "batches", batched.iter().map(BatchLine::of))
 }
@@ -131,6 +140,13 @@ impl Format2 {
             let damaged = || format!("the numbers of `{}` are damaged", line.metric);
             line.enter(&mut runs, &mut room).ok_or_else(damaged)?;
             bands.extend(line.band().ok_or_else(damaged)?);
+        }
+        if self.derived.len() != self.derived_metrics {
+            return Err("some of its derived metrics are missing".to_owned());
+        }
+        for line in &self.derived {
+            let damaged = || format!("the numbers of `{}` are damaged", line.metric);
+            line.enter(&mut runs, &mut room).ok_or_else(damaged)?;
         }
         bands.sort_by(|a, b| a.metric.cmp(&b.metric));
         let layout = BatchLayout::of(&runs);
@@ -184,6 +200,7 @@ impl MetricLine {
                 cells.iter().map(|cell| window_count(cell) as f64),
             )),
             counts: pack(&Vec::from_iter(present().map(|metric| metric.count as f64))),
+            digests: pack(&Vec::from_iter(present().map(|own| own.digest.unwrap_or(f64::NAN)))),
             windows: (0..cells.iter().map(window_count).max().unwrap_or(0)).map(window).collect(),
             band: band.map(|band| (band.width, band.bins.len(), percentiles(band))),
         }
@@ -205,10 +222,12 @@ impl MetricLine {
             columns.push((0..reaching).map(summary));
         }
         let counts = unpack(&self.counts, holders.len())?;
-        for ((run, windows), count) in holders.into_iter().zip(counts) {
+        let digests = unpack(&self.digests, holders.len())?;
+        for (((run, windows), count), digest) in holders.into_iter().zip(counts).zip(digests) {
             let windows = columns.get_mut(..windows)?.iter_mut().map(Iterator::next);
             let (name, windows) = (self.metric.clone(), windows.collect::<Option<_>>()?);
-            run.metrics.push(Metric::new(name, count as u64, windows));
+            let digest = Some(digest).filter(|own| !own.is_nan());
+            run.metrics.push(Metric { digest, ..Metric::new(name, count as u64, windows) });
         }
         Some(())
     }

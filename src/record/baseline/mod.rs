@@ -2,6 +2,7 @@
 
 mod approved;
 mod batch_lines;
+mod derived_lines;
 mod format1;
 mod format2;
 mod packing;

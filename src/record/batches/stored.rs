@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::gauge::{Gauge, UsualRange};
 use crate::capture::{Statistic, Window};
+use crate::record::run::RUN_LENGTH;
 use crate::sim::RunId;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,6 +63,12 @@ impl BatchedMetric {
             self.summaries.iter().find(|own| (own.window, own.statistic) == (window, statistic))
         };
         find(statistic).or_else(|| find(Statistic::Mean))
+    }
+
+    /// Whether it is a derived metric. Every other that is tracked has its count kept first.
+    pub fn is_derived(&self) -> bool {
+        let first = self.summaries.first().map(|own| own.statistic);
+        first == Some(Statistic::Mean) && &*self.name != RUN_LENGTH
     }
 
     pub fn has_far_runs(&self) -> bool {

@@ -116,7 +116,7 @@ impl BatchTally {
             }
         }
         // Of a metric that no pilot had, all that is kept is how often it comes up.
-        for metric in run.metrics.iter().filter(|_| found < run.metrics.len()) {
+        for metric in run.metrics.iter().filter(|_| found < run.all_metrics().count()) {
             if !self.known.contains(&metric.name) {
                 let never = vec![UsualRange { low: 0.0, high: 0.0, slack: 0.0 }; self.points];
                 self.add_metric(metric.name.clone(), [(Window::WHOLE, Statistic::Count, never)]);
@@ -147,6 +147,9 @@ fn summary_of(metric: Option<&Metric>, window: Window) -> &Summary {
 /// Whether some run has the statistic, and it is no mere copy of the mean, as of a single value.
 fn is_telling(summaries: &[Summary], statistic: Statistic) -> bool {
     let may_be_copy = matches!(statistic, Statistic::Min | Statistic::Max | Statistic::Size);
+    if summaries.iter().any(Summary::is_derived) {
+        return statistic == Statistic::Mean;
+    }
     summaries.iter().any(|own| match own.get(statistic) {
         Some(value) => {
             !may_be_copy || (value - own.raw(Statistic::Mean)).abs() > own.resolution(statistic)

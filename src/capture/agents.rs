@@ -105,11 +105,21 @@ impl<S: 'static, A: 'static> Agents<S, A> {
     {
         let agents = self.clone();
         BoxedTracker::new(name, move |state: &S, out: &mut Capture| {
-            out.population = if out.wants_ids() || !I::IS_NUMBER {
+            let population = if !I::IS_NUMBER
+                || out.log.is_some()
+                || (out.keeps_owners && agents.id.is_some())
+            {
                 agents.visit_each(state, |id, agent| out.agent(id, read(agent)))
+            } else if out.keeps_owners {
+                (agents.visit)(state, &mut |first_id, stretch| {
+                    out.numbers(stretch, &read);
+                    out.note_owners(first_id, stretch.len());
+                })
             } else {
-                (agents.visit)(state, &mut |_, stretch| out.numbers(stretch, &read))
+                (agents.visit)(state, &mut |_, stretch| out.numbers(stretch, &read));
+                return Ok(());
             };
+            out.population = population;
             Ok(())
         })
     }

@@ -78,13 +78,19 @@ pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, rest_a), (b, rest_b)) =
         (a[..length].as_chunks::<LANES>(), b[..length].as_chunks::<LANES>());
     let mut sum = dispatch!(Level::new(), _simd => {
-        let (mut lanes, mut chunk) = ([0.0; LANES], 0);
-        while chunk < a.len() {
-            let (a, b) = (&a[chunk], &b[chunk]);
-            each_lane!(lane => lanes[lane] += a[lane] * b[lane]);
-            chunk += 1;
+        // Two sets of lanes take turns, so that no addition waits for the one before.
+        let (mut even, mut odd, mut chunk) = ([0.0; LANES], [0.0; LANES], 0);
+        while chunk + 1 < a.len() {
+            let (a, b, next_a, next_b) = (&a[chunk], &b[chunk], &a[chunk + 1], &b[chunk + 1]);
+            each_lane!(lane => even[lane] += a[lane] * b[lane]);
+            each_lane!(lane => odd[lane] += next_a[lane] * next_b[lane]);
+            chunk += 2;
         }
-        across(lanes, |a, b| a + b)
+        if let (Some(a), Some(b)) = (a.get(chunk), b.get(chunk)) {
+            each_lane!(lane => even[lane] += a[lane] * b[lane]);
+        }
+        each_lane!(lane => even[lane] += odd[lane]);
+        across(even, |a, b| a + b)
     });
     for (a, b) in rest_a.iter().zip(rest_b) {
         sum += a * b;

@@ -7,28 +7,15 @@ use super::course::Course;
 /// A tracker or field with more categories than this has none of them related to anything.
 pub(super) const MOST_LABELS: usize = 8;
 
-/// Picks a tracker's captures 0 and 1, 2 and 3, 5 and 6, 8 and 9, 13 and 14 and so on, and the last
-/// two of a full run. Gaps that grow this way keep the cost low, and fall in with no cycle.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct SamplePlan {
-    /// The captures at which the next two pairs start.
-    starts: (u64, u64),
-    last_step: u64,
-}
-
-impl SamplePlan {
-    pub fn new(last_step: u64) -> Self {
-        Self { starts: (5, 8), last_step }
-    }
-
-    /// How many steps at least lie between this capture and the next sample: 0 if it is one.
-    pub fn wait(&mut self, earlier: u64, step: u64) -> u64 {
-        while earlier > self.starts.0 + 1 {
-            self.starts = (self.starts.1, self.starts.0.saturating_add(self.starts.1));
-        }
-        let wait = if earlier < 4 { 0 } else { self.starts.0.saturating_sub(earlier) };
-        wait.min(self.last_step.saturating_sub(step).saturating_sub(1))
-    }
+/// How many steps at least lie between a tracker's capture and its next sample: 0 if it is one.
+///
+/// Samples come in pairs: captures 0 and 1, 2 and 3, 5 and 6, 12 and 13, and so on from each
+/// `2^n - n`, and the last two steps of a full run. Such gaps keep the cost low, and fall in with
+/// no cycle.
+pub(super) fn steps_to_sample(earlier: u64, steps_left: u64) -> u64 {
+    let mut starts = (2..u64::BITS).map(|n| (1 << n) - u64::from(n));
+    let start = starts.find(|start| start + 1 >= earlier).filter(|_| earlier > 1).unwrap_or(0);
+    start.saturating_sub(earlier).min(steps_left.saturating_sub(1))
 }
 
 /// What a tracker knows of the agents that it captures.

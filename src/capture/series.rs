@@ -189,9 +189,11 @@ impl NumberSeries {
         self.list_alike();
         let Some(&first_step) = self.steps.first() else { return };
         let mut batch = Totals::default();
+        let mut timing = 0u64;
         for (&step, &end) in self.steps.iter().zip(&self.ends) {
-            self.digest.note(step << 20 ^ end as u64);
+            timing = timing.rotate_left(13).wrapping_add(step << 20 ^ end as u64);
         }
+        self.digest.note(timing);
         batch.finite = loop {
             match Moments::of(&self.values[..self.held], &self.ends, &mut self.means) {
                 Some(moments) => break moments,

@@ -7,7 +7,7 @@ use super::category::Category;
 use super::channel::Channel;
 use super::course::Course;
 use super::infolet::Infolet;
-use super::sample::{AgentColumn, Population, SamplePlan, Samples};
+use super::sample::{AgentColumn, Population, Samples, steps_to_sample};
 use super::summary::Metric;
 use super::survey::inventory;
 use super::window::Window;
@@ -58,8 +58,8 @@ pub struct Capture {
     pub(crate) is_observed: bool,
     /// Whether to note the agent behind each value of this step. Observations and samples need it.
     pub(crate) keeps_owners: bool,
-    /// `None` if no metrics are derived from its own.
-    plan: Option<SamplePlan>,
+    /// The last step of a full run, if metrics are derived from its own.
+    sampled_until: Option<u64>,
     /// Whether this step is sampled, and has yet to be set aside.
     is_sampled: bool,
     samples: Samples,
@@ -90,7 +90,7 @@ impl Capture {
             owner: None,
             is_observed: false,
             keeps_owners: false,
-            plan: None,
+            sampled_until: None,
             is_sampled: false,
             samples: Samples::default(),
             population: Population::default(),
@@ -103,7 +103,7 @@ impl Capture {
     /// Has it keep what a [`Deriver`](super::Deriver) needs. Call it before the first step.
     /// `last_step` is that of a full run, or `u64::MAX` if it is not known.
     pub(crate) fn sample(&mut self, last_step: u64) {
-        self.plan = Some(SamplePlan::new(last_step));
+        self.sampled_until = Some(last_step);
         self.channels[0].series.course = Some(Course::default());
     }
 
@@ -143,7 +143,9 @@ impl Capture {
             self.leave_window(step)
         }
         let (earlier, step) = (self.calendar.ordinal(), self.step);
-        let wait = self.plan.as_mut().map_or(u64::MAX, |plan| plan.wait(earlier, step));
+        let wait = self
+            .sampled_until
+            .map_or(u64::MAX, |last| steps_to_sample(earlier, last.saturating_sub(step)));
         self.is_sampled = wait == 0;
         self.keeps_owners = self.is_sampled || self.is_observed;
         self.plain_steps = match self.keeps_owners || self.channels[0].has_elements() {
@@ -196,6 +198,13 @@ impl Capture {
             fresh[index] = read(&agents[index]).number();
             index += 1;
         }
+    }
+
+    /// Notes that the latest numbers are of so many agents, whose ids count up.
+    #[inline]
+    pub(super) fn note_owners(&mut self, first_id: u64, count: usize) {
+        let ids = (0..count as u64).map(|place| Some(first_id.wrapping_add(place)));
+        self.channels[0].owners.extend(ids);
     }
 
     #[inline]
@@ -297,7 +306,8 @@ impl Capture {
             }
         } else if self.has_room() {
             let categories = &mut self.channels[self.current].categories;
-            let (keeps_trace, keeps_course) = (self.calendar.bins.is_some(), self.plan.is_some());
+            let (keeps_trace, keeps_course) =
+                (self.calendar.bins.is_some(), self.sampled_until.is_some());
             categories.add(label, Category::new(categories.len(), keeps_trace, keeps_course));
             self.count(label, times);
         }
@@ -323,7 +333,7 @@ impl Capture {
             self.channels.push(Channel::new(
                 name,
                 self.calendar.bins.is_some(),
-                self.plan.is_some(),
+                self.sampled_until.is_some(),
             ));
         }
         self.channels.len() - 1

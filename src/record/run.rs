@@ -100,9 +100,7 @@ impl RunRecord {
 
     /// The same, looking first at the `place` where another run has it.
     pub(crate) fn metric_near(&self, name: &str, place: usize) -> Option<&Metric> {
-        let guess =
-            self.metrics.get(place).or_else(|| self.derived.get(place - self.metrics.len()));
-        guess.filter(|metric| &*metric.name == name).or_else(|| self.metric(name))
+        self.metrics.get(place).filter(|metric| &*metric.name == name).or_else(|| self.metric(name))
     }
 
     /// One statistic of a metric over the whole run. A category that did not come up has a share of
@@ -171,6 +169,9 @@ impl RunRecord {
 
     /// Whether the derived metrics that both have are the same.
     pub(crate) fn has_same_derived(&self, other: &Self) -> bool {
+        if self.derived == other.derived {
+            return true;
+        }
         let theirs: HashMap<_, _> = other.derived.iter().map(|own| (&own.name, own)).collect();
         self.derived.iter().all(|own| {
             let before =

@@ -20,6 +20,8 @@ pub(super) struct Attribute {
     pub now: Scores,
     /// The scores of the same agents a capture earlier, if there are any.
     pub before: Option<Scores>,
+    /// Whether the latest sample only opens a pair. The second says much the same, so it alone counts.
+    pub is_opening: bool,
     /// The largest mean size of a sample.
     pub size: f64,
     /// Whether any value has been other than 0, 1 or missing.
@@ -52,6 +54,7 @@ impl Attribute {
         let (last, before) =
             (std::mem::replace(&mut self.column, column), std::mem::replace(&mut self.now, now));
         self.before = None;
+        self.is_opening = !last.values.is_empty() && last.earlier + 1 != self.column.earlier;
         if self.has_too_many_labels {
             return;
         }
@@ -59,7 +62,7 @@ impl Attribute {
         self.has_varied |= self.now.clarity > 0.0;
         let is_graded = |value: &f64| *value != 0.0 && *value != 1.0 && !value.is_nan();
         self.is_graded = self.is_graded || self.column.values.iter().any(is_graded);
-        if !self.is_label() && self.now.moments.count > 2 {
+        if !self.is_label() && !self.is_opening && self.now.moments.count > 2 {
             for (average, sum) in self.shape.iter_mut().zip(self.now.shape()) {
                 average.add(sum, self.now.moments.count as f64, self.now.clarity);
             }
@@ -68,7 +71,7 @@ impl Attribute {
             return;
         }
         self.is_resized |= last.population.places != self.column.population.places;
-        if last.earlier + 1 == self.column.earlier && self.follow(&last, before) {
+        if !self.is_opening && self.follow(&last, before) {
             *self.is_ranked.get_or_insert(true) &= is_ranked;
         }
     }

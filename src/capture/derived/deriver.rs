@@ -85,7 +85,7 @@ impl Deriver {
     }
 
     fn relate_members(&mut self, members: &[usize]) {
-        if members.len() < 2 {
+        if members.len() < 2 || members.iter().all(|&own| self.attributes[own].is_opening) {
             return;
         }
         let attribute = |member: usize| &self.attributes[members[member]];

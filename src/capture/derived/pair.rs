@@ -27,7 +27,7 @@ pub(super) fn levels(scores: &[f64]) -> Vec<(u8, f64)> {
     let top = (LEVELS - 1) as f64;
     let level = |score: &f64| {
         let place = (score * (1.0 / LEVEL_WIDTH) + top / 2.0).clamp(0.0, top);
-        let below = (place as u8).min(LEVELS as u8 - 2);
+        let below = u8::from(place >= 1.0) + u8::from(place >= 2.0) + u8::from(place >= 3.0);
         (below, place - f64::from(below))
     };
     scores.iter().map(level).collect()

@@ -1,6 +1,6 @@
 //! Adding runs up into batches as they come, so that none has to be kept.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::gauge::{Gauge, UsualRange};
@@ -105,8 +105,15 @@ impl BatchTally {
     /// Adds a run to a batch, which is at the point with this place.
     pub fn add(&mut self, batch: usize, point: usize, run: &RunRecord) {
         let (mut found, length) = (0, Summary::of_count(run.steps));
+        // Most runs list their metrics in one order, and need no map.
+        let (mut in_order, mut by_name) = (run.all_metrics().peekable(), None);
         for (name, columns) in &mut self.metrics {
-            let metric = run.metric_near(name, found);
+            let metric = in_order.next_if(|own| own.name == *name).or_else(|| {
+                in_order.peek()?;
+                let all =
+                    || HashMap::<_, _>::from_iter(run.all_metrics().map(|own| (&own.name, own)));
+                by_name.get_or_insert_with(all).get(&*name).copied()
+            });
             found += usize::from(metric.is_some());
             let is_length = metric.is_none() && **name == *RUN_LENGTH;
             for column in columns {

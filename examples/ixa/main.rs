@@ -13,14 +13,18 @@ use verdicts::{is_replay, show};
 
 fn tester(fault: Fault) -> Tester<Context> {
     let parameters = Parameters { population: 500, days: 60.0, fault };
-    let run =
-        move |seed| adapter::model(seed, 1.0, move |context| Ok(model::init(context, parameters)?));
+    let set_up = move |context: &mut Context| {
+        adapter::log_changes::<Person, Health>(context);
+        Ok(model::init(context, parameters)?)
+    };
     let stays_dead =
         |before: &Health, now: &Health| *before != Health::Dead || *now == Health::Dead;
     let people = adapter::agents::<Person, Health>();
-    Tester::new("epidemic", run)
+    Tester::new("epidemic", move |seed| adapter::model(seed, 1.0, set_up))
         .track(value("infected", |context: &Context| count(context, Health::Infected)))
         .track(value("dead", |context: &Context| count(context, Health::Dead)))
+        .track(adapter::changes::<Person, Health>().actions("incidence"))
+        .track(adapter::time_in_state::<Person, Health>("days"))
         .fact(people.all(step_rule("the dead stay dead", |health: &Health| *health, stays_dead)))
         .baseline("target/simwarden/examples/epidemic.json")
 }

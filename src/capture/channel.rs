@@ -26,6 +26,8 @@ pub(super) struct Channel {
     pub categories: Named<Category>,
     /// Whether its values are the elements of one list a step.
     pub is_list: bool,
+    /// Whether its values are the rows of a table, and so belong to the agent of that row.
+    pub is_column: bool,
     /// The course of each element, so long as the list is short and keeps its length.
     elements: Option<Vec<Course>>,
     /// Its agents, if they are not those of the whole tracker.
@@ -39,6 +41,11 @@ impl Channel {
         let mut series = NumberSeries::new(keeps_trace);
         series.course = keeps_course.then(Course::default);
         Self { name, series, ..Self::default() }
+    }
+
+    /// The agent behind the next value, given the one that its tracker names.
+    pub fn owner(&self, named: Option<u64>) -> Option<u64> {
+        if self.is_column { Some((self.owners.len() + self.labels.len()) as u64) } else { named }
     }
 
     /// Whether it must see the end of every step.
@@ -78,11 +85,12 @@ impl Channel {
         };
         let is_of_agents = self.owners.first().is_some_and(Option::is_some);
         let is_short_list = self.is_list && numbers.len() <= MOST_ELEMENTS;
-        let numbers = ((numbers.len() > 1 || is_of_agents) && !is_short_list).then(|| {
-            let mut ids = Vec::with_capacity(numbers.len());
-            ids.extend(self.owners.iter().map(|owner| owner.unwrap_or(0)));
-            column(numbers.to_vec(), is_of_agents.then_some(ids), Vec::new())
-        });
+        let numbers = ((numbers.len() > 1 || (is_of_agents && !self.is_column)) && !is_short_list)
+            .then(|| {
+                let mut ids = Vec::with_capacity(numbers.len());
+                ids.extend(self.owners.iter().map(|owner| owner.unwrap_or(0)));
+                column(numbers.to_vec(), is_of_agents.then_some(ids), Vec::new())
+            });
         let labels = (!labels.is_empty()).then(|| {
             let names = self.categories.names().take(MOST_LABELS + 1);
             column(

@@ -286,7 +286,7 @@ impl Capture {
         let channel = &mut self.channels[self.current];
         channel.series.room_for(1)[0] = value;
         if self.keeps_owners {
-            channel.owners.push(self.owner);
+            channel.owners.push(channel.owner(self.owner));
         }
     }
 
@@ -302,7 +302,8 @@ impl Capture {
             channel.label_count += 1;
             category.digest.note(channel.label_count);
             if self.is_sampled {
-                channel.labels.push((self.owner, category.code));
+                let code = category.code;
+                channel.labels.push((channel.owner(self.owner), code));
             }
         } else if self.has_room() {
             let categories = &mut self.channels[self.current].categories;

@@ -53,6 +53,7 @@ def of_points(points, values, radius, box):
 
 x = rng.exponential(size=(4, 30)).cumsum(axis=0).round(2)
 y = (np.roll(x, 1, axis=0) + rng.normal(size=x.shape)).round(2)
+y[2, :9] = y[1, :9]
 ill = (x + rng.normal(size=x.shape) > 2).astype(int)
 a = rng.exponential(size=100).round(2)
 b = (np.roll(a, 1) + a + rng.normal(size=100)).round(2)
@@ -66,6 +67,7 @@ reference = {
     "y": y,
     "ill": ill,
     "of_agents": {
+        "share of agents with unchanged y": np.mean(np.diff(y, axis=0) == 0),
         "skew of x": over_steps(stats.skew, x),
         "kurtosis of x": over_steps(lambda row: stats.kurtosis(row, fisher=False), x),
         "each agent's change in y": np.abs(np.diff(y, axis=0)).mean(),

@@ -5,9 +5,10 @@ mod cases;
 
 use cases::{CASES, Edit};
 use simwarden::prelude::*;
-use simwarden::record::RunRecord;
+use simwarden::record::{Baseline, RunRecord};
+use simwarden::{Judge, Reason};
 
-use crate::support::{Home, Toy, fresh_name, mean, one_run, toy};
+use crate::support::{Home, Toy, assert_says, fresh_name, mean, one_run, toy};
 
 fn derived(run: &RunRecord) -> Vec<&str> {
     run.derived.iter().map(|own| &*own.name).collect()
@@ -125,6 +126,40 @@ fn agents_that_change_places_are_followed_by_id_or_not_at_all() {
     }
     let shrinking = one_run(walkers(false, |toy| _ = toy.state.swap_remove(0)));
     assert!(shrinking.metric(own_change).is_none());
+}
+
+#[test]
+fn a_deep_baseline_forgives_agents_that_start_to_change_places() {
+    let home = Home::new();
+    let tester = |rearrange| walkers(false, rearrange).steps(3).baseline(home.baseline());
+    assert_eq!(tester(|_| ()).record().unwrap().signal, Signal::Green);
+    let verdict = tester(|toy| toy.stream.shuffle(&mut toy.state)).run().unwrap();
+    assert!(verdict.signal == Signal::Green && verdict.run_count > 60, "{verdict}");
+}
+
+#[test]
+fn only_the_same_values_in_the_same_order_are_called_identical() {
+    let home = Home::new();
+    let tester = |rearrange| walkers(true, rearrange).runs(20).baseline(home.baseline());
+    assert_eq!(tester(|_| ()).record().unwrap().signal, Signal::Green);
+    assert_eq!(tester(|_| ()).run().unwrap().reason, Reason::Identical);
+    let verdict = tester(|toy| toy.state.reverse()).run().unwrap();
+    assert_eq!(verdict.reason, Reason::SameBehaviour);
+    assert_says(verdict, "as when agents are stored in another order");
+}
+
+#[test]
+fn a_tolerance_or_an_older_baseline_leaves_derived_metrics_out() {
+    let (case, faulty) = (&CASES[1], Edit { is_faulty: true, ..Edit::default() });
+    let runs = |edit| case.tester(&fresh_name(), edit, 0).runs(30).make_runs().unwrap();
+    let (mut baseline, new) = (Baseline::new(runs(Edit::default())), runs(faulty));
+    let judge =
+        |judge: Judge, baseline: &Baseline| judge.compare("tax", baseline, new.clone()).unwrap();
+    assert_eq!(judge(Judge::new(), &baseline).signal, Signal::Red);
+    let tolerant = Judge::new().tolerance("tax", Tolerance::Relative(0.01));
+    assert_eq!(judge(tolerant, &baseline).signal, Signal::Green);
+    baseline.runs.iter_mut().for_each(|run| run.derived.clear());
+    assert_eq!(judge(Judge::new(), &baseline).signal, Signal::Green);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::over_time;
 use super::pair::{AttributePair, capped_pairs, levels};
 use super::scores::DerivedList;
 use crate::capture::course::Course;
-use crate::capture::sample::{AgentColumn, CourseKind};
+use crate::capture::sample::{AgentColumn, CourseKind, Samples};
 use crate::capture::sink::Capture;
 use crate::capture::summary::{Metric, Statistic};
 use crate::capture::window::Window;
@@ -29,7 +29,10 @@ pub(crate) struct Deriver {
 impl Deriver {
     /// Takes what the capture of the tracker at this place has sampled since the last time.
     pub fn gather(&mut self, tracker: usize, capture: &mut Capture) {
-        let samples = capture.take_samples();
+        self.add(tracker, capture.take_samples());
+    }
+
+    pub(super) fn add(&mut self, tracker: usize, samples: Samples) {
         self.waiting.extend(samples.columns.into_iter().map(|column| (tracker, column)));
         self.courses.extend(samples.courses);
     }

@@ -9,6 +9,7 @@ mod kind;
 mod over_time;
 mod pair;
 mod scores;
+mod table;
 
 pub(crate) use deriver::Deriver;
 pub(crate) use kind::sources_of;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::digest::Digest;
 use super::trace::Trace;
 use super::window::Window;
 use crate::sim::{float_noise, round_within, single_noise};
@@ -76,7 +77,7 @@ pub struct Summary([f64; Self::SINGLE + 1]);
 
 impl Summary {
     /// After the statistics comes a mark: 1 if the values were `f32`s, whose rounding is coarser,
-    /// and 2 if they were nothing but rounding error.
+    /// and 2 if they were nothing but rounding error. That of a derived metric is negative.
     const SINGLE: usize = Statistic::ALL.len();
 
     const RESIDUE: f64 = 2.0;
@@ -132,6 +133,21 @@ impl Summary {
         summary
     }
 
+    /// Whether this is the summary of a derived metric.
+    pub(crate) fn is_derived(&self) -> bool {
+        self.0[Self::SINGLE] < 0.0
+    }
+
+    pub(super) fn is_residue(&self) -> bool {
+        self.0[Self::SINGLE] == Self::RESIDUE
+    }
+
+    /// How far rounding may move one of the values.
+    pub(super) fn noise(&self) -> f64 {
+        let (size, spread) = (self.raw(Statistic::Size), self.raw(Statistic::Spread));
+        float_noise(size).max(self.0[Self::SINGLE] * single_noise(size, spread))
+    }
+
     pub(crate) fn slots(&self) -> &[f64; Self::SLOTS] {
         &self.0
     }
@@ -157,10 +173,11 @@ impl Summary {
         let spread = self.raw(Statistic::Spread);
         // The mean carries most of the evidence. The rest keep fewer digits, for a smaller file.
         let kept = match statistic {
+            _ if self.is_derived() => return -self.0[Self::SINGLE],
             Statistic::Count => return (1e-6 * value).min(1e-3),
             Statistic::Trend if size.is_nan() => return 1e-4 * self.raw(Statistic::Count),
             _ if statistic == Statistic::Missing || size.is_nan() => return 1e-6 * value,
-            _ if self.0[Self::SINGLE] == Self::RESIDUE => {
+            _ if self.is_residue() => {
                 return 4.0 * self.raw(Statistic::Max).max(-self.raw(Statistic::Min));
             }
             Statistic::Mean => 1e-6 * value.min(spread),
@@ -168,7 +185,7 @@ impl Summary {
             Statistic::Trend => 1e-3 * spread,
             _ => 1e-5 * value.min(spread),
         };
-        float_noise(size).max(kept).max(self.0[Self::SINGLE] * single_noise(size, spread))
+        self.noise().max(kept)
     }
 
     /// The largest difference in a statistic that another floating-point type could make, in a metric
@@ -245,9 +262,56 @@ pub struct Metric {
     /// The metric over time. Only some runs keep it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<Box<Trace>>,
+    /// Stands for all its values, in order. Older files have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) digest: Option<f64>,
 }
 
 impl Metric {
+    pub(crate) fn new(name: Arc<str>, count: u64, windows: Box<[Summary]>) -> Self {
+        Self { name, count, windows, trace: None, digest: None }
+    }
+
+    /// The same, with the digest of its values.
+    pub(super) fn with_digest(self, digest: &Digest) -> Self {
+        let value = digest.value(self.summary(Window::WHOLE).raw(Statistic::Size));
+        let digest = Some(round_within(value, self.digest_noise())).filter(|own| own.is_finite());
+        Self { digest, ..self }
+    }
+
+    fn digest_noise(&self) -> f64 {
+        let noise = self.summary(Window::WHOLE).noise();
+        if noise > 0.0 { noise } else { float_noise(1.0) }
+    }
+
+    /// Whether both had the same values in the same order, as far as is known. Rounding is forgiven
+    /// and, if `may_be_single`, so is what `f32`s could do even where nothing shows that they were.
+    pub(crate) fn has_same_values(&self, other: &Self, may_be_single: bool) -> bool {
+        let wholes = [self, other].map(|own| own.summary(Window::WHOLE));
+        let single = single_noise(wholes[0].raw(Statistic::Size), f64::INFINITY);
+        let noise = self.digest_noise().max(other.digest_noise());
+        // The errors of all values add up in a digest to about that of one, and seldom to far more.
+        let most = 8.0 * if may_be_single { noise.max(single) } else { noise };
+        wholes.iter().any(|whole| whole.is_residue())
+            || self
+                .digest
+                .zip(other.digest)
+                .is_none_or(|(own, theirs)| (own - theirs).abs() <= most)
+    }
+
+    /// A derived metric. Its value is its mean, and its mark is its resolution, negated.
+    pub(crate) fn derived(name: Arc<str>, value: f64, resolution: f64) -> Self {
+        let mut summary = Summary::UNKNOWN;
+        (summary.0[Statistic::Mean as usize], summary.0[Summary::SINGLE]) = (value, -resolution);
+        Self::new(name, 0, Box::new([summary]))
+    }
+
+    /// Whether the metric is made from others, as `correlation of x and y` is. It then has a mean
+    /// for the whole run, and nothing else.
+    pub fn is_derived(&self) -> bool {
+        self.summary(Window::WHOLE).is_derived()
+    }
+
     /// The summary of a window.
     #[inline]
     pub fn summary(&self, window: Window) -> &Summary {
@@ -262,7 +326,9 @@ impl Metric {
     /// Whether the metric counts one category. Its mean is then the category's share.
     pub fn is_category(&self) -> bool {
         let whole = self.summary(Window::WHOLE);
-        whole.get(Statistic::Mean).is_some() && whole.get(Statistic::Spread).is_none()
+        whole.get(Statistic::Mean).is_some()
+            && whole.get(Statistic::Spread).is_none()
+            && !whole.is_derived()
     }
 
     /// From the least to the greatest value that a metric took in some runs, or 0 if that is rounding.

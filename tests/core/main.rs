@@ -7,6 +7,7 @@ mod categories;
 mod claims;
 mod depth;
 mod events;
+mod everything;
 mod expectations;
 mod facts;
 mod failures;
@@ -15,7 +16,9 @@ mod handlers;
 mod locator;
 mod observations;
 mod singles;
+mod spatial;
 mod stored;
+mod summaries;
 #[path = "../support/mod.rs"]
 mod support;
 mod suspects;

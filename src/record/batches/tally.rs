@@ -1,6 +1,6 @@
 //! Adding runs up into batches as they come, so that none has to be kept.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::gauge::{Gauge, UsualRange};
@@ -105,8 +105,15 @@ impl BatchTally {
     /// Adds a run to a batch, which is at the point with this place.
     pub fn add(&mut self, batch: usize, point: usize, run: &RunRecord) {
         let (mut found, length) = (0, Summary::of_count(run.steps));
+        // Most runs list their metrics in one order, and need no map.
+        let (mut in_order, mut by_name) = (run.all_metrics().peekable(), None);
         for (name, columns) in &mut self.metrics {
-            let metric = run.metric_near(name, found);
+            let metric = in_order.next_if(|own| own.name == *name).or_else(|| {
+                in_order.peek()?;
+                let all =
+                    || HashMap::<_, _>::from_iter(run.all_metrics().map(|own| (&own.name, own)));
+                by_name.get_or_insert_with(all).get(&*name).copied()
+            });
             found += usize::from(metric.is_some());
             let is_length = metric.is_none() && **name == *RUN_LENGTH;
             for column in columns {
@@ -116,7 +123,7 @@ impl BatchTally {
             }
         }
         // Of a metric that no pilot had, all that is kept is how often it comes up.
-        for metric in run.metrics.iter().filter(|_| found < run.metrics.len()) {
+        for metric in run.metrics.iter().filter(|_| found < run.all_metrics().count()) {
             if !self.known.contains(&metric.name) {
                 let never = vec![UsualRange { low: 0.0, high: 0.0, slack: 0.0 }; self.points];
                 self.add_metric(metric.name.clone(), [(Window::WHOLE, Statistic::Count, never)]);
@@ -147,6 +154,9 @@ fn summary_of(metric: Option<&Metric>, window: Window) -> &Summary {
 /// Whether some run has the statistic, and it is no mere copy of the mean, as of a single value.
 fn is_telling(summaries: &[Summary], statistic: Statistic) -> bool {
     let may_be_copy = matches!(statistic, Statistic::Min | Statistic::Max | Statistic::Size);
+    if summaries.iter().any(Summary::is_derived) {
+        return statistic == Statistic::Mean;
+    }
     summaries.iter().any(|own| match own.get(statistic) {
         Some(value) => {
             !may_be_copy || (value - own.raw(Statistic::Mean)).abs() > own.resolution(statistic)

@@ -1,25 +1,26 @@
 //! Some rows of a table, column by column.
 
-use super::cell::{Cell, Words};
+use super::cell::{FileCell, WordTable};
+use crate::Error;
 
 #[derive(Debug, Default)]
-pub(super) struct Batch {
-    pub columns: Vec<Vec<Cell>>,
+pub(super) struct RowBatch {
+    pub columns: Vec<Vec<FileCell>>,
     /// The line of the file on which each row starts.
     pub lines: Vec<u64>,
-    pub words: Words,
+    pub words: WordTable,
 }
 
 /// How a column's text is turned into cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Reading {
+pub(super) enum FieldKind {
     Value,
     /// A name or seed: a long integer keeps all its digits.
     Label,
     Skip,
 }
 
-impl Batch {
+impl RowBatch {
     pub fn new(width: usize) -> Self {
         Self { columns: vec![Vec::new(); width], ..Self::default() }
     }
@@ -50,3 +51,6 @@ impl Batch {
         self.lines = order.iter().map(|&row| self.lines[row as usize]).collect();
     }
 }
+
+/// Takes each batch in turn, and says whether to go on.
+pub(super) type BatchSink<'a> = dyn FnMut(&RowBatch) -> Result<bool, Error> + Send + 'a;

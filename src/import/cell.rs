@@ -10,11 +10,11 @@ const NAN: u64 = 0x7ff8 << 48;
 const WORD: u64 = 0x7ffc << 48;
 
 /// A number, or something else packed into a NaN, so that a column of numbers is a plain slice.
-/// A text or list is its 50-bit hash, which [`Words`] turns back.
+/// A text or list is its 50-bit hash, which [`WordTable`] turns back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Cell(pub u64);
+pub(super) struct FileCell(pub u64);
 
-impl Cell {
+impl FileCell {
     pub const EMPTY: Self = Self(NAN | 1);
     /// `NA`, `null` and the like.
     pub const MISSING: Self = Self(NAN | 2);
@@ -61,44 +61,44 @@ impl Cell {
 #[derive(Clone, Debug)]
 pub(super) enum Word {
     Text(Box<str>),
-    List(Box<[Cell]>),
+    List(Box<[FileCell]>),
 }
 
 /// The texts and lists behind some cells.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Words(pub HashMap<Cell, Word>);
+pub(super) struct WordTable(pub HashMap<FileCell, Word>);
 
-impl Words {
-    fn add(&mut self, hash: u64, word: impl FnOnce() -> Word) -> Cell {
-        let cell = Cell(WORD | (hash ^ hash >> 50) & !(u64::MAX << 50));
+impl WordTable {
+    fn add(&mut self, hash: u64, word: impl FnOnce() -> Word) -> FileCell {
+        let cell = FileCell(WORD | (hash ^ hash >> 50) & !(u64::MAX << 50));
         self.0.entry(cell).or_insert_with(word);
         cell
     }
 
-    pub fn text(&mut self, text: &str) -> Cell {
+    pub fn text(&mut self, text: &str) -> FileCell {
         self.add(stable_hash(text.as_bytes()), || Word::Text(text.into()))
     }
 
-    pub fn list(&mut self, items: Vec<Cell>) -> Cell {
+    pub fn list(&mut self, items: Vec<FileCell>) -> FileCell {
         self.add(items.iter().fold(1, |hash, item| mix(hash, item.0)), || Word::List(items.into()))
     }
 
     /// A number, a truth value, a list in brackets, or else a text.
-    pub fn parse(&mut self, text: &str) -> Cell {
+    pub fn parse(&mut self, text: &str) -> FileCell {
         let items = |words: &mut Self| {
             let ends = (text.chars().next()?, text.chars().next_back()?);
             // Accountants write a negative number in parentheses, so only a comma makes a tuple.
             let is_tuple = ends == ('(', ')') && text.contains(',');
             (is_tuple || matches!(ends, ('[', ']') | ('{', '}'))).then(|| words.items(text))?
         };
-        Cell::spelled(text).unwrap_or_else(|| match items(self) {
+        FileCell::spelled(text).unwrap_or_else(|| match items(self) {
             Some(items) => self.list(items),
             None => self.text(text),
         })
     }
 
     /// The numbers and quoted texts in a list, however it is nested and separated.
-    pub fn items(&mut self, list: &str) -> Option<Vec<Cell>> {
+    pub fn items(&mut self, list: &str) -> Option<Vec<FileCell>> {
         let mut items = Vec::new();
         for (index, piece) in list.split(['"', '\'']).enumerate() {
             if index % 2 == 1 {
@@ -107,14 +107,14 @@ impl Words {
             }
             let pieces = piece.split(|c: char| c.is_whitespace() || "[](){},|".contains(c));
             for item in pieces.filter(|item| !item.is_empty()) {
-                items.push(Cell::spelled(item)?);
+                items.push(FileCell::spelled(item)?);
             }
         }
         Some(items)
     }
 
     /// The cell's text, if it is one.
-    pub fn as_text(&self, cell: Cell) -> Option<&str> {
+    pub fn as_text(&self, cell: FileCell) -> Option<&str> {
         match cell.is_word().then(|| self.0.get(&cell))? {
             Some(Word::Text(text)) => Some(text),
             _ => None,
@@ -122,11 +122,11 @@ impl Words {
     }
 
     /// The cell as a parameter's value. `20.0` and `20` give the same.
-    pub fn value(&self, cell: Cell) -> Value {
+    pub fn value(&self, cell: FileCell) -> Value {
         match (cell, cell.is_word().then(|| self.0.get(&cell)).flatten()) {
             (_, Some(Word::Text(text))) => Value::from(&**text),
             (_, Some(Word::List(items))) => items.iter().map(|&item| self.value(item)).collect(),
-            (Cell::TRUE | Cell::FALSE, _) => Value::Bool(cell == Cell::TRUE),
+            (FileCell::TRUE | FileCell::FALSE, _) => Value::Bool(cell == FileCell::TRUE),
             _ => match cell.number() {
                 whole if whole.fract() == 0.0 && whole.abs() < 9e15 => Value::from(whole as i64),
                 infinite if infinite.is_infinite() => Value::from(infinite.to_string()),
@@ -136,7 +136,7 @@ impl Words {
     }
 
     /// The cell as it is shown in a name or a message.
-    pub fn show(&self, cell: Cell) -> String {
+    pub fn show(&self, cell: FileCell) -> String {
         match self.value(cell) {
             Value::String(text) => text,
             Value::Null => String::new(),
@@ -147,7 +147,7 @@ impl Words {
 
 /// A parameter's value, as a table's cell with this text would give it.
 pub(crate) fn parameter_value(text: &str) -> Value {
-    let mut words = Words::default();
+    let mut words = WordTable::default();
     let cell = words.parse(text.trim());
     words.value(cell)
 }

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::part::Draft;
-use super::{Format, Role};
+use super::roles::{Format, Role};
 use crate::Error;
 use crate::record::RunRecord;
 
@@ -81,14 +80,5 @@ impl Dataset {
     pub fn into_runs(self) -> Result<Vec<RunRecord>, Error> {
         let doubt = self.doubts().next().map(str::to_owned);
         doubt.map_or(Ok(self.runs), |doubt| Err(Error::Setup(doubt)))
-    }
-
-    pub(super) fn describe_steps(&mut self, drafts: &[Draft]) {
-        self.step_range = (f64::INFINITY, 0.0);
-        for draft in drafts {
-            *self.recorded_steps.entry(draft.recorded_steps).or_default() += 1;
-            self.step_range =
-                (self.step_range.0.min(draft.first_time), self.step_range.1.max(draft.last_time));
-        }
     }
 }

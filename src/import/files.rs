@@ -4,32 +4,40 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
-use super::delimited::Delimited;
-use super::header::Header;
-use super::layout::Layout;
-use super::part::{Part, TRACED_RUNS};
-use super::source::{Source, files_at, plain_name};
-use super::{Format, Import, flame, flame_log, json, mason, netlogo, repast, table};
+use super::assemble::assemble;
+use super::batch::BatchSink;
+use super::dataset::Dataset;
+use super::delimited::header::TextHeader;
+use super::delimited::stream::DelimitedFile;
+use super::draft::{FileRuns, TRACED_RUNS};
+use super::options::{Import, ReadTask};
+use super::roles::Format;
+use super::source::{InputFile, files_at, plain_name};
+use super::table::json_lines;
+use super::table::layout::TableLayout;
+use super::table::read::read_table;
+use super::toolkits::{flame, flame_log, mason, netlogo, repast};
 use crate::Error;
 use crate::error::require;
 
-enum Job {
+enum FileJob {
     File(PathBuf),
     /// The XML states of one run.
     States(Vec<PathBuf>),
 }
 
-/// What a reader is told besides its file.
-#[derive(Clone, Copy)]
-pub(super) struct Task<'a> {
-    pub import: &'a Import,
-    pub threads: usize,
-    pub keeps_traces: bool,
-    /// Whether no other file holds runs.
-    pub is_alone: bool,
+impl Import {
+    /// Reads files, and the data files in folders. `-` is standard input.
+    pub fn read(
+        &self,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<Dataset, Error> {
+        let paths: Vec<_> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
+        assemble(read_all(&paths, self)?, self)
+    }
 }
 
-pub(super) fn read_all(paths: &[PathBuf], import: &Import) -> Result<Vec<Part>, Error> {
+fn read_all(paths: &[PathBuf], import: &Import) -> Result<Vec<FileRuns>, Error> {
     let jobs = jobs(paths)?;
     let threads = import
         .threads
@@ -42,15 +50,15 @@ pub(super) fn read_all(paths: &[PathBuf], import: &Import) -> Result<Vec<Part>, 
             let index = next.fetch_add(1, Relaxed);
             let Some(job) = jobs.get(index) else { break };
             let is_alone = jobs.len() == 1 && !import.is_one_run;
-            let task = Task {
+            let task = ReadTask {
                 import,
                 threads: threads / workers,
                 keeps_traces: index < TRACED_RUNS,
                 is_alone,
             };
             let part = match job {
-                Job::File(path) => read_file(path, task),
-                Job::States(paths) => flame::read(paths, task),
+                FileJob::File(path) => read_file(path, task),
+                FileJob::States(paths) => flame::read(paths, task),
             };
             has_failed.fetch_or(part.is_err(), Relaxed);
             parts.push((index, part));
@@ -73,7 +81,7 @@ pub(super) fn read_all(paths: &[PathBuf], import: &Import) -> Result<Vec<Part>, 
     Ok(parts)
 }
 
-fn jobs(paths: &[PathBuf]) -> Result<Vec<Job>, Error> {
+fn jobs(paths: &[PathBuf]) -> Result<Vec<FileJob>, Error> {
     let mut files = Vec::new();
     for path in paths {
         let before = files.len();
@@ -93,17 +101,17 @@ fn jobs(paths: &[PathBuf]) -> Result<Vec<Job>, Error> {
         if name.ends_with(".xml") && flame::step_in(&file).is_some() {
             let job = *folders.entry(file.parent().map(Path::to_owned)).or_insert(jobs.len());
             match jobs.get_mut(job) {
-                Some(Job::States(states)) => states.push(file),
-                _ => jobs.push(Job::States(vec![file])),
+                Some(FileJob::States(states)) => states.push(file),
+                _ => jobs.push(FileJob::States(vec![file])),
             }
         } else if name.ends_with(".xml") {
             let is_state = !flame::ASIDE.contains(&&*name)
                 && (named.contains(&file) || flame::is_state(&file));
-            jobs.extend(is_state.then(|| Job::States(vec![file])));
+            jobs.extend(is_state.then(|| FileJob::States(vec![file])));
         } else if !repast::is_map(&name)
             && (named.contains(&file) || !is_aside(&file, &name, has_maps))
         {
-            jobs.push(Job::File(file));
+            jobs.push(FileJob::File(file));
         }
     }
     require!(
@@ -115,14 +123,14 @@ fn jobs(paths: &[PathBuf]) -> Result<Vec<Job>, Error> {
 
 /// Whether a file in a folder of runs is a baseline, or one of Repast's working files.
 fn is_aside(file: &Path, name: &str, has_maps: bool) -> bool {
-    let head = || Source::new(file, &Default::default())?.head(64);
+    let head = || InputFile::new(file, &Default::default())?.head(64);
     let is_own = |head: Vec<u8>| head.starts_with(br#"{"format":"simwarden-"#);
     (name.ends_with(".json") && head().is_ok_and(is_own))
         || (has_maps && ["param_input.txt", "unrolledparamfile.txt"].contains(&name))
 }
 
-fn read_file(path: &Path, task: Task) -> Result<Part, Error> {
-    let source = Source::new(path, &task.import.bytes_read)?;
+fn read_file(path: &Path, task: ReadTask) -> Result<FileRuns, Error> {
+    let source = InputFile::new(path, &task.import.bytes_read)?;
     let head = source.head(1024)?;
     let head = String::from_utf8_lossy(&head);
     let mut lines = head
@@ -137,10 +145,13 @@ fn read_file(path: &Path, task: Task) -> Result<Part, Error> {
         return flame::read_sources([Ok(source)].into_iter(), path, task);
     }
     if after_bracket.unwrap_or(first).starts_with('{') {
-        return json::read(&source, task);
+        return match flame_log::holds_logs(&source)? {
+            true => flame_log::read(&source, task),
+            false => json_lines::read(&source, task),
+        };
     }
-    let header = Header::find(&source)?;
-    let mut text = Delimited {
+    let header = TextHeader::find(&source)?;
+    let mut text = DelimitedFile {
         source: &source,
         header: &header,
         import: task.import,
@@ -158,9 +169,9 @@ fn read_file(path: &Path, task: Task) -> Result<Part, Error> {
     let format = if map.is_some() { Format::Repast } else { Format::Table };
     let place = source.place.at(header.line);
     let layout =
-        Layout::of(&header.names, &header.sample, format, task.is_alone, task.import, &place)?;
-    let rows = |readings, sink: &mut super::delimited::Sink| text.stream(readings, sink);
-    let mut part = table::read(&rows, layout, task.import, &source.place, task.keeps_traces)?;
+        TableLayout::of(&header.names, &header.sample, format, task.is_alone, task.import, &place)?;
+    let rows = |readings, sink: &mut BatchSink| text.stream(readings, sink);
+    let mut part = read_table(&rows, layout, task.import, &source.place, task.keeps_traces)?;
     map.into_iter().try_for_each(|map| repast::join(&mut part, &map, task))?;
     Ok(part)
 }

@@ -12,37 +12,25 @@
 //! ```
 
 mod assemble;
-mod audit;
 mod batch;
-mod bound;
 mod cell;
-mod columns;
 mod dataset;
 mod delimited;
-mod field;
+mod draft;
+mod fact;
+mod feed;
 mod files;
-mod flame;
-mod flame_log;
-mod fold;
-mod guess;
-mod header;
 mod json;
-mod layout;
 mod limits;
-mod mason;
 mod names;
-mod netlogo;
-mod number;
-mod open_run;
 mod options;
-mod part;
-mod repast;
-mod scan;
-mod series;
+mod roles;
 mod source;
 mod table;
+mod toolkits;
 
 pub use dataset::{Column, Dataset, MetricTotals};
-pub use options::{Decimal, Format, Import, Role, Rows};
+pub use options::Import;
+pub use roles::{Decimal, Format, Role, Rows};
 #[cfg(feature = "cli")]
 pub(crate) use {cell::parameter_value, names::is_named_by, source::files_at};

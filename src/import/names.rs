@@ -1,8 +1,9 @@
 //! What the names of columns and files say.
 
+use std::collections::HashMap;
 use std::path::Path;
 
-use super::cell::Cell;
+use super::cell::FileCell;
 
 pub(super) const NETLOGO_RUN: &str = "[run number]";
 
@@ -127,7 +128,7 @@ pub(super) fn settings_in(path: &Path) -> Vec<(String, String)> {
         if !name.is_empty()
             && !simple(name).ends_with("seed")
             && !is_one_of(name, RUNS)
-            && Cell::spelled(value) != Some(Cell::EMPTY)
+            && FileCell::spelled(value) != Some(FileCell::EMPTY)
         {
             settings.push((name.to_owned(), value.to_owned()));
         }
@@ -146,4 +147,22 @@ pub(super) fn numbers_and_words(path: &Path) -> (String, String) {
     let words: Vec<_> =
         pieces(char::is_alphabetic).into_iter().filter(|word| !is_filler(word)).collect();
     (pieces(|c| c.is_ascii_digit()).join("-"), words.last().copied().unwrap_or("").to_owned())
+}
+
+/// Finds names by their exact spelling, or else whatever their letter case.
+pub(super) struct Spellings<T>(HashMap<String, T>, HashMap<String, T>);
+
+impl<T: Clone> Spellings<T> {
+    pub fn new<'a>(names: impl Iterator<Item = (&'a str, T)>) -> Self {
+        let mut spellings = Self(HashMap::new(), HashMap::new());
+        for (name, item) in names {
+            spellings.1.entry(name.to_lowercase()).or_insert(item.clone());
+            spellings.0.insert(name.to_owned(), item);
+        }
+        spellings
+    }
+
+    pub fn get(&self, name: &str) -> Option<T> {
+        self.0.get(name).or_else(|| self.1.get(&name.to_lowercase())).cloned()
+    }
 }

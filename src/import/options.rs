@@ -1,135 +1,17 @@
 //! The settings of an import.
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-
-use super::assemble::{Spellings, assemble};
-use super::bound::Bound;
-use super::{Dataset, files, names};
+use super::dataset::{Column, Dataset};
+use super::fact::RangeFact;
+use super::names;
+use super::names::Spellings;
+use super::roles::{Decimal, Role, Rows, from_stored, stored_as};
 use crate::Error;
 use crate::error::require;
 use crate::record::Baseline;
-
-/// What a column is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Role {
-    /// It tells runs apart. Several columns can do so together.
-    Run,
-    /// The seed, by which runs are paired.
-    Seed,
-    /// The step or time.
-    Step,
-    /// The agent that a row is about.
-    Agent,
-    /// A setting of the run.
-    Parameter,
-    /// Something measured. Texts in it are categories.
-    Metric,
-    /// Something measured, whose numbers are codes for categories.
-    Category,
-    /// It names what a row measures, as in a long table.
-    Variable,
-    /// The value in a long table.
-    Value,
-    /// It is left out.
-    Ignore,
-}
-
-/// What the rows of a table are, where no column says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum Rows {
-    /// Each row is a whole run.
-    Runs,
-    /// Each row is the next step of its run.
-    Steps,
-    /// Each row is an agent or event, and a step may have many.
-    Agents,
-}
-
-/// The decimal mark. The other of the two groups thousands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum Decimal {
-    /// `1,234.5`
-    Point,
-    /// `1.234,5`
-    Comma,
-}
-
-/// A kind of file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Format {
-    /// CSV or TSV, wide or long.
-    Table,
-    /// One JSON object to a row.
-    JsonLines,
-    /// A BehaviorSpace table.
-    #[serde(rename = "netlogo-table")]
-    NetLogoTable,
-    /// A BehaviorSpace spreadsheet.
-    #[serde(rename = "netlogo-spreadsheet")]
-    NetLogoSpreadsheet,
-    /// The XML states of FLAME and FLAME GPU.
-    #[serde(rename = "flame-xml")]
-    Flame,
-    /// The JSON logs of FLAME GPU 2.
-    FlameGpuLog,
-    /// A MASON parameter sweep.
-    #[serde(rename = "mason-sweep")]
-    Mason,
-    /// The result of Mesa's `batch_run`.
-    MesaBatch,
-    /// A data frame of Mesa's `DataCollector`.
-    #[serde(rename = "mesa-datacollector")]
-    MesaDataCollector,
-    /// A data frame of Agents.jl.
-    AgentsJl,
-    /// A Repast Simphony file sink with its parameter map.
-    Repast,
-    /// The result of a krABMaga exploration.
-    #[serde(rename = "krabmaga-explore")]
-    Krabmaga,
-    /// A report of events or people, as ixa writes.
-    #[serde(rename = "ixa-report")]
-    Ixa,
-}
-
-/// The word that a plain enum value is stored as.
-fn word(value: &impl Serialize) -> String {
-    serde_json::to_value(value)
-        .ok()
-        .and_then(|value| value.as_str().map(str::to_owned))
-        .unwrap_or_default()
-}
-
-fn from_word<T: DeserializeOwned>(word: &str) -> Result<T, Error> {
-    serde_json::from_value(word.into())
-        .map_err(|error| Error::Setup(format!("the baseline's setup is corrupt: {error}")))
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&word(self))
-    }
-}
-
-impl fmt::Display for Format {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&word(self))
-    }
-}
 
 /// Reads the files of other toolkits. It recognises their formats and the roles of their columns,
 /// and its settings override what it would guess.
@@ -141,7 +23,7 @@ pub struct Import {
     lookup: Option<Arc<Spellings<Role>>>,
     /// The names of a baseline's metrics and parameters.
     pub(super) approved: Option<Arc<Spellings<Arc<str>>>>,
-    pub(super) bounds: Vec<Bound>,
+    pub(super) bounds: Vec<RangeFact>,
     pub(super) rows: Option<Rows>,
     pub(super) decimal: Option<Decimal>,
     pub(super) trusts_runs: bool,
@@ -166,7 +48,7 @@ impl Import {
     /// Adds a fact that every value of a metric must meet, such as `wealth >= 0` or `0 <= p < 1`.
     /// Empty cells are not checked, and NaN breaks every fact.
     pub fn fact(mut self, fact: &str) -> Result<Self, Error> {
-        let bound = Bound::parse(fact)?;
+        let bound = RangeFact::parse(fact)?;
         self.bounds.retain(|earlier| earlier.text != bound.text);
         self.bounds.push(bound);
         Ok(self)
@@ -201,7 +83,7 @@ impl Import {
             .iter()
             .filter_map(|(key, role)| Some((key.strip_prefix("guess ")?, role)));
         for (name, role) in guesses {
-            import.inherited.entry(name.to_owned()).or_insert(from_word(role)?);
+            import.inherited.entry(name.to_owned()).or_insert(from_stored(role)?);
         }
         let mut known = std::collections::BTreeSet::new();
         for run in &baseline.runs {
@@ -217,9 +99,9 @@ impl Import {
     pub(crate) fn with_settings_of(mut self, baseline: &Baseline) -> Result<Self, Error> {
         for (key, value) in &baseline.setup.reading {
             match key.split_once(' ').unwrap_or((key, "")) {
-                ("column", name) => _ = self.inherited.insert(name.to_owned(), from_word(value)?),
+                ("column", name) => _ = self.inherited.insert(name.to_owned(), from_stored(value)?),
                 ("fact", fact) => self = self.fact(fact)?,
-                ("rows", _) => self.rows = self.rows.or(Some(from_word(value)?)),
+                ("rows", _) => self.rows = self.rows.or(Some(from_stored(value)?)),
                 ("trusted", "runs") => self.trusts_runs = true,
                 _ => {}
             }
@@ -232,15 +114,6 @@ impl Import {
         Self { lookup: Some(Arc::new(lookup)), ..self }
     }
 
-    /// Reads files, and the data files in folders. `-` is standard input.
-    pub fn read(
-        &self,
-        paths: impl IntoIterator<Item = impl AsRef<Path>>,
-    ) -> Result<Dataset, Error> {
-        let paths: Vec<_> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
-        assemble(files::read_all(&paths, self)?, self)
-    }
-
     /// A baseline of a dataset's runs, which remembers how they were read.
     pub fn baseline(&self, dataset: Dataset) -> Result<Baseline, Error> {
         let setup = self.setup(&dataset.columns);
@@ -250,18 +123,19 @@ impl Import {
     }
 
     /// What [`like`](Self::like) needs to read other files in the same way.
-    pub(crate) fn setup(&self, columns: &[super::Column]) -> BTreeMap<String, String> {
+    pub(crate) fn setup(&self, columns: &[Column]) -> BTreeMap<String, String> {
         let guessed =
             columns.iter().filter(|column| column.is_guess && column.role != Role::Ignore);
-        let mut setup: BTreeMap<_, _> =
-            guessed.map(|column| (format!("guess {}", column.name), word(&column.role))).collect();
+        let mut setup: BTreeMap<_, _> = guessed
+            .map(|column| (format!("guess {}", column.name), stored_as(&column.role)))
+            .collect();
         let kept = self.inherited.iter().filter(|(name, role)| self.role_of(name) == Some(**role));
         let named = kept.chain(self.roles.iter().map(|(name, role)| (name, role)));
-        setup.extend(named.map(|(name, role)| (format!("column {name}"), word(role))));
+        setup.extend(named.map(|(name, role)| (format!("column {name}"), stored_as(role))));
         setup.extend(
             self.bounds.iter().map(|bound| (format!("fact {}", bound.text), "always".to_owned())),
         );
-        setup.extend(self.rows.map(|rows| ("rows".to_owned(), word(&rows))));
+        setup.extend(self.rows.map(|rows| ("rows".to_owned(), stored_as(&rows))));
         setup.extend(self.trusts_runs.then(|| ("trusted runs".to_owned(), "yes".to_owned())));
         setup
     }
@@ -305,4 +179,14 @@ impl Import {
         }
         Ok(())
     }
+}
+
+/// What a reader is told besides its file.
+#[derive(Clone, Copy)]
+pub(super) struct ReadTask<'a> {
+    pub import: &'a Import,
+    pub threads: usize,
+    pub keeps_traces: bool,
+    /// Whether no other file holds runs.
+    pub is_alone: bool,
 }

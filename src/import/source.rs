@@ -13,16 +13,16 @@ use tempfile::NamedTempFile;
 use super::limits;
 use crate::Error;
 
-pub(super) type Text = Box<dyn Read + Send>;
+pub(super) type TextStream = Box<dyn Read + Send>;
 
 /// A line of a file. Line 0 stands for the file as a whole.
 #[derive(Clone, Debug)]
-pub(super) struct Place {
+pub(super) struct FilePlace {
     pub file: Arc<Path>,
     pub line: u64,
 }
 
-impl Place {
+impl FilePlace {
     pub fn at(&self, line: u64) -> Self {
         Self { file: self.file.clone(), line }
     }
@@ -34,6 +34,10 @@ impl Place {
         }
     }
 
+    pub fn too_wide(&self, limit: usize) -> Error {
+        self.error(format!("there are more columns than the limit of {limit}"))
+    }
+
     pub fn unreadable(&self, error: io::Error) -> Error {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => self.error("the file is cut off"),
@@ -42,7 +46,7 @@ impl Place {
     }
 }
 
-impl Display for Place {
+impl Display for FilePlace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.file.display())?;
         if self.line == 0 { Ok(()) } else { write!(f, " line {}", self.line) }
@@ -50,17 +54,17 @@ impl Display for Place {
 }
 
 /// A file that can be read more than once.
-pub(super) struct Source {
-    pub place: Place,
+pub(super) struct InputFile {
+    pub place: FilePlace,
     pub size: u64,
     /// What came from a pipe.
     spool: Option<NamedTempFile>,
     bytes_read: Arc<AtomicU64>,
 }
 
-impl Source {
+impl InputFile {
     pub fn new(path: &Path, bytes_read: &Arc<AtomicU64>) -> Result<Self, Error> {
-        let place = Place { file: path.into(), line: 0 };
+        let place = FilePlace { file: path.into(), line: 0 };
         let measure = || {
             let mut pipe: Box<dyn Read> = match path == Path::new("-") {
                 true => Box::new(io::stdin()),
@@ -81,11 +85,11 @@ impl Source {
     }
 
     /// The text, unpacked and without a byte-order mark.
-    pub fn open(&self) -> Result<Text, Error> {
+    pub fn open(&self) -> Result<TextStream, Error> {
         let open = || {
             let file = File::open(self.spool.as_ref().map_or(self.path(), |spool| spool.path()))?;
-            let mut file = BufReader::new(Counted(file, self.bytes_read.clone()));
-            let bytes: Text = match file.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
+            let mut file = BufReader::new(ByteCounter(file, self.bytes_read.clone()));
+            let bytes: TextStream = match file.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
                 true => {
                     let unpacked = flate2::bufread::MultiGzDecoder::new(file);
                     Box::new(Capped::new(unpacked, limits::unpacked(self.size), "unpacks to"))
@@ -93,7 +97,7 @@ impl Source {
                 false => Box::new(file),
             };
             let mut decoder = DecodeReaderBytesBuilder::new();
-            Ok(Box::new(decoder.utf8_passthru(true).strip_bom(true).build(bytes)) as Text)
+            Ok(Box::new(decoder.utf8_passthru(true).strip_bom(true).build(bytes)) as TextStream)
         };
         open().map_err(|error| self.place.unreadable(error))
     }
@@ -106,9 +110,9 @@ impl Source {
     }
 }
 
-struct Counted(File, Arc<AtomicU64>);
+struct ByteCounter(File, Arc<AtomicU64>);
 
-impl Read for Counted {
+impl Read for ByteCounter {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.0.read(buffer).inspect(|&read| _ = self.1.fetch_add(read as u64, Ordering::Relaxed))
     }

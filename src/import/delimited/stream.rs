@@ -3,24 +3,22 @@
 use std::io::{self, Read};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use super::batch::{Batch, Reading};
-use super::field::Marks;
-use super::header::Header;
-use super::scan::{PADDING, Scanner, Shape};
-use super::source::{Source, Text};
-use super::{Import, limits};
+use super::field::DecimalMarks;
+use super::header::TextHeader;
+use super::scan::{PADDING, RowShape, Scanner};
 use crate::Error;
+use crate::import::batch::{BatchSink, FieldKind, RowBatch};
+use crate::import::limits;
+use crate::import::options::Import;
+use crate::import::source::{InputFile, TextStream};
 
 /// Small enough that a chunk, its fields and its cells stay in the cache.
 const CHUNK: usize = 128 << 10;
 
-/// Takes each batch in turn, and says whether to go on.
-pub(super) type Sink<'a> = dyn FnMut(&Batch) -> Result<bool, Error> + Send + 'a;
-
 /// A table in a text file.
-pub(super) struct Delimited<'a> {
-    pub source: &'a Source,
-    pub header: &'a Header,
+pub(in crate::import) struct DelimitedFile<'a> {
+    pub source: &'a InputFile,
+    pub header: &'a TextHeader,
     pub import: &'a Import,
     pub threads: usize,
     pub is_ragged: bool,
@@ -28,7 +26,7 @@ pub(super) struct Delimited<'a> {
 
 /// Hands out the text in pieces that end with a row.
 struct Chunks {
-    text: Text,
+    text: TextStream,
     rest: Vec<u8>,
     handed_out: u64,
     is_done: bool,
@@ -36,11 +34,11 @@ struct Chunks {
 }
 
 /// What the threads take turns with.
-struct Turn<'a, 'b> {
+struct SinkTurn<'a, 'b> {
     chunk: u64,
     line: u64,
-    marks: Marks,
-    sink: &'a mut Sink<'b>,
+    marks: DecimalMarks,
+    sink: &'a mut BatchSink<'b>,
     end: Option<Result<(), Error>>,
 }
 
@@ -49,9 +47,9 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Wakes the other threads when this one leaves, even by a panic.
-struct Leaving<'a, 'b, 'c>(&'a Mutex<Turn<'b, 'c>>, &'a Condvar);
+struct WakeOnExit<'a, 'b, 'c>(&'a Mutex<SinkTurn<'b, 'c>>, &'a Condvar);
 
-impl Drop for Leaving<'_, '_, '_> {
+impl Drop for WakeOnExit<'_, '_, '_> {
     fn drop(&mut self) {
         if std::thread::panicking() {
             lock(self.0).end = Some(Ok(()));
@@ -60,11 +58,11 @@ impl Drop for Leaving<'_, '_, '_> {
     }
 }
 
-impl Delimited<'_> {
+impl DelimitedFile<'_> {
     /// Sends every row below the header to the sink. Returns whether the last line was ended.
-    pub fn stream(&self, readings: Vec<Reading>, sink: &mut Sink) -> Result<bool, Error> {
+    pub fn stream(&self, readings: Vec<FieldKind>, sink: &mut BatchSink) -> Result<bool, Error> {
         let (header, place) = (self.header, &self.source.place);
-        let shape = Shape {
+        let shape = RowShape {
             separator: header.separator,
             readings,
             decimal: self.import.decimal,
@@ -76,8 +74,13 @@ impl Delimited<'_> {
             .map_err(|error| place.unreadable(error))?;
         let chunks =
             Chunks { text, rest: Vec::new(), handed_out: 0, is_done: false, lacks_line_end: false };
-        let turn =
-            Turn { chunk: 0, line: header.next_line, marks: Marks::default(), sink, end: None };
+        let turn = SinkTurn {
+            chunk: 0,
+            line: header.next_line,
+            marks: DecimalMarks::default(),
+            sink,
+            end: None,
+        };
         let (chunks, turn, next) = (Mutex::new(chunks), Mutex::new(turn), Condvar::new());
         let work = || self.work(&shape, &chunks, &turn, &next);
         // Past eight threads the part that is done in turn sets the pace.
@@ -96,11 +99,17 @@ impl Delimited<'_> {
         Ok(!lock(&chunks).lacks_line_end)
     }
 
-    fn work(&self, shape: &Shape, chunks: &Mutex<Chunks>, turn: &Mutex<Turn>, next: &Condvar) {
-        let _leaving = Leaving(turn, next);
+    fn work(
+        &self,
+        shape: &RowShape,
+        chunks: &Mutex<Chunks>,
+        turn: &Mutex<SinkTurn>,
+        next: &Condvar,
+    ) {
+        let _leaving = WakeOnExit(turn, next);
         let place = &self.source.place;
         let (mut buffer, mut scanner) = (Vec::new(), Scanner::default());
-        let mut batch = Batch::new(shape.readings.len());
+        let mut batch = RowBatch::new(shape.readings.len());
         loop {
             let (ticket, length) = {
                 let mut chunks = lock(chunks);

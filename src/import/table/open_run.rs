@@ -5,17 +5,18 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::batch::Batch;
-use super::cell::{Cell, mix};
-use super::columns::Columns;
-use super::part::{Draft, Origin, Part, TIMES, step_of};
-use super::series::{Context, Series};
-use super::source::Place;
-use super::{Import, Rows};
+use super::columns::ColumnPositions;
 use crate::Error;
+use crate::import::batch::RowBatch;
+use crate::import::cell::{FileCell, mix};
+use crate::import::draft::{DraftRun, FileRuns, MetricOrigin, TIMES, step_of};
+use crate::import::feed::{CellSource, MetricFeed};
+use crate::import::options::Import;
+use crate::import::roles::Rows;
+use crate::import::source::FilePlace;
 
 /// Why rows cannot be taken as they come.
-pub(super) enum Snag {
+pub(super) enum OrderFault {
     /// A run that was thought finished goes on.
     Reopened,
     /// A step comes after a later one.
@@ -29,10 +30,10 @@ struct Stratum {
     key: u64,
     time: f64,
     /// The time and agent of the first row.
-    opening: (f64, Cell),
+    opening: (f64, FileCell),
     /// The agent and values of the step's first row.
-    leader: (Cell, u64),
-    series: Vec<Series>,
+    leader: (FileCell, u64),
+    series: Vec<MetricFeed>,
     /// The rows waiting to be taken, and the time and end of each step among them.
     rows: Vec<u32>,
     steps: Vec<(f64, usize)>,
@@ -43,15 +44,15 @@ pub(super) struct OpenRun {
     index: HashMap<u64, usize>,
     current: usize,
     /// The columns without a role that have kept their first value so far.
-    constants: Vec<(usize, Cell, Value)>,
-    times: Option<Series>,
+    constants: Vec<(usize, FileCell, Value)>,
+    times: Option<MetricFeed>,
     gap: f64,
     uneven_gaps: u32,
-    gathered: Vec<Cell>,
+    gathered: Vec<FileCell>,
 }
 
 impl OpenRun {
-    pub fn new(columns: &Columns, batch: &Batch, row: usize) -> Self {
+    pub fn new(columns: &ColumnPositions, batch: &RowBatch, row: usize) -> Self {
         let open = columns
             .measured
             .iter()
@@ -75,18 +76,18 @@ impl OpenRun {
     /// Takes rows until the steps start again, and returns the first that it left.
     pub fn take(
         &mut self,
-        part: &mut Part,
+        part: &mut FileRuns,
         run: usize,
-        columns: &Columns,
+        columns: &ColumnPositions,
         import: &Import,
-        batch: &Batch,
+        batch: &RowBatch,
         rows: Range<usize>,
-    ) -> Result<Result<usize, Snag>, Error> {
+    ) -> Result<Result<usize, OrderFault>, Error> {
         let step_cells = columns.step.map(|step| &batch.columns[step][..]);
         let agents = columns.agent.map(|agent| &batch.columns[agent][..]);
         let has_many_rows = agents.is_some() || columns.layout.rows == Some(Rows::Agents);
         let counts_rows = columns.layout.rows == Some(Rows::Steps);
-        let variables: Vec<&[Cell]> =
+        let variables: Vec<&[FileCell]> =
             columns.variables.iter().map(|&column| &batch.columns[column][..]).collect();
         let (mut end, mut touched) = (rows.end, Vec::new());
         for row in rows.clone() {
@@ -103,7 +104,7 @@ impl OpenRun {
                 self.turn_to(key, part, run, columns, import, (batch, row))?;
             }
             let stratum = &mut self.strata[self.current];
-            let agent = agents.map_or(Cell::EMPTY, |agents| agents[row]);
+            let agent = agents.map_or(FileCell::EMPTY, |agents| agents[row]);
             let time = match step_cells {
                 Some(cells) => cells[row].number(),
                 None if counts_rows => (stratum.time + 1.0).max(0.0),
@@ -181,31 +182,38 @@ impl OpenRun {
     fn turn_to(
         &mut self,
         key: u64,
-        part: &mut Part,
+        part: &mut FileRuns,
         run: usize,
-        columns: &Columns,
+        columns: &ColumnPositions,
         import: &Import,
-        (batch, row): (&Batch, usize),
+        (batch, row): (&RowBatch, usize),
     ) -> Result<(), Error> {
         if let Some(&known) = self.index.get(&key) {
             self.current = known;
             return Ok(());
         }
         let mut series = |column: usize, name: &str, origin| {
-            part.series(import, run, (name, &columns.layout.columns[column].name), origin)
+            MetricFeed::start(
+                part,
+                import,
+                run,
+                (name, &columns.layout.columns[column].name),
+                origin,
+            )
         };
         if let (Some(times), true) = (columns.times, self.strata.is_empty()) {
-            self.times = Some(series(times, &columns.layout.columns[times].name, Origin::Times)?);
+            self.times =
+                Some(series(times, &columns.layout.columns[times].name, MetricOrigin::Times)?);
         }
         let series = columns.measured.iter().map(|&column| {
-            series(column, &columns.metric_name(column, batch, row), Origin::Listed)
+            series(column, &columns.metric_name(column, batch, row), MetricOrigin::Listed)
         });
         let series = series.collect::<Result<_, _>>()?;
         self.current = self.strata.len();
         if !columns.variables.is_empty() {
             self.index.insert(key, self.current);
         }
-        let (opening, leader) = ((0.0, Cell::EMPTY), (Cell::EMPTY, 0));
+        let (opening, leader) = ((0.0, FileCell::EMPTY), (FileCell::EMPTY, 0));
         self.strata.push(Stratum {
             key,
             time: f64::NAN,
@@ -222,13 +230,13 @@ impl OpenRun {
     fn flush(
         &mut self,
         stratum: usize,
-        part: &mut Part,
-        columns: &Columns,
+        part: &mut FileRuns,
+        columns: &ColumnPositions,
         import: &Import,
-        batch: &Batch,
+        batch: &RowBatch,
     ) {
         let Stratum { series, rows, steps, .. } = &mut self.strata[stratum];
-        let from = Context { import, words: &batch.words, file: &part.place };
+        let from = CellSource { import, words: &batch.words, file: &part.place };
         let (first, last) = (rows[0] as usize, rows[rows.len() - 1] as usize);
         let place = || part.place.at(batch.lines[first]);
         for (series, &column) in series.iter_mut().zip(&columns.measured) {
@@ -253,9 +261,9 @@ impl OpenRun {
                     series.begin(time);
                     let agent = columns.agent.map(|agent| batch.columns[agent][row as usize]);
                     // Mesa writes one row with no agent for a step that has none.
-                    if is_repeated || !(cell.is_blank() && agent.is_some_and(Cell::is_blank)) {
+                    if is_repeated || !(cell.is_blank() && agent.is_some_and(FileCell::is_blank)) {
                         let id =
-                            agent.map(Cell::number).filter(|id| *id >= 0.0).map(|id| id as u64);
+                            agent.map(FileCell::number).filter(|id| *id >= 0.0).map(|id| id as u64);
                         series.take(info, from, cell, batch.lines[row as usize], id);
                     }
                 }
@@ -281,24 +289,29 @@ impl OpenRun {
 
     pub fn close(
         self,
-        part: &mut Part,
+        part: &mut FileRuns,
         run: usize,
-        columns: &Columns,
+        columns: &ColumnPositions,
         import: &Import,
     ) -> Result<(), Error> {
-        let mut all: Vec<Series> =
+        let mut all: Vec<MetricFeed> =
             self.strata.into_iter().flat_map(|stratum| stratum.series).collect();
-        let mut draft = std::mem::replace(&mut part.drafts[run], Draft::new(part.place.clone()));
+        let mut draft = std::mem::replace(&mut part.drafts[run], DraftRun::new(part.place.clone()));
         if let Some(times) = self.times {
             part.is_event_log |= self.uneven_gaps >= 3;
-            let mut events =
-                part.series(import, run, ("number of rows", "number of rows"), Origin::Events)?;
-            let from = Context { import, words: &Default::default(), file: &part.place };
+            let mut events = MetricFeed::start(
+                part,
+                import,
+                run,
+                ("number of rows", "number of rows"),
+                MetricOrigin::Events,
+            )?;
+            let from = CellSource { import, words: &Default::default(), file: &part.place };
             events.begin(draft.last_time);
             events.take(
                 &mut part.infos[events.info],
                 from,
-                Cell::of(draft.rows as f64),
+                FileCell::of(draft.rows as f64),
                 draft.last_line,
                 None,
             );
@@ -306,7 +319,7 @@ impl OpenRun {
         }
         draft.metrics.reserve_exact(all.len());
         all.into_iter().try_for_each(|series| series.close(part, &mut draft))?;
-        let named = |(column, _, value): (usize, Cell, Value)| {
+        let named = |(column, _, value): (usize, FileCell, Value)| {
             (columns.layout.columns[column].name.clone(), value)
         };
         draft.constants = self.constants.into_iter().map(named).collect();
@@ -317,7 +330,7 @@ impl OpenRun {
 }
 
 #[cold]
-fn bad_step(columns: &Columns, batch: &Batch, row: usize, place: &Place) -> Error {
+fn bad_step(columns: &ColumnPositions, batch: &RowBatch, row: usize, place: &FilePlace) -> Error {
     let step = columns.step.unwrap_or(0);
     let (name, text) =
         (&columns.layout.columns[step].name, batch.words.show(batch.columns[step][row]));
@@ -327,14 +340,20 @@ fn bad_step(columns: &Columns, batch: &Batch, row: usize, place: &Place) -> Erro
 }
 
 #[cold]
-fn snag(is_repeat: bool, time: f64, before: f64, draft: &Draft, place: &Place) -> Snag {
+fn snag(
+    is_repeat: bool,
+    time: f64,
+    before: f64,
+    draft: &DraftRun,
+    place: &FilePlace,
+) -> OrderFault {
     let run = draft.name();
     match is_repeat {
-        true => Snag::Repeat(place.error(format!(
+        true => OrderFault::Repeat(place.error(format!(
             "{run} has step {time} twice, so the row or the run is doubled. If a column tells the rows apart, \
              name it with --run, --param, --agent or --variable; if they are unnamed agents, say --rows agents"
         ))),
-        false => Snag::Back(place.error(format!(
+        false => OrderFault::Back(place.error(format!(
             "step {time} comes after step {before}, and no column tells runs apart; name one with --run, or say --rows runs"
         ))),
     }

@@ -4,35 +4,44 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::Format;
-use super::cell::{Cell, Words};
-use super::files::Task;
-use super::json::{cell_of, documents};
-use super::part::{Origin, Part, TIMES};
-use super::series::{Context, Sheet};
-use super::source::{Place, Source};
 use crate::Error;
+use crate::import::cell::{FileCell, WordTable};
+use crate::import::draft::{FileRuns, MetricOrigin, TIMES};
+use crate::import::feed::{CellSource, RunFeeds};
+use crate::import::json::{cell_of, documents};
+use crate::import::options::ReadTask;
+use crate::import::roles::Format;
+use crate::import::source::{FilePlace, InputFile};
 
 const STEPS: &str = "step logs";
 const EXITS: &str = "exit logs";
 
-pub(super) fn is_log(document: &Value) -> bool {
+pub(in crate::import) fn holds_logs(source: &InputFile) -> Result<bool, Error> {
+    let mut holds_logs = false;
+    documents(source, &mut |first, _| {
+        holds_logs = is_log(&first);
+        Ok(false)
+    })?;
+    Ok(holds_logs)
+}
+
+fn is_log(document: &Value) -> bool {
     [&document["steps"][0], &document["exit"]].iter().any(|frame| frame["step_index"].is_number())
 }
 
-pub(super) fn read(source: &Source, task: Task) -> Result<Part, Error> {
-    let mut part = Part::new(source.place.clone(), Format::FlameGpuLog, task.keeps_traces);
+pub(in crate::import) fn read(source: &InputFile, task: ReadTask) -> Result<FileRuns, Error> {
+    let mut part = FileRuns::new(source.place.clone(), Format::FlameGpuLog, task.keeps_traces);
     documents(source, &mut |document, line| {
         let place = source.place.at(line);
         if !is_log(&document) {
             return Err(place.error("the log has neither steps nor an exit"));
         }
         let mut log =
-            Log { part: &mut part, sheet: Sheet::new(place.clone()), task, place: &place };
+            GpuLog { part: &mut part, sheet: RunFeeds::new(place.clone()), task, place: &place };
         let config = &document["config"];
         let settings = config.get("random_seed").map(|seed| ("random_seed", seed)).into_iter();
         for (name, value) in settings.chain(environment(config)) {
-            let mut words = Words::default();
+            let mut words = WordTable::default();
             let cell = cell_of(value, &mut words);
             log.part.set(
                 task.import,
@@ -42,11 +51,11 @@ pub(super) fn read(source: &Source, task: Task) -> Result<Part, Error> {
             );
         }
         let steps = document["steps"].as_array().map_or(&[][..], Vec::as_slice);
-        steps.iter().try_for_each(|frame| log.take(frame, Origin::Listed))?;
+        steps.iter().try_for_each(|frame| log.take(frame, MetricOrigin::Listed))?;
         if document["exit"].is_object() {
             log.take(
                 &document["exit"],
-                if steps.is_empty() { Origin::Listed } else { Origin::Derived },
+                if steps.is_empty() { MetricOrigin::Listed } else { MetricOrigin::Derived },
             )?;
         }
         log.sheet.close(&mut part)?;
@@ -57,9 +66,10 @@ pub(super) fn read(source: &Source, task: Task) -> Result<Part, Error> {
 }
 
 /// An ensemble writes each run's exit twice: with its steps, and in the file that all runs share.
-pub(super) fn drop_repeated_exits(parts: &mut Vec<Part>) {
-    let has_exit = |part: &&Part| {
-        part.signature == STEPS && part.infos.iter().any(|info| info.origin == Origin::Derived)
+pub(in crate::import) fn drop_repeated_exits(parts: &mut Vec<FileRuns>) {
+    let has_exit = |part: &&FileRuns| {
+        part.signature == STEPS
+            && part.infos.iter().any(|info| info.origin == MetricOrigin::Derived)
     };
     let folders =
         parts.iter().filter(has_exit).flat_map(|part| part.place.file.ancestors().skip(1).take(2));
@@ -80,20 +90,20 @@ fn environment(holder: &Value) -> impl Iterator<Item = (&str, &Value)> {
     fields(&holder["environment"]).chain(fields(&holder["env"]))
 }
 
-struct Log<'a> {
-    part: &'a mut Part,
-    sheet: Sheet,
-    task: Task<'a>,
-    place: &'a Place,
+struct GpuLog<'a> {
+    part: &'a mut FileRuns,
+    sheet: RunFeeds,
+    task: ReadTask<'a>,
+    place: &'a FilePlace,
 }
 
-impl Log<'_> {
-    fn take(&mut self, frame: &Value, origin: Origin) -> Result<(), Error> {
+impl GpuLog<'_> {
+    fn take(&mut self, frame: &Value, origin: MetricOrigin) -> Result<(), Error> {
         let draft = &self.sheet.draft;
         let is_later = |time: &f64| {
             draft.recorded_steps == 0
                 || *time > draft.last_time
-                || (origin == Origin::Derived && *time == draft.last_time)
+                || (origin == MetricOrigin::Derived && *time == draft.last_time)
         };
         let Some(time) =
             frame["step_index"].as_f64().filter(|time| TIMES.contains(time)).filter(is_later)
@@ -103,7 +113,7 @@ impl Log<'_> {
                 draft.last_time
             )));
         };
-        let (mut words, mut values) = (Words::default(), Vec::new());
+        let (mut words, mut values) = (WordTable::default(), Vec::new());
         for (name, value) in environment(frame) {
             values.push((name.to_owned(), cell_of(value, &mut words)));
         }
@@ -114,8 +124,10 @@ impl Log<'_> {
                 match (key, value.as_array()) {
                     // From rc.3 a count is written as an array of nulls, which grows with it.
                     ("count", Some(nulls)) if nulls.iter().all(Value::is_null) => {
-                        values
-                            .push((format!("{agent}.{state}.count"), Cell::of(nulls.len() as f64)));
+                        values.push((
+                            format!("{agent}.{state}.count"),
+                            FileCell::of(nulls.len() as f64),
+                        ));
                     }
                     ("count", _) => {
                         values.push((format!("{agent}.{state}.count"), cell_of(value, &mut words)))
@@ -134,9 +146,9 @@ impl Log<'_> {
             }
         }
         self.sheet.draft.reach(time);
-        let from = Context { import: self.task.import, words: &words, file: self.place };
+        let from = CellSource { import: self.task.import, words: &words, file: self.place };
         for (name, cell) in values {
-            let name = if origin == Origin::Derived { format!("exit.{name}") } else { name };
+            let name = if origin == MetricOrigin::Derived { format!("exit.{name}") } else { name };
             self.sheet.put(self.part, from, (&name, origin), (time, self.place.line), cell)?;
         }
         Ok(())

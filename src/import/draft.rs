@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::series::Series;
-use super::source::Place;
-use super::{Format, Import, Role, limits, names};
+use super::cell::seed_of;
+use super::options::Import;
+use super::roles::{Format, Role};
+use super::source::FilePlace;
+use super::{limits, names};
 use crate::Error;
 use crate::capture::Metric;
 use crate::check::Tally;
@@ -15,17 +17,17 @@ use crate::check::Tally;
 /// Only the first runs keep a trace: enough to draw, and no burden on a large file.
 pub(super) const TRACED_RUNS: usize = 200;
 
-pub(super) type Settings = Vec<(Arc<str>, Value)>;
+pub(super) type NamedValues = Vec<(Arc<str>, Value)>;
 
-pub(super) struct Part {
-    pub place: Place,
+pub(super) struct FileRuns {
+    pub place: FilePlace,
     pub format: Format,
     /// Parts with the same signature hold the same metrics of different runs.
     pub signature: String,
     /// The columns in order. Those without a role are parameters or metrics, as all runs will show.
     pub columns: Vec<(Arc<str>, Option<Role>)>,
-    pub infos: Vec<Info>,
-    pub drafts: Vec<Draft>,
+    pub infos: Vec<MetricInfo>,
+    pub drafts: Vec<DraftRun>,
     pub is_event_log: bool,
     pub lacks_line_end: bool,
     pub keeps_traces: bool,
@@ -37,7 +39,7 @@ pub(super) struct Part {
 
 /// Why a metric is there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Origin {
+pub(super) enum MetricOrigin {
     /// The file has it under this name.
     Listed,
     /// One place of a vector. It is kept if all the vectors have that place.
@@ -52,11 +54,11 @@ pub(super) enum Origin {
 
 /// One metric over all the runs of a part.
 #[derive(Clone, Debug)]
-pub(super) struct Info {
+pub(super) struct MetricInfo {
     pub name: Arc<str>,
     /// The column, or the vector, that it comes from.
     pub column: Arc<str>,
-    pub origin: Origin,
+    pub origin: MetricOrigin,
     pub is_category: bool,
     /// The facts that apply, by position.
     pub bounds: Vec<usize>,
@@ -67,20 +69,20 @@ pub(super) struct Info {
     pub texts: u64,
     /// Whether a vector lacked this place.
     pub is_patchy: bool,
-    pub first_number: Option<Place>,
-    pub first_text: Option<(Place, String)>,
+    pub first_number: Option<FilePlace>,
+    pub first_text: Option<(FilePlace, String)>,
 }
 
 /// A run whose parameters are not settled yet.
-pub(super) struct Draft {
-    pub place: Place,
+pub(super) struct DraftRun {
+    pub place: FilePlace,
     pub last_line: u64,
     /// What the file calls the run.
     pub key: Option<Arc<str>>,
     pub seed: Option<u64>,
-    pub params: Settings,
+    pub params: NamedValues,
     /// The columns without a role that kept one value throughout.
-    pub constants: Settings,
+    pub constants: NamedValues,
     /// Mesa's `iteration` or krABMaga's `Run`, and krABMaga's `Simulation`.
     pub replicate: u64,
     pub point: u64,
@@ -97,8 +99,8 @@ pub(super) struct Draft {
     pub tallies: Vec<(usize, Tally)>,
 }
 
-impl Draft {
-    pub fn new(place: Place) -> Self {
+impl DraftRun {
+    pub fn new(place: FilePlace) -> Self {
         Self {
             last_line: place.line,
             place,
@@ -151,8 +153,8 @@ pub(super) fn step_of(time: f64) -> u64 {
     nearest.to_bits().wrapping_sub(SHIFT.to_bits()) + u64::from(time - (nearest - SHIFT) > 1e-6)
 }
 
-impl Part {
-    pub fn new(place: Place, format: Format, keeps_traces: bool) -> Self {
+impl FileRuns {
+    pub fn new(place: FilePlace, format: Format, keeps_traces: bool) -> Self {
         Self {
             place,
             format,
@@ -170,14 +172,13 @@ impl Part {
         }
     }
 
-    /// Starts the values of one metric in the run that is `run`th in this part.
-    pub fn series(
+    /// Counts one more metric of one more run, and gives the position of its info.
+    pub fn count_metric(
         &mut self,
         import: &Import,
-        run: usize,
         (name, column): (&str, &str),
-        origin: Origin,
-    ) -> Result<Series, Error> {
+        origin: MetricOrigin,
+    ) -> Result<usize, Error> {
         self.series += 1;
         if self.series > limits::SERIES {
             return Err(self.place.error(format!(
@@ -185,11 +186,10 @@ impl Part {
                 limits::SERIES
             )));
         }
-        let info = match self.index.get(name) {
-            Some(&known) => known,
-            None => self.add_info(import, name, column, origin)?,
-        };
-        Ok(Series::new(import, info, &self.infos[info], self.keeps_traces && run < TRACED_RUNS))
+        match self.index.get(name) {
+            Some(&known) => Ok(known),
+            None => self.add_info(import, name, column, origin),
+        }
     }
 
     fn add_info(
@@ -197,7 +197,7 @@ impl Part {
         import: &Import,
         name: &str,
         column: &str,
-        origin: Origin,
+        origin: MetricOrigin,
     ) -> Result<usize, Error> {
         if self.infos.len() == limits::COLUMNS {
             return Err(self
@@ -205,7 +205,7 @@ impl Part {
                 .error(format!("has more metrics than the limit of {}", limits::COLUMNS)));
         }
         let bounds = import.bounds.iter().enumerate();
-        let info = Info {
+        let info = MetricInfo {
             name: name.into(),
             column: column.into(),
             origin,
@@ -230,14 +230,14 @@ impl Part {
     }
 
     /// Gives a toolkit's parameter to a run, as its seed if it is one, unless it is to be ignored.
-    pub fn set(&mut self, import: &Import, draft: &mut Draft, name: &str, value: Value) {
+    pub fn set(&mut self, import: &Import, draft: &mut DraftRun, name: &str, value: Value) {
         let usual = if names::is_one_of(name, names::SEEDS) { Role::Seed } else { Role::Parameter };
         let role = import
             .role_of(name)
             .filter(|role| matches!(role, Role::Seed | Role::Ignore | Role::Parameter));
         let (role, name) = (role.unwrap_or(usual), self.column(name, role.or(Some(usual))));
         match role {
-            Role::Seed => draft.seed = super::cell::seed_of(&value),
+            Role::Seed => draft.seed = seed_of(&value),
             Role::Parameter => draft.params.push((name, value)),
             _ => {}
         }

@@ -1,28 +1,34 @@
 //! Joining the parts that files gave into run records.
 
+mod audit;
+mod guess;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::Value;
 
+use self::guess::{RoleGuess, guess_roles};
 use super::cell::parameter_value;
 use super::dataset::{Column, Dataset, MetricTotals};
-use super::guess::{Guess, guess};
-use super::part::{Draft, Info, Origin, Part, TRACED_RUNS, step_of};
-use super::{Format, Import, Role, audit, names};
+use super::draft::{DraftRun, FileRuns, MetricInfo, MetricOrigin, TRACED_RUNS, step_of};
+use super::names;
+use super::names::Spellings;
+use super::options::Import;
+use super::roles::{Format, Role};
 use crate::Error;
 use crate::check::{CheckKind, Demand, Tally};
 use crate::error::require;
 use crate::record::{End, RunRecord};
 use crate::sim::{Params, RunId};
 
-pub(super) fn assemble(mut parts: Vec<Part>, import: &Import) -> Result<Dataset, Error> {
+pub(super) fn assemble(mut parts: Vec<FileRuns>, import: &Import) -> Result<Dataset, Error> {
     let mut dataset = Dataset { files: parts.len(), ..Dataset::default() };
     if !import.is_one_run {
         read_names(&mut parts, import);
     }
-    let mut groups: Vec<Part> = Vec::new();
+    let mut groups: Vec<FileRuns> = Vec::new();
     for mut part in parts {
         audit::check_end(&part, import, &mut dataset.doubts)?;
         dataset.doubts.extend(part.doubt.take());
@@ -33,9 +39,10 @@ pub(super) fn assemble(mut parts: Vec<Part>, import: &Import) -> Result<Dataset,
     }
     let met: Vec<_> =
         groups.iter().flat_map(|group| &group.infos).map(|info| info.name.clone()).collect();
-    let mut joined: Option<Vec<Draft>> = None;
+    let mut joined: Option<Vec<DraftRun>> = None;
     for mut group in groups {
-        let guess = if import.is_one_run { Guess::default() } else { guess(&group, import) };
+        let guess =
+            if import.is_one_run { RoleGuess::default() } else { guess_roles(&group, import) };
         settle(&mut group, guess, import, &mut dataset)?;
         audit::check_keys(&group)?;
         if !import.trusts_runs {
@@ -80,9 +87,9 @@ pub(super) fn assemble(mut parts: Vec<Part>, import: &Import) -> Result<Dataset,
 }
 
 /// Takes seeds and settings from the names of files and folders, where the files have none.
-fn read_names(parts: &mut [Part], import: &Import) {
+fn read_names(parts: &mut [FileRuns], import: &Import) {
     let folder_of =
-        |part: &Part| (part.place.file.parent().map(Path::to_owned), part.signature.clone());
+        |part: &FileRuns| (part.place.file.parent().map(Path::to_owned), part.signature.clone());
     let mut neighbours = HashMap::new();
     parts.iter().for_each(|part| *neighbours.entry(folder_of(part)).or_insert(0) += 1);
     for part in parts.iter_mut().filter(|part| part.drafts.len() == 1) {
@@ -102,26 +109,8 @@ fn read_names(parts: &mut [Part], import: &Import) {
     }
 }
 
-/// Finds names by their exact spelling, or else whatever their letter case.
-pub(super) struct Spellings<T>(HashMap<String, T>, HashMap<String, T>);
-
-impl<T: Clone> Spellings<T> {
-    pub fn new<'a>(names: impl Iterator<Item = (&'a str, T)>) -> Self {
-        let mut spellings = Self(HashMap::new(), HashMap::new());
-        for (name, item) in names {
-            spellings.1.entry(name.to_lowercase()).or_insert(item.clone());
-            spellings.0.insert(name.to_owned(), item);
-        }
-        spellings
-    }
-
-    pub fn get(&self, name: &str) -> Option<T> {
-        self.0.get(name).or_else(|| self.1.get(&name.to_lowercase())).cloned()
-    }
-}
-
 /// Adds the runs of a part to a group with the same columns.
-fn absorb(group: &mut Part, part: Part) {
+fn absorb(group: &mut FileRuns, part: FileRuns) {
     let known =
         Spellings::new(group.infos.iter().enumerate().map(|(index, info)| (&*info.name, index)));
     let columns = Spellings::new(group.columns.iter().map(|(name, _)| (&**name, name.clone())));
@@ -152,7 +141,7 @@ fn absorb(group: &mut Part, part: Part) {
 }
 
 /// Whether a metric goes into the records.
-fn is_kept(info: &Info, group: &Part, guess: &Guess, import: &Import) -> bool {
+fn is_kept(info: &MetricInfo, group: &FileRuns, guess: &RoleGuess, import: &Import) -> bool {
     let is_ignored =
         [&info.name, &info.column].iter().any(|name| import.role_of(name) == Some(Role::Ignore));
     let is_approved = import.approved.as_ref().map(|approved| approved.get(&info.name).is_some());
@@ -161,11 +150,11 @@ fn is_kept(info: &Info, group: &Part, guess: &Guess, import: &Import) -> bool {
             && group.drafts.iter().any(|draft| draft.last_time != group.drafts[0].last_time)
     };
     let is_wanted = match info.origin {
-        Origin::Times => is_approved.unwrap_or_else(|| group.is_event_log || is_outcome()),
-        Origin::Events => is_approved
+        MetricOrigin::Times => is_approved.unwrap_or_else(|| group.is_event_log || is_outcome()),
+        MetricOrigin::Events => is_approved
             .unwrap_or(group.is_event_log && group.drafts.iter().any(|draft| draft.rows > 1)),
-        Origin::Component => is_approved.unwrap_or(!info.is_patchy),
-        Origin::Listed | Origin::Derived => {
+        MetricOrigin::Component => is_approved.unwrap_or(!info.is_patchy),
+        MetricOrigin::Listed | MetricOrigin::Derived => {
             let is_blank = info.missing > 0 && info.count + info.texts == 0;
             !guess.parameters.contains(&info.column)
                 && (!is_blank || import.is_one_run || is_approved == Some(true))
@@ -176,8 +165,8 @@ fn is_kept(info: &Info, group: &Part, guess: &Guess, import: &Import) -> bool {
 
 /// Fixes the roles and names in a group, and lists them in the dataset.
 fn settle(
-    group: &mut Part,
-    mut guess: Guess,
+    group: &mut FileRuns,
+    mut guess: RoleGuess,
     import: &Import,
     dataset: &mut Dataset,
 ) -> Result<(), Error> {
@@ -199,7 +188,8 @@ fn settle(
         } else {
             info.name.clone()
         });
-        let is_kept = is_kept(&Info { name: name.clone(), ..info.clone() }, group, &guess, import);
+        let is_kept =
+            is_kept(&MetricInfo { name: name.clone(), ..info.clone() }, group, &guess, import);
         if let (true, false, Some(number), Some((place, text))) =
             (is_kept, info.is_category, &info.first_number, &info.first_text)
         {
@@ -247,7 +237,7 @@ fn settle(
             mean: (info.count > 0).then(|| info.sum / info.count as f64),
             missing: info.missing,
             categories: categories.into_iter().collect(),
-            is_derived: matches!(info.origin, Origin::Derived | Origin::Events)
+            is_derived: matches!(info.origin, MetricOrigin::Derived | MetricOrigin::Events)
                 || guess.fixed.contains(&info.column),
         });
     }
@@ -277,8 +267,8 @@ fn settle(
 }
 
 /// Adds the metrics of another report to the runs that it is about.
-fn join(mut drafts: Vec<Draft>, group: Part) -> Result<Vec<Draft>, Error> {
-    let identity = |draft: &Draft| {
+fn join(mut drafts: Vec<DraftRun>, group: FileRuns) -> Result<Vec<DraftRun>, Error> {
+    let identity = |draft: &DraftRun| {
         let is_numbered = draft.seed.is_none() && group.format != Format::Repast;
         let numbers = draft.place.file.ancestors().take(if is_numbered { 2 } else { 0 });
         (
@@ -292,7 +282,7 @@ fn join(mut drafts: Vec<Draft>, group: Part) -> Result<Vec<Draft>, Error> {
         .iter()
         .enumerate()
         .for_each(|(index, draft)| waiting.entry(identity(draft)).or_default().push_back(index));
-    let unmatched = |draft: &Draft, other: &Path| {
+    let unmatched = |draft: &DraftRun, other: &Path| {
         draft.place.error(format!(
             "{} has other columns than {}, and no file with those columns is about the same run",
             draft.name(),
@@ -301,7 +291,7 @@ fn join(mut drafts: Vec<Draft>, group: Part) -> Result<Vec<Draft>, Error> {
     };
     for other in group.drafts {
         let agrees = |&index: &usize| {
-            let own: &Draft = &drafts[index];
+            let own: &DraftRun = &drafts[index];
             own.params.iter().all(|(name, value)| {
                 other.params.iter().all(|theirs| theirs.0 != *name || theirs.1 == *value)
             })
@@ -327,7 +317,7 @@ fn join(mut drafts: Vec<Draft>, group: Part) -> Result<Vec<Draft>, Error> {
 }
 
 /// What the user can find the run by. It holds no more of the path than tells files apart.
-fn label(draft: &Draft, has_files: bool, has_folders: bool) -> Option<Arc<str>> {
+fn label(draft: &DraftRun, has_files: bool, has_folders: bool) -> Option<Arc<str>> {
     let mut path: Vec<_> = draft
         .place
         .file
@@ -348,7 +338,7 @@ fn label(draft: &Draft, has_files: bool, has_folders: bool) -> Option<Arc<str>> 
 }
 
 fn record(
-    draft: Draft,
+    draft: DraftRun,
     label: Option<Arc<str>>,
     keeps_trace: bool,
     points: &mut HashSet<Params>,
@@ -381,5 +371,16 @@ impl Import {
             .iter()
             .map(|bound| Tally::new(bound.text.clone(), CheckKind::Fact, Demand::EveryRun))
             .collect()
+    }
+}
+
+impl Dataset {
+    fn describe_steps(&mut self, drafts: &[DraftRun]) {
+        self.step_range = (f64::INFINITY, 0.0);
+        for draft in drafts {
+            *self.recorded_steps.entry(draft.recorded_steps).or_default() += 1;
+            self.step_range =
+                (self.step_range.0.min(draft.first_time), self.step_range.1.max(draft.last_time));
+        }
     }
 }

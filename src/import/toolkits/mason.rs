@@ -2,17 +2,18 @@
 
 use std::collections::HashSet;
 
-use super::batch::{Batch, Reading};
-use super::delimited::Delimited;
-use super::files::Task;
-use super::header::Header;
-use super::part::{Origin, Part};
-use super::series::{Context, Sheet};
-use super::{Format, Role, names};
 use crate::Error;
+use crate::import::batch::{FieldKind, RowBatch};
+use crate::import::delimited::header::TextHeader;
+use crate::import::delimited::stream::DelimitedFile;
+use crate::import::draft::{FileRuns, MetricOrigin};
+use crate::import::feed::{CellSource, RunFeeds};
+use crate::import::options::ReadTask;
+use crate::import::roles::{Format, Role};
+use crate::import::{limits, names};
 
 /// A metric, and the columns that hold it.
-struct Dependent<'a> {
+struct SweepMetric<'a> {
     name: &'a str,
     /// The columns labelled final, min, max and avg.
     figures: [Option<usize>; 4],
@@ -21,16 +22,16 @@ struct Dependent<'a> {
 
 const LABELS: [&str; 4] = ["final", "min", "max", "avg"];
 
-fn position(header: &Header, name: &str) -> Option<usize> {
+fn position(header: &TextHeader, name: &str) -> Option<usize> {
     header.names.iter().position(|own| own.eq_ignore_ascii_case(name))
 }
 
-pub(super) fn is_sweep(header: &Header) -> bool {
+pub(in crate::import) fn is_sweep(header: &TextHeader) -> bool {
     ["job", "trial"].iter().all(|name| position(header, name).is_some())
         && header.names.iter().any(|name| name.to_lowercase().ends_with("-final"))
 }
 
-fn dependents(header: &Header) -> Vec<Dependent<'_>> {
+fn dependents(header: &TextHeader) -> Vec<SweepMetric<'_>> {
     let split = || {
         header
             .names
@@ -40,7 +41,7 @@ fn dependents(header: &Header) -> Vec<Dependent<'_>> {
     };
     let finals = split().filter(|(_, (_, label))| label.eq_ignore_ascii_case("final"));
     let mut all: Vec<_> = finals
-        .map(|(_, (name, _))| Dependent { name, figures: [None; 4], samples: Vec::new() })
+        .map(|(_, (name, _))| SweepMetric { name, figures: [None; 4], samples: Vec::new() })
         .collect();
     let index: std::collections::HashMap<&str, usize> =
         all.iter().enumerate().map(|(index, own)| (own.name, index)).collect();
@@ -60,7 +61,7 @@ fn dependents(header: &Header) -> Vec<Dependent<'_>> {
 
 /// MASON labels its figures final, min, max, avg, and writes final, avg, min, max. A file that
 /// keeps to its labels shows it by a value under "min" that is below the one under "max".
-fn keeps_to_labels(batch: &Batch, first: &Dependent) -> bool {
+fn keeps_to_labels(batch: &RowBatch, first: &SweepMetric) -> bool {
     let [_, Some(min), Some(max), Some(avg)] = first.figures else { return false };
     let value = |column: usize, row: usize| batch.columns[column][row].number();
     let rows = 0..batch.len();
@@ -68,10 +69,10 @@ fn keeps_to_labels(batch: &Batch, first: &Dependent) -> bool {
         && rows.into_iter().any(|row| value(avg, row) < value(max, row))
 }
 
-pub(super) fn read(text: &Delimited, task: Task) -> Result<Part, Error> {
+pub(in crate::import) fn read(text: &DelimitedFile, task: ReadTask) -> Result<FileRuns, Error> {
     let (header, place, import) = (text.header, &text.source.place, task.import);
     let dependents = dependents(header);
-    let figures = |own: &Dependent| {
+    let figures = |own: &SweepMetric| {
         own.figures
             .into_iter()
             .flatten()
@@ -79,21 +80,22 @@ pub(super) fn read(text: &Delimited, task: Task) -> Result<Part, Error> {
             .collect::<Vec<_>>()
     };
     let measured: HashSet<usize> = dependents.iter().flat_map(figures).collect();
-    let mut part = Part::new(place.clone(), Format::Mason, task.keeps_traces);
+    let mut part = FileRuns::new(place.clone(), Format::Mason, task.keeps_traces);
     let others: Vec<usize> =
         (0..header.names.len()).filter(|column| !measured.contains(column)).collect();
-    if others.len().max(dependents.len()) > super::limits::COLUMNS {
-        return Err(super::header::too_wide(text.source, header.line, super::limits::COLUMNS));
+    if others.len().max(dependents.len()) > limits::COLUMNS {
+        return Err(text.source.place.at(header.line).too_wide(limits::COLUMNS));
     }
-    let reading = |column| if measured.contains(&column) { Reading::Value } else { Reading::Label };
+    let reading =
+        |column| if measured.contains(&column) { FieldKind::Value } else { FieldKind::Label };
     let mut is_truthful = None;
     let is_ended = text.stream((0..header.names.len()).map(reading).collect(), &mut |batch| {
-        let from = Context { import, words: &batch.words, file: place };
+        let from = CellSource { import, words: &batch.words, file: place };
         let is_truthful =
             *is_truthful.get_or_insert_with(|| keeps_to_labels(batch, &dependents[0]));
         for (row, &line) in batch.lines.iter().enumerate() {
             let (mut sheet, cell) =
-                (Sheet::new(place.at(line)), |column: usize| batch.columns[column][row]);
+                (RunFeeds::new(place.at(line)), |column: usize| batch.columns[column][row]);
             for &column in &others {
                 let name = &header.names[column];
                 if name.eq_ignore_ascii_case("job") {
@@ -120,7 +122,7 @@ pub(super) fn read(text: &Delimited, task: Task) -> Result<Part, Error> {
                     sheet.put(
                         &mut part,
                         from,
-                        (own.name, Origin::Listed),
+                        (own.name, MetricOrigin::Listed),
                         (step as f64, line),
                         cell(column),
                     )?;
@@ -138,7 +140,7 @@ pub(super) fn read(text: &Delimited, task: Task) -> Result<Part, Error> {
                         sheet.put(
                             &mut part,
                             from,
-                            (own.name, Origin::Listed),
+                            (own.name, MetricOrigin::Listed),
                             end,
                             cell(column),
                         )?;
@@ -146,7 +148,7 @@ pub(super) fn read(text: &Delimited, task: Task) -> Result<Part, Error> {
                         sheet.put(
                             &mut part,
                             from,
-                            (&format!("{}.{label}", own.name), Origin::Derived),
+                            (&format!("{}.{label}", own.name), MetricOrigin::Derived),
                             end,
                             cell(column),
                         )?;

@@ -3,34 +3,35 @@
 
 use std::ops::Range;
 
-use super::batch::{Batch, Reading};
-use super::cell::Cell;
-use super::delimited::Delimited;
-use super::files::Task;
-use super::header::Header;
-use super::part::{Origin, Part, TIMES};
-use super::series::{Context, Sheet};
-use super::{Format, Role, names};
 use crate::Error;
+use crate::import::batch::{FieldKind, RowBatch};
+use crate::import::cell::FileCell;
+use crate::import::delimited::header::TextHeader;
+use crate::import::delimited::stream::DelimitedFile;
+use crate::import::draft::{FileRuns, MetricOrigin, TIMES};
+use crate::import::feed::{CellSource, RunFeeds};
+use crate::import::options::ReadTask;
+use crate::import::roles::{Format, Role};
+use crate::import::{limits, names};
 
 const STEP: &str = "[step]";
 
-pub(super) fn is_spreadsheet(header: &Header) -> bool {
+pub(in crate::import) fn is_spreadsheet(header: &TextHeader) -> bool {
     matches!(&header.names[..], [first, second, ..] if first.eq_ignore_ascii_case(names::NETLOGO_RUN) && second.parse::<f64>().is_ok())
 }
 
-struct Run {
+struct SpreadsheetRun {
     columns: Range<usize>,
-    sheet: Sheet,
+    sheet: RunFeeds,
     /// The last step, as the file states it.
     steps: Option<f64>,
     rows: u64,
 }
 
 struct Spreadsheet<'a> {
-    part: Part,
-    task: Task<'a>,
-    runs: Vec<Run>,
+    part: FileRuns,
+    task: ReadTask<'a>,
+    runs: Vec<SpreadsheetRun>,
     /// The reporter in each column, once the data has begun.
     reporters: Vec<String>,
     has_all_steps: bool,
@@ -39,22 +40,27 @@ struct Spreadsheet<'a> {
     last_line: u64,
 }
 
-pub(super) fn read(text: &Delimited, task: Task) -> Result<Part, Error> {
+pub(in crate::import) fn read(text: &DelimitedFile, task: ReadTask) -> Result<FileRuns, Error> {
     let (header, place) = (text.header, &text.source.place);
-    let mut runs: Vec<Run> = Vec::new();
+    let mut runs: Vec<SpreadsheetRun> = Vec::new();
     for (column, number) in header.names.iter().enumerate().skip(1) {
         match runs.last_mut() {
             Some(run) if number.is_empty() || *number == header.names[run.columns.start] => {
                 run.columns.end += 1
             }
             _ => {
-                let mut sheet = Sheet::new(place.at(header.line));
+                let mut sheet = RunFeeds::new(place.at(header.line));
                 sheet.draft.key = Some(format!("run {}", number.trim_end_matches(".0")).into());
-                runs.push(Run { columns: column..column + 1, sheet, steps: None, rows: 0 });
+                runs.push(SpreadsheetRun {
+                    columns: column..column + 1,
+                    sheet,
+                    steps: None,
+                    rows: 0,
+                });
             }
         }
     }
-    let part = Part::new(place.clone(), Format::NetLogoSpreadsheet, task.keeps_traces);
+    let part = FileRuns::new(place.clone(), Format::NetLogoSpreadsheet, task.keeps_traces);
     let mut own = Spreadsheet {
         part,
         task,
@@ -65,13 +71,13 @@ pub(super) fn read(text: &Delimited, task: Task) -> Result<Part, Error> {
         last_line: header.line,
     };
     own.part.column(names::NETLOGO_RUN, Some(Role::Run));
-    text.stream(vec![Reading::Value; header.names.len()], &mut |batch| {
+    text.stream(vec![FieldKind::Value; header.names.len()], &mut |batch| {
         (0..batch.len()).try_for_each(|row| own.take(batch, row)).map(|()| true)
     })?;
     let Spreadsheet { mut part, runs, reporters, has_all_steps, promises_data, last_line, .. } =
         own;
-    let from = Context { import: task.import, words: &Default::default(), file: place };
-    for Run { mut sheet, steps, rows, columns } in runs {
+    let from = CellSource { import: task.import, words: &Default::default(), file: place };
+    for SpreadsheetRun { mut sheet, steps, rows, columns } in runs {
         let Some(steps) = steps else {
             return Err(place.at(last_line).error(
                 "the file is cut off: it has no row [steps] or [total steps] for every run",
@@ -92,9 +98,9 @@ pub(super) fn read(text: &Delimited, task: Task) -> Result<Part, Error> {
             sheet.put(
                 &mut part,
                 from,
-                (STEP, Origin::Listed),
+                (STEP, MetricOrigin::Listed),
                 (steps, last_line),
-                Cell::of(steps),
+                FileCell::of(steps),
             )?;
         }
         sheet.close(&mut part)?;
@@ -104,7 +110,7 @@ pub(super) fn read(text: &Delimited, task: Task) -> Result<Part, Error> {
 }
 
 impl Spreadsheet<'_> {
-    fn take(&mut self, batch: &Batch, row: usize) -> Result<(), Error> {
+    fn take(&mut self, batch: &RowBatch, row: usize) -> Result<(), Error> {
         let cell = |column: usize| batch.columns[column][row];
         let label = batch.words.show(cell(0));
         self.last_line = batch.lines[row];
@@ -127,7 +133,7 @@ impl Spreadsheet<'_> {
                 }
             }
             "[reporter]" => {
-                let has_step = |run: &Run| {
+                let has_step = |run: &SpreadsheetRun| {
                     batch.words.show(cell(run.columns.start)).eq_ignore_ascii_case(STEP)
                 };
                 (self.has_all_steps, self.promises_data) = (self.runs.iter().all(has_step), true);
@@ -145,7 +151,7 @@ impl Spreadsheet<'_> {
                     "the row is neither a parameter nor data of a BehaviorSpace spreadsheet",
                 ));
             }
-            _ if self.part.columns.len() > super::limits::COLUMNS => {
+            _ if self.part.columns.len() > limits::COLUMNS => {
                 return Err(self
                     .part
                     .place
@@ -166,12 +172,12 @@ impl Spreadsheet<'_> {
         Ok(())
     }
 
-    fn take_values(&mut self, batch: &Batch, row: usize) -> Result<(), Error> {
+    fn take_values(&mut self, batch: &RowBatch, row: usize) -> Result<(), Error> {
         let (place, line) = (self.part.place.clone(), batch.lines[row]);
-        let from = Context { import: self.task.import, words: &batch.words, file: &place };
+        let from = CellSource { import: self.task.import, words: &batch.words, file: &place };
         let cell = |column: usize| batch.columns[column][row];
         for run in &mut self.runs {
-            if run.columns.clone().all(|column| cell(column) == Cell::EMPTY) {
+            if run.columns.clone().all(|column| cell(column) == FileCell::EMPTY) {
                 continue;
             }
             let step = run.columns.clone().find(|&column| self.reporters[column] == STEP);
@@ -192,7 +198,7 @@ impl Spreadsheet<'_> {
             run.rows += 1;
             for column in run.columns.clone().filter(|&column| Some(column) != step) {
                 let name = &self.reporters[column];
-                if cell(column) == Cell::EMPTY {
+                if cell(column) == FileCell::EMPTY {
                     return Err(place.at(line).error(format!(
                         "the row is cut off: {} lacks `{name}`",
                         run.sheet.draft.name()
@@ -213,7 +219,7 @@ impl Spreadsheet<'_> {
                     run.sheet.put(
                         &mut self.part,
                         from,
-                        (name, Origin::Listed),
+                        (name, MetricOrigin::Listed),
                         (time, line),
                         cell(column),
                     )?;

@@ -3,15 +3,16 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::batch::Reading;
-use super::cell::Cell;
-use super::names::{self, AGENTS, RUNS, SEEDS, STEPS, TIMES, TIMINGS, VALUES, VARIABLES};
-use super::source::Place;
-use super::{Format, Import, Role, Rows, limits};
 use crate::Error;
+use crate::import::batch::FieldKind;
+use crate::import::cell::FileCell;
+use crate::import::options::Import;
+use crate::import::roles::{Format, Role, Rows};
+use crate::import::source::FilePlace;
+use crate::import::{limits, names};
 
 #[derive(Clone, Debug)]
-pub(super) struct Column {
+pub(in crate::import) struct HeaderColumn {
     pub name: Arc<str>,
     /// Without a role it is a parameter or a metric, as all runs will show.
     pub role: Option<Role>,
@@ -24,15 +25,15 @@ pub(super) struct Column {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Layout {
+pub(in crate::import) struct TableLayout {
     pub format: Format,
-    pub columns: Vec<Column>,
+    pub columns: Vec<HeaderColumn>,
     /// What the rows are, where no column says.
     pub rows: Option<Rows>,
     pub doubt: Option<String>,
 }
 
-impl Layout {
+impl TableLayout {
     /// `format` is the format as far as the file's name and kind tell it. `is_alone` says that no
     /// other file holds runs.
     pub fn of(
@@ -41,20 +42,20 @@ impl Layout {
         format: Format,
         is_alone: bool,
         import: &Import,
-        place: &Place,
+        place: &FilePlace,
     ) -> Result<Self, Error> {
         if names.len() > limits::COLUMNS {
-            return Err(place
-                .error(format!("there are more columns than the limit of {}", limits::COLUMNS)));
+            return Err(place.too_wide(limits::COLUMNS));
         }
         let mut seen = HashSet::new();
         if let Some(twice) = names.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
             return Err(place.error(format!("two columns are called `{twice}`")));
         }
         let cells = |index: usize| sample.iter().filter_map(move |row| row.get(index));
-        let is_word =
-            |text: &String| text.starts_with(char::is_alphabetic) && Cell::spelled(text).is_none();
-        let column = |(index, name): (usize, &String)| Column {
+        let is_word = |text: &String| {
+            text.starts_with(char::is_alphabetic) && FileCell::spelled(text).is_none()
+        };
+        let column = |(index, name): (usize, &String)| HeaderColumn {
             name: name.as_str().into(),
             role: import.role_of(name),
             is_repeated: false,
@@ -101,16 +102,16 @@ impl Layout {
     /// The step column, if it may hold the times of events, or is all that the table measures.
     pub fn times(&self) -> Option<usize> {
         let is_time = |&step: &usize| {
-            names::is_one_of(&self.columns[step].name, TIMES) || self.measured().is_empty()
+            names::is_one_of(&self.columns[step].name, names::TIMES) || self.measured().is_empty()
         };
         self.find(Role::Step).filter(is_time)
     }
 
-    pub fn readings(&self) -> Vec<Reading> {
-        let reading = |column: &Column| match column.role {
-            Some(Role::Ignore) => Reading::Skip,
-            Some(Role::Run | Role::Seed | Role::Agent) => Reading::Label,
-            _ => Reading::Value,
+    pub fn readings(&self) -> Vec<FieldKind> {
+        let reading = |column: &HeaderColumn| match column.role {
+            Some(Role::Ignore) => FieldKind::Skip,
+            Some(Role::Run | Role::Seed | Role::Agent) => FieldKind::Label,
+            _ => FieldKind::Value,
         };
         self.columns.iter().map(reading).collect()
     }
@@ -159,10 +160,12 @@ impl Layout {
             for index in 0..self.columns.len() {
                 let name = &self.columns[index].name;
                 match (index < step) == (run < step) {
-                    _ if name.is_empty() || names::is_one_of(name, TIMINGS) => {
+                    _ if name.is_empty() || names::is_one_of(name, names::TIMINGS) => {
                         self.give(index, Role::Ignore)
                     }
-                    _ if names::is_one_of(name, SEEDS) && self.find(Role::Seed).is_none() => {
+                    _ if names::is_one_of(name, names::SEEDS)
+                        && self.find(Role::Seed).is_none() =>
+                    {
                         self.give(index, Role::Seed)
                     }
                     true => self.give(index, Role::Parameter),
@@ -207,34 +210,35 @@ impl Layout {
             }
             _ => {
                 if self.rows.is_none_or(|rows| rows == Rows::Agents) {
-                    self.give_first(STEPS, Role::Step);
+                    self.give_first(names::STEPS, Role::Step);
                 }
                 let has_run = self.find(Role::Run).is_some();
                 for index in (0..self.columns.len()).filter(|_| !has_run) {
-                    let Column { name, is_steady, .. } = &self.columns[index];
+                    let HeaderColumn { name, is_steady, .. } = &self.columns[index];
                     let is_replicate = *is_steady
                         && self.named("step").is_some()
                         && names::is_one_of(name, &["iteration"]);
-                    if is_replicate || names::is_one_of(name, RUNS) {
+                    if is_replicate || names::is_one_of(name, names::RUNS) {
                         self.give(index, Role::Run);
                     }
                 }
-                self.give_first(AGENTS, Role::Agent);
+                self.give_first(names::AGENTS, Role::Agent);
                 let is_long = self.find(Role::Variable).is_some()
                     || self.columns.iter().any(|column| {
-                        column.role.is_none() && names::is_one_of(&column.name, VARIABLES)
+                        column.role.is_none() && names::is_one_of(&column.name, names::VARIABLES)
                     });
                 if is_long {
-                    self.give_first(VALUES, Role::Value);
+                    self.give_first(names::VALUES, Role::Value);
                 }
                 if self.find(Role::Value).is_some() {
-                    self.give_first(VARIABLES, Role::Variable);
+                    self.give_first(names::VARIABLES, Role::Variable);
                 }
             }
         }
         // Of `seed` and `rng`, Mesa fills the one that the model takes.
-        let is_seed =
-            |column: &Column| column.role.is_none() && names::is_one_of(&column.name, SEEDS);
+        let is_seed = |column: &HeaderColumn| {
+            column.role.is_none() && names::is_one_of(&column.name, names::SEEDS)
+        };
         if self.columns.iter().any(|column| is_seed(column) && !column.is_empty) {
             for column in
                 self.columns.iter_mut().filter(|column| is_seed(column) && column.is_empty)
@@ -242,9 +246,9 @@ impl Layout {
                 column.role = Some(Role::Ignore);
             }
         }
-        self.give_first(SEEDS, Role::Seed);
+        self.give_first(names::SEEDS, Role::Seed);
         for index in 0..self.columns.len() {
-            if names::is_one_of(&self.columns[index].name, TIMINGS) {
+            if names::is_one_of(&self.columns[index].name, names::TIMINGS) {
                 self.give(index, Role::Ignore);
             }
         }
@@ -272,7 +276,12 @@ impl Layout {
         }
     }
 
-    fn finish(&mut self, is_alone: bool, sampled_rows: usize, place: &Place) -> Result<(), Error> {
+    fn finish(
+        &mut self,
+        is_alone: bool,
+        sampled_rows: usize,
+        place: &FilePlace,
+    ) -> Result<(), Error> {
         for role in [Role::Step, Role::Seed, Role::Agent] {
             if let [first, second, ..] = self.with_role(role).collect::<Vec<_>>()[..] {
                 let (first, second) = (&self.columns[first].name, &self.columns[second].name);

@@ -1,15 +1,15 @@
 //! Reading a block of plain decimal numbers at once, with no branch, so that it vectorises.
 
-use super::cell::Cell;
+use crate::import::cell::FileCell;
 
 pub(super) const BLOCK: usize = 64;
 /// Stands for a field that is no plain number, or is too long to be read here.
-pub(super) const UNREAD: Cell = Cell(u64::MAX);
+pub(super) const UNREAD: FileCell = FileCell(u64::MAX);
 
 const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
 
 /// Fields without their signs, by where they end.
-pub(super) struct Block {
+pub(super) struct NumberBlock {
     pub ends: [u32; BLOCK],
     pub lengths: [u32; BLOCK],
     pub signs: [u32; BLOCK],
@@ -23,11 +23,11 @@ fn eight_digits(word: u64) -> u64 {
     (fours & 0xffff_ffff) * 10_000 + (fours >> 32)
 }
 
-impl Block {
+impl NumberBlock {
     /// Reads the fields that fit in `WORDS` times eight bytes, each correctly rounded. Returns
     /// whether any has a decimal point.
     #[inline(always)]
-    pub fn read<const WORDS: usize>(&self, buffer: &[u8], cells: &mut [Cell; BLOCK]) -> bool {
+    pub fn read<const WORDS: usize>(&self, buffer: &[u8], cells: &mut [FileCell; BLOCK]) -> bool {
         // Word 0 holds the field's last eight bytes. Zero bytes are no digits, so they stay unread.
         let mut words = [[0u64; BLOCK]; WORDS];
         for (row, &end) in self.ends.iter().enumerate() {
@@ -85,7 +85,7 @@ impl Block {
             let is_read = faults == 0 && length > has_point && length <= [8, 15, 23][WORDS - 1];
             any_point |= has_point & u64::from(is_read);
             *cell = if is_read {
-                Cell(size.to_bits() | u64::from(self.signs[row]) << 63)
+                FileCell(size.to_bits() | u64::from(self.signs[row]) << 63)
             } else {
                 UNREAD
             };
@@ -99,11 +99,11 @@ mod tests {
     use super::*;
 
     /// What each width makes of a text.
-    fn read(text: &str) -> [Cell; 3] {
+    fn read(text: &str) -> [FileCell; 3] {
         let (buffer, sign) = (format!("{:9>30},{text}", 9), u32::from(text.starts_with('-')));
         let (ends, lengths) = ([buffer.len() as u32; BLOCK], [text.len() as u32 - sign; BLOCK]);
-        let block = Block { ends, lengths, signs: [sign; BLOCK] };
-        [Block::read::<1>, Block::read::<2>, Block::read::<3>].map(|read| {
+        let block = NumberBlock { ends, lengths, signs: [sign; BLOCK] };
+        [NumberBlock::read::<1>, NumberBlock::read::<2>, NumberBlock::read::<3>].map(|read| {
             let mut cells = [UNREAD; BLOCK];
             read(&block, buffer.as_bytes(), &mut cells);
             cells[0]
@@ -122,7 +122,9 @@ mod tests {
             };
             let cells = read(&text);
             assert!(
-                cells.iter().all(|&cell| cell == UNREAD || cell == Cell::of(text.parse().unwrap())),
+                cells
+                    .iter()
+                    .all(|&cell| cell == UNREAD || cell == FileCell::of(text.parse().unwrap())),
                 "{text}"
             );
             unread += usize::from(cells[2] == UNREAD);

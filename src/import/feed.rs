@@ -1,9 +1,9 @@
 //! The values of one metric in one run, on their way into a capture.
 
-use super::Import;
-use super::cell::{Cell, Word, Words};
-use super::part::{Draft, Info, Origin, Part, step_of};
-use super::source::Place;
+use super::cell::{FileCell, Word, WordTable};
+use super::draft::{DraftRun, FileRuns, MetricInfo, MetricOrigin, TRACED_RUNS, step_of};
+use super::options::Import;
+use super::source::FilePlace;
 use crate::Error;
 use crate::capture::Capture;
 use crate::check::{CheckKind, Demand, Tally, Violation};
@@ -12,11 +12,11 @@ use crate::sim::RunId;
 /// A run whose values zigzag this often has no twin by chance.
 pub(super) const MANY_TURNS: u64 = 16;
 
-pub(super) struct Series {
+pub(super) struct MetricFeed {
     pub info: usize,
     capture: Capture,
     time: f64,
-    last: Cell,
+    last: FileCell,
     slope: f64,
     bend: f64,
     turns: u64,
@@ -26,28 +26,37 @@ pub(super) struct Series {
 
 /// Where some cells come from.
 #[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
+pub(super) struct CellSource<'a> {
     pub import: &'a Import,
-    pub words: &'a Words,
-    pub file: &'a Place,
+    pub words: &'a WordTable,
+    pub file: &'a FilePlace,
 }
 
-impl Series {
-    pub fn new(import: &Import, index: usize, info: &Info, keeps_trace: bool) -> Self {
+impl MetricFeed {
+    /// Starts the values of one metric in the run that is `run`th in its file.
+    pub fn start(
+        part: &mut FileRuns,
+        import: &Import,
+        run: usize,
+        names: (&str, &str),
+        origin: MetricOrigin,
+    ) -> Result<Self, Error> {
+        let index = part.count_metric(import, names, origin)?;
+        let (info, keeps_trace) = (&part.infos[index], part.keeps_traces && run < TRACED_RUNS);
         let tally = |&bound: &usize| {
             Tally::new(import.bounds[bound].text.clone(), CheckKind::Fact, Demand::EveryRun)
         };
-        Self {
+        Ok(Self {
             info: index,
             capture: Capture::with_trace(info.name.clone(), keeps_trace),
             time: f64::NAN,
-            last: Cell::EMPTY,
+            last: FileCell::EMPTY,
             slope: f64::NAN,
             bend: 0.0,
             turns: 0,
             failure: None,
             tallies: info.bounds.iter().map(tally).collect(),
-        }
+        })
     }
 
     /// Starts a recorded step, unless it is the one under way.
@@ -60,7 +69,7 @@ impl Series {
     }
 
     /// Whether this cell, at this time, was the last one taken.
-    pub fn has_just_taken(&self, time: f64, cell: Cell) -> bool {
+    pub fn has_just_taken(&self, time: f64, cell: FileCell) -> bool {
         self.time == time && self.last == cell
     }
 
@@ -68,13 +77,13 @@ impl Series {
     /// having taken nothing, if any cell needs more care.
     pub fn take_numbers(
         &mut self,
-        info: &mut Info,
+        info: &mut MetricInfo,
         steps: &[(f64, usize)],
-        cells: &[Cell],
-        place: impl FnOnce() -> Place,
+        cells: &[FileCell],
+        place: impl FnOnce() -> FilePlace,
     ) -> bool {
         let (fours, rest) = cells.as_chunks::<4>();
-        let add = |sums: [f64; 4], four: &[Cell; 4]| {
+        let add = |sums: [f64; 4], four: &[FileCell; 4]| {
             [0, 1, 2, 3].map(|lane| sums[lane] + four[lane].number())
         };
         let sum: f64 = fours
@@ -96,7 +105,7 @@ impl Series {
         }
         let mut start = 0;
         let mut steps = steps;
-        if steps.len() == cells.len() && steps.len() > 8 && info.origin != Origin::Times {
+        if steps.len() == cells.len() && steps.len() > 8 && info.origin != MetricOrigin::Times {
             // The first step may be under way already, and the last may go on.
             start = cells.len() - 1;
             self.begin(steps[0].0);
@@ -117,7 +126,7 @@ impl Series {
     }
 
     /// Counts the turns that noise makes, and that a clock or a smooth curve does not.
-    fn note(&mut self, cell: Cell) {
+    fn note(&mut self, cell: FileCell) {
         let slope = cell.number() - self.last.number();
         let bend = slope - std::mem::replace(&mut self.slope, slope);
         if bend.abs() > 1e-6 * slope.abs() {
@@ -130,9 +139,9 @@ impl Series {
     /// Takes any cell into the step under way.
     pub fn take(
         &mut self,
-        info: &mut Info,
-        from: Context,
-        cell: Cell,
+        info: &mut MetricInfo,
+        from: CellSource,
+        cell: FileCell,
         line: u64,
         agent: Option<u64>,
     ) {
@@ -162,8 +171,8 @@ impl Series {
             }
             None => {
                 let value = match cell {
-                    Cell::TRUE => 1.0,
-                    Cell::FALSE => 0.0,
+                    FileCell::TRUE => 1.0,
+                    FileCell::FALSE => 0.0,
                     _ => cell.number(),
                 };
                 if value.is_finite() {
@@ -179,7 +188,14 @@ impl Series {
         self.note(cell);
     }
 
-    fn check(&mut self, info: &Info, from: Context, value: f64, line: u64, agent: Option<u64>) {
+    fn check(
+        &mut self,
+        info: &MetricInfo,
+        from: CellSource,
+        value: f64,
+        line: u64,
+        agent: Option<u64>,
+    ) {
         for (tally, &bound) in self.tallies.iter_mut().zip(&info.bounds) {
             tally.checked += 1;
             if !from.import.bounds[bound].holds(value) {
@@ -204,32 +220,32 @@ impl Series {
     }
 
     /// Hands the summaries to the run.
-    pub fn close(self, part: &Part, draft: &mut Draft) -> Result<(), Error> {
+    pub fn close(self, part: &FileRuns, draft: &mut DraftRun) -> Result<(), Error> {
         let info = &part.infos[self.info];
         let metrics = self.capture.finish().map_err(|cause| {
             draft.place.error(format!("`{}`: {cause}; leave it out with --ignore", info.column))
         })?;
         draft.metrics.extend(metrics.into_iter().map(|metric| (self.info, metric)));
         draft.tallies.extend(info.bounds.iter().copied().zip(self.tallies));
-        draft.turns += if info.origin == Origin::Listed { self.turns } else { 0 };
+        draft.turns += if info.origin == MetricOrigin::Listed { self.turns } else { 0 };
         draft.failure = draft.failure.take().or(self.failure);
         Ok(())
     }
 }
 
 /// The series of one run by name, for formats that have no fixed columns.
-pub(super) struct Sheet {
-    pub draft: Draft,
+pub(super) struct RunFeeds {
+    pub draft: DraftRun,
     index: std::collections::HashMap<Box<str>, usize>,
-    series: Vec<Series>,
+    series: Vec<MetricFeed>,
     /// The steps at which every series counts as recorded, even with no value.
     frames: Vec<f64>,
 }
 
-impl Sheet {
-    pub fn new(place: Place) -> Self {
+impl RunFeeds {
+    pub fn new(place: FilePlace) -> Self {
         Self {
-            draft: Draft::new(place),
+            draft: DraftRun::new(place),
             index: Default::default(),
             series: Vec::new(),
             frames: Vec::new(),
@@ -246,15 +262,15 @@ impl Sheet {
     /// The series with this name and column, and its info.
     pub fn series<'a>(
         &'a mut self,
-        part: &'a mut Part,
+        part: &'a mut FileRuns,
         import: &Import,
         names: (&str, &str),
-        origin: Origin,
-    ) -> Result<(&'a mut Series, &'a mut Info), Error> {
+        origin: MetricOrigin,
+    ) -> Result<(&'a mut MetricFeed, &'a mut MetricInfo), Error> {
         let index = match self.index.get(names.0) {
             Some(&known) => known,
             None => {
-                let mut series = part.series(import, part.drafts.len(), names, origin)?;
+                let mut series = MetricFeed::start(part, import, part.drafts.len(), names, origin)?;
                 self.frames.iter().for_each(|&time| series.begin(time));
                 self.series.push(series);
                 self.index.insert(names.0.into(), self.series.len() - 1);
@@ -269,11 +285,11 @@ impl Sheet {
     /// Takes one value of a metric about the model.
     pub fn put(
         &mut self,
-        part: &mut Part,
-        from: Context,
-        name: (&str, Origin),
+        part: &mut FileRuns,
+        from: CellSource,
+        name: (&str, MetricOrigin),
         at: (f64, u64),
-        cell: Cell,
+        cell: FileCell,
     ) -> Result<(), Error> {
         let ((name, origin), (time, line)) = (name, at);
         self.draft.reach(time);
@@ -283,7 +299,7 @@ impl Sheet {
         Ok(())
     }
 
-    pub fn close(mut self, part: &mut Part) -> Result<(), Error> {
+    pub fn close(mut self, part: &mut FileRuns) -> Result<(), Error> {
         self.draft.rows = self.draft.recorded_steps;
         self.series.into_iter().try_for_each(|series| series.close(part, &mut self.draft))?;
         part.drafts.push(self.draft);

@@ -2,27 +2,25 @@
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
-use super::batch::{Batch, Reading};
-use super::field::{Fields, Marks};
-use super::{Decimal, limits};
+use super::field::{DecimalMarks, FieldReader, LineFault};
+use crate::import::batch::{FieldKind, RowBatch};
+use crate::import::limits;
+use crate::import::roles::Decimal;
 
 /// Bytes that must follow a chunk in its buffer, so that wide loads stay inside it.
 pub(super) const PADDING: usize = 64;
 
 /// What the rows of a table look like.
 #[derive(Clone, Debug)]
-pub(super) struct Shape {
+pub(super) struct RowShape {
     pub separator: u8,
-    pub readings: Vec<Reading>,
+    pub readings: Vec<FieldKind>,
     pub decimal: Option<Decimal>,
     /// The header's line, which comes again where files were joined end to end.
     pub header: Vec<u8>,
     /// Whether a row may leave out its last fields.
     pub is_ragged: bool,
 }
-
-/// A fault, at a line counted from the start of its chunk.
-pub(super) type Fault = (u64, String);
 
 /// One thread's buffers.
 #[derive(Default)]
@@ -35,7 +33,7 @@ pub(super) struct Scanner {
     rows: Vec<u32>,
     /// The number of fields in each row, for ragged tables.
     widths: Vec<u32>,
-    pub marks: Marks,
+    pub marks: DecimalMarks,
 }
 
 impl Scanner {
@@ -44,9 +42,9 @@ impl Scanner {
         &mut self,
         buffer: &[u8],
         length: usize,
-        shape: &Shape,
-        batch: &mut Batch,
-    ) -> Result<u64, Fault> {
+        shape: &RowShape,
+        batch: &mut RowBatch,
+    ) -> Result<u64, LineFault> {
         batch.clear();
         dispatch!(Level::new(), simd => {
             let (breaks, has_quoted_break) = self.split(simd, buffer, length, shape.separator);
@@ -116,9 +114,9 @@ impl Scanner {
         buffer: &[u8],
         breaks: usize,
         has_quoted_break: bool,
-        shape: &Shape,
-        batch: &mut Batch,
-    ) -> Result<u64, Fault> {
+        shape: &RowShape,
+        batch: &mut RowBatch,
+    ) -> Result<u64, LineFault> {
         let width = shape.readings.len();
         self.rows.resize(breaks, 0);
         batch.lines.resize(breaks, 0);
@@ -162,13 +160,13 @@ impl Scanner {
     fn read_columns(
         &mut self,
         buffer: &[u8],
-        shape: &Shape,
-        batch: &mut Batch,
-    ) -> Result<(), Fault> {
-        let mut fields = Fields::new(buffer, shape.decimal, &mut batch.words, &batch.lines);
+        shape: &RowShape,
+        batch: &mut RowBatch,
+    ) -> Result<(), LineFault> {
+        let mut fields = FieldReader::new(buffer, shape.decimal, &mut batch.words, &batch.lines);
         for (index, (&reading, cells)) in shape.readings.iter().zip(&mut batch.columns).enumerate()
         {
-            if reading == Reading::Skip {
+            if reading == FieldKind::Skip {
                 continue;
             }
             let (rows, widths) = (&self.rows[..], &self.widths[..]);
@@ -192,7 +190,7 @@ impl Scanner {
 }
 
 /// Whether a line holds data. `starts` has the start of each of its fields, and of the next line.
-fn is_row(text: &[u8], starts: &[u32], shape: &Shape) -> Result<bool, String> {
+fn is_row(text: &[u8], starts: &[u32], shape: &RowShape) -> Result<bool, String> {
     let is_blank = |text: &[u8]| {
         text.iter().all(|&byte| byte == shape.separator || matches!(byte, b' ' | b'\t' | b'"'))
     };

@@ -3,17 +3,17 @@
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
-use super::cell::Cell;
 use super::field::unquote;
-use super::source::{Source, Text};
-use super::{limits, names};
 use crate::Error;
+use crate::import::cell::FileCell;
+use crate::import::source::{InputFile, TextStream};
+use crate::import::{limits, names};
 
 /// How many lines from the top the header may stand.
 const SEARCHED: usize = 100;
 
 #[derive(Debug)]
-pub(super) struct Header {
+pub(in crate::import) struct TextHeader {
     pub names: Vec<String>,
     pub separator: u8,
     pub text: Vec<u8>,
@@ -26,7 +26,7 @@ pub(super) struct Header {
     is_wrapped: bool,
 }
 
-struct Line {
+struct HeadLine {
     number: u64,
     next_number: u64,
     start: usize,
@@ -34,8 +34,8 @@ struct Line {
     next_start: usize,
 }
 
-impl Header {
-    pub fn find(source: &Source) -> Result<Self, Error> {
+impl TextHeader {
+    pub fn find(source: &InputFile) -> Result<Self, Error> {
         let plain = Self::find_in(source, false)?;
         let filled: Vec<&String> = plain.names.iter().filter(|name| !name.is_empty()).collect();
         match filled[..] {
@@ -46,11 +46,11 @@ impl Header {
         }
     }
 
-    pub fn open(&self, source: &Source) -> Result<Text, Error> {
+    pub fn open(&self, source: &InputFile) -> Result<TextStream, Error> {
         open(source, self.is_wrapped)
     }
 
-    fn find_in(source: &Source, is_wrapped: bool) -> Result<Self, Error> {
+    fn find_in(source: &InputFile, is_wrapped: bool) -> Result<Self, Error> {
         let place = &source.place;
         let (head, lines) = top_lines(source, is_wrapped)?;
         if head.contains(&0) {
@@ -94,7 +94,7 @@ impl Header {
         let line = &lines[index];
         let mut names = cells(texts[index].trim_start_matches("# "));
         if names.len() > limits::SIDE_BY_SIDE {
-            return Err(too_wide(source, line.number, limits::SIDE_BY_SIDE));
+            return Err(source.place.at(line.number).too_wide(limits::SIDE_BY_SIDE));
         }
         let rows = texts[index + 1..]
             .iter()
@@ -122,11 +122,11 @@ impl Header {
         }
         let width = names.len();
         let is_data = |text: &str| {
-            let above = Measure::of(text, separator);
+            let above = LineProfile::of(text, separator);
             width > 2 && above.filled == width && 2 * above.numbers > width
         };
         if let Some(above) = texts[..index].iter().position(|text| is_data(text))
-            && !Measure::of(&texts[index], separator).is_netlogo
+            && !LineProfile::of(&texts[index], separator).is_netlogo
         {
             let cause = format!("data stands above the header, which is on line {}", line.number);
             return Err(place.at(lines[above].number).error(cause));
@@ -144,10 +144,6 @@ impl Header {
     }
 }
 
-pub(super) fn too_wide(source: &Source, line: u64, limit: usize) -> Error {
-    source.place.at(line).error(format!("there are more columns than the limit of {limit}"))
-}
-
 /// The separator, and the position among the lines, that make the most sense of the rest.
 fn likeliest_header(texts: &[Cow<str>]) -> Option<(u8, usize)> {
     let mut best = None;
@@ -161,7 +157,7 @@ fn likeliest_header(texts: &[Cow<str>]) -> Option<(u8, usize)> {
             _ => texts.iter().any(|text| text.as_bytes().contains(&separator)),
         };
         let lines = texts.iter().filter(|_| is_possible);
-        let measures: Vec<_> = lines.map(|text| Measure::of(text, separator)).collect();
+        let measures: Vec<_> = lines.map(|text| LineProfile::of(text, separator)).collect();
         let numbers: usize = measures.iter().map(|own| own.numbers).sum();
         for (index, own) in measures.iter().enumerate() {
             let below = measures[index + 1..].iter().find(|below| below.filled > 0);
@@ -181,7 +177,7 @@ fn likeliest_header(texts: &[Cow<str>]) -> Option<(u8, usize)> {
 
 /// How much a line looks like a header.
 #[derive(Default)]
-struct Measure {
+struct LineProfile {
     width: usize,
     /// The width without empty fields at the end.
     extent: usize,
@@ -192,7 +188,7 @@ struct Measure {
     is_netlogo: bool,
 }
 
-impl Measure {
+impl LineProfile {
     fn of(text: &str, separator: u8) -> Self {
         let mut own = Self::default();
         for field in fields(text, separator).map(unquote) {
@@ -200,7 +196,7 @@ impl Measure {
             if !field.is_empty() {
                 own.extent = own.width;
                 own.filled += 1;
-                let is_number = |text: &str| Cell::spelled(text).is_some();
+                let is_number = |text: &str| FileCell::spelled(text).is_some();
                 if is_number(&field) || (field.contains(',') && is_number(&field.replace(',', ".")))
                 {
                     own.numbers += 1;
@@ -224,7 +220,7 @@ fn fields(text: &str, separator: u8) -> impl Iterator<Item = &str> {
 }
 
 /// The top of the file and its whole lines. A line goes on past a line end inside quotes.
-fn top_lines(source: &Source, is_wrapped: bool) -> Result<(Vec<u8>, Vec<Line>), Error> {
+fn top_lines(source: &InputFile, is_wrapped: bool) -> Result<(Vec<u8>, Vec<HeadLine>), Error> {
     let (mut text, mut head, mut wanted) = (open(source, is_wrapped)?, Vec::new(), 16 << 10);
     loop {
         let read = text.by_ref().take((wanted - head.len()) as u64).read_to_end(&mut head);
@@ -247,7 +243,7 @@ fn top_lines(source: &Source, is_wrapped: bool) -> Result<(Vec<u8>, Vec<Line>), 
     }
 }
 
-fn split_lines(head: &[u8], is_whole: bool) -> Vec<Line> {
+fn split_lines(head: &[u8], is_whole: bool) -> Vec<HeadLine> {
     let line_at = |start: usize| match memchr::memchr2(b'\n', b'\r', &head[start..]) {
         Some(length) if is_whole || start + length + 1 < head.len() => {
             let end = start + length;
@@ -266,20 +262,20 @@ fn split_lines(head: &[u8], is_whole: bool) -> Vec<Line> {
         let (more, (end, next_start)) =
             longer.find(|(_, (end, _))| is_closed(*end)).unwrap_or((0, alone));
         let next_number = number + 1 + more as u64;
-        lines.push(Line { number, next_number, start, end, next_start });
+        lines.push(HeadLine { number, next_number, start, end, next_start });
         (start, number) = (next_start, next_number);
     }
     lines
 }
 
-fn open(source: &Source, is_wrapped: bool) -> Result<Text, Error> {
+fn open(source: &InputFile, is_wrapped: bool) -> Result<TextStream, Error> {
     let text = source.open()?;
     Ok(if is_wrapped { Box::new(Unwrapped(BufReader::new(text), Cursor::default())) } else { text })
 }
 
 /// Undoes what a spreadsheet program does to a file whose separator it does not expect: it saves
 /// each whole line as one quoted field.
-struct Unwrapped(BufReader<Text>, Cursor<Vec<u8>>);
+struct Unwrapped(BufReader<TextStream>, Cursor<Vec<u8>>);
 
 impl Read for Unwrapped {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {

@@ -1,42 +1,44 @@
 //! Reading a table of any shape and order into runs.
 
-use super::batch::{Batch, Reading};
-use super::cell::Cell;
-use super::delimited::Sink;
-use super::fold::Fold;
-use super::layout::Layout;
-use super::open_run::Snag;
-use super::part::Part;
-use super::source::Place;
-use super::{Format, Import, Role, Rows, limits};
+use super::layout::TableLayout;
+use super::open_run::OrderFault;
+use super::sorter::RowSorter;
 use crate::Error;
+use crate::import::batch::{BatchSink, FieldKind, RowBatch};
+use crate::import::cell::FileCell;
+use crate::import::draft::FileRuns;
+use crate::import::limits;
+use crate::import::options::Import;
+use crate::import::roles::{Format, Role, Rows};
+use crate::import::source::FilePlace;
 
 /// Sends a table's rows to a sink, from the top each time, and says whether the last line was ended.
-pub(super) type Rewind<'a> = dyn Fn(Vec<Reading>, &mut Sink) -> Result<bool, Error> + 'a;
+pub(in crate::import) type RowSource<'a> =
+    dyn Fn(Vec<FieldKind>, &mut BatchSink) -> Result<bool, Error> + 'a;
 
 /// How many runs are kept open at each attempt: one after another, interleaved by the threads that
 /// made them, or in any order. Most files need the first, and the others fail it early.
 const OPEN_RUNS: [usize; 3] = [4, 256, usize::MAX];
 
-pub(super) fn read(
-    rows: &Rewind,
-    mut layout: Layout,
+pub(in crate::import) fn read_table(
+    rows: &RowSource,
+    mut layout: TableLayout,
     import: &Import,
-    place: &Place,
+    place: &FilePlace,
     keeps_traces: bool,
-) -> Result<Part, Error> {
-    let (mut attempt, mut sorted, mut unsplit) = (0, None::<(Batch, bool)>, None);
+) -> Result<FileRuns, Error> {
+    let (mut attempt, mut sorted, mut unsplit) = (0, None::<(RowBatch, bool)>, None);
     loop {
-        let part = Part::new(place.clone(), layout.format, keeps_traces);
-        let mut fold = Fold::new(part, &layout, import, OPEN_RUNS[attempt], sorted.is_some());
+        let part = FileRuns::new(place.clone(), layout.format, keeps_traces);
+        let mut fold = RowSorter::new(part, &layout, import, OPEN_RUNS[attempt], sorted.is_some());
         let is_ended = match &sorted {
             Some((batch, is_ended)) => fold.take(batch).map(|_| *is_ended)?,
             None => rows(layout.readings(), &mut |batch| fold.take(batch))?,
         };
         match fold.snag.take() {
             None => return fold.finish().map(|part| described(part, layout, is_ended)),
-            Some(Snag::Reopened) => attempt += 1,
-            Some(Snag::Back(error)) => {
+            Some(OrderFault::Reopened) => attempt += 1,
+            Some(OrderFault::Back(error)) => {
                 drop(fold);
                 if sorted.is_some()
                     || (layout.keys().is_empty() && layout.find(Role::Agent).is_none())
@@ -45,7 +47,7 @@ pub(super) fn read(
                 }
                 (attempt, sorted) = (0, Some(sort(rows, &layout, place)?));
             }
-            Some(Snag::Repeat(error)) => {
+            Some(OrderFault::Repeat(error)) => {
                 let before = layout.clone();
                 if layout.find(Role::Agent).is_none() && layout.split_by_text() {
                     unsplit = Some(before);
@@ -64,7 +66,7 @@ pub(super) fn read(
     }
 }
 
-fn described(mut part: Part, layout: Layout, is_ended: bool) -> Part {
+fn described(mut part: FileRuns, layout: TableLayout, is_ended: bool) -> FileRuns {
     part.columns = layout.columns.into_iter().map(|column| (column.name, column.role)).collect();
     part.sign_by_columns();
     (part.doubt, part.lacks_line_end) = (layout.doubt, !is_ended);
@@ -72,8 +74,12 @@ fn described(mut part: Part, layout: Layout, is_ended: bool) -> Part {
 }
 
 /// The whole table, by run and then by step.
-fn sort(rows: &Rewind, layout: &Layout, place: &Place) -> Result<(Batch, bool), Error> {
-    let mut all = Batch::new(layout.columns.len());
+fn sort(
+    rows: &RowSource,
+    layout: &TableLayout,
+    place: &FilePlace,
+) -> Result<(RowBatch, bool), Error> {
+    let mut all = RowBatch::new(layout.columns.len());
     let is_ended = rows(layout.readings(), &mut |batch| {
         all.append(batch);
         match all.len() * (all.columns.len() + 1) > limits::SORTED_CELLS {
@@ -86,7 +92,7 @@ fn sort(rows: &Rewind, layout: &Layout, place: &Place) -> Result<(Batch, bool), 
     })?;
     let columns =
         layout.keys().into_iter().chain(layout.find(Role::Step)).chain(layout.find(Role::Agent));
-    let columns: Vec<&[Cell]> = columns.map(|column| &all.columns[column][..]).collect();
+    let columns: Vec<&[FileCell]> = columns.map(|column| &all.columns[column][..]).collect();
     let mut order: Vec<u32> = (0..all.len() as u32).collect();
     // The bits of numbers that are not negative sort as the numbers do.
     let key = |row: u32| columns.iter().map(move |cells| cells[row as usize]);

@@ -2,15 +2,17 @@
 
 use std::borrow::Cow;
 
-use super::Decimal;
-use super::batch::Reading;
-use super::cell::{Cell, Words, mix};
-use super::number::{BLOCK, Block, UNREAD};
-use super::scan::Fault;
+use super::number::{BLOCK, NumberBlock, UNREAD};
+use crate::import::batch::FieldKind;
+use crate::import::cell::{FileCell, WordTable, mix};
+use crate::import::roles::Decimal;
+
+/// A fault, at a line counted from the start of its chunk.
+pub(super) type LineFault = (u64, String);
 
 /// The decimal marks that were met.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Marks {
+pub(super) struct DecimalMarks {
     has_point: bool,
     /// Whether some comma can only be a decimal one, as in `0,125` or `12,5`.
     is_comma_sure: bool,
@@ -18,7 +20,7 @@ pub(super) struct Marks {
     comma: Option<(u64, String)>,
 }
 
-impl Marks {
+impl DecimalMarks {
     pub fn merge(&mut self, other: &mut Self, first_line: u64) {
         self.has_point |= other.has_point;
         self.is_comma_sure |= other.is_comma_sure;
@@ -28,7 +30,7 @@ impl Marks {
     }
 
     /// Refuses a file whose commas could as well group thousands.
-    pub fn check(&self) -> Result<(), Fault> {
+    pub fn check(&self) -> Result<(), LineFault> {
         let Some((line, text)) = &self.comma else { return Ok(()) };
         let cause = match (self.has_point, self.is_comma_sure) {
             (false, true) => return Ok(()),
@@ -60,25 +62,25 @@ pub(super) fn unquote(field: &str) -> Cow<'_, str> {
 }
 
 /// Reads the fields of one chunk.
-pub(super) struct Fields<'a> {
+pub(super) struct FieldReader<'a> {
     buffer: &'a [u8],
     decimal: Option<Decimal>,
-    words: &'a mut Words,
+    words: &'a mut WordTable,
     lines: &'a [u64],
     /// Short texts met lately, by their bytes and length.
-    recent: [(u128, Cell); 256],
-    pub marks: Marks,
+    recent: [(u128, FileCell); 256],
+    pub marks: DecimalMarks,
 }
 
-impl<'a> Fields<'a> {
+impl<'a> FieldReader<'a> {
     pub fn new(
         buffer: &'a [u8],
         decimal: Option<Decimal>,
-        words: &'a mut Words,
+        words: &'a mut WordTable,
         lines: &'a [u64],
     ) -> Self {
-        let recent = [(0, Cell::EMPTY); 256];
-        Self { buffer, decimal, words, lines, recent, marks: Marks::default() }
+        let recent = [(0, FileCell::EMPTY); 256];
+        Self { buffer, decimal, words, lines, recent, marks: DecimalMarks::default() }
     }
 
     /// Reads one column. `span` gives the start and end of the field in a row.
@@ -86,11 +88,11 @@ impl<'a> Fields<'a> {
     pub fn read(
         &mut self,
         span: impl Fn(usize) -> (usize, usize),
-        reading: Reading,
-        cells: &mut Vec<Cell>,
-    ) -> Result<(), Fault> {
+        reading: FieldKind,
+        cells: &mut Vec<FileCell>,
+    ) -> Result<(), LineFault> {
         let (buffer, rows) = (self.buffer, self.lines.len());
-        let mut block = Block { ends: [0; BLOCK], lengths: [0; BLOCK], signs: [0; BLOCK] };
+        let mut block = NumberBlock { ends: [0; BLOCK], lengths: [0; BLOCK], signs: [0; BLOCK] };
         cells.clear();
         for first in (0..rows).step_by(BLOCK) {
             let (count, lead) = (BLOCK.min(rows - first), buffer[span(first).0]);
@@ -124,7 +126,7 @@ impl<'a> Fields<'a> {
                 }
                 self.marks.has_point |= match longest {
                     ..=8 => block.read::<1>(buffer, &mut read),
-                    _ if longest < 16 || reading == Reading::Label => {
+                    _ if longest < 16 || reading == FieldKind::Label => {
                         block.read::<2>(buffer, &mut read)
                     }
                     _ => block.read::<3>(buffer, &mut read),
@@ -146,22 +148,22 @@ impl<'a> Fields<'a> {
     fn single(
         &mut self,
         (start, end): (usize, usize),
-        reading: Reading,
+        reading: FieldKind,
         row: usize,
-    ) -> Result<Cell, Fault> {
+    ) -> Result<FileCell, LineFault> {
         let (text, length) = (&self.buffer[start..], end - start);
         if text[0] <= b'9'
-            && reading == Reading::Value
+            && reading == FieldKind::Value
             && self.decimal != Some(Decimal::Comma)
             && let Ok(number) = fast_float2::parse::<f64, _>(&text[..length])
             && number.is_finite()
         {
             self.marks.has_point = self.marks.has_point || text[..length].contains(&b'.');
-            return Ok(Cell::of(number));
+            return Ok(FileCell::of(number));
         }
         let (Some(bytes), 1..16) = (text.first_chunk(), length) else {
             return if length == 0 {
-                Ok(Cell::EMPTY)
+                Ok(FileCell::EMPTY)
             } else {
                 self.unusual(start, end, reading, row)
             };
@@ -179,9 +181,9 @@ impl<'a> Fields<'a> {
         &mut self,
         start: usize,
         end: usize,
-        reading: Reading,
+        reading: FieldKind,
         row: usize,
-    ) -> Result<Cell, Fault> {
+    ) -> Result<FileCell, LineFault> {
         let line = self.lines[row];
         let Ok(field) = str::from_utf8(&self.buffer[start..end]) else {
             return Err((line, "the text is not UTF-8; save the file as UTF-8".into()));
@@ -194,7 +196,7 @@ impl<'a> Fields<'a> {
             text = text.replacen('\u{2212}', "-", 1).into();
         }
         let digits = text.trim_start_matches('-');
-        if reading == Reading::Label
+        if reading == FieldKind::Label
             && digits.len() > 15
             && digits.bytes().all(|b| b.is_ascii_digit())
         {
@@ -204,8 +206,8 @@ impl<'a> Fields<'a> {
     }
 
     /// A number with a decimal comma, or with its thousands grouped.
-    fn marked(&mut self, text: &str, line: u64) -> Option<Cell> {
-        let number = |text: &str| fast_float2::parse(text).ok().map(Cell::of);
+    fn marked(&mut self, text: &str, line: u64) -> Option<FileCell> {
+        let number = |text: &str| fast_float2::parse(text).ok().map(FileCell::of);
         let size = text.trim_start_matches(['-', '+']);
         if !size.starts_with(|c: char| c.is_ascii_digit()) {
             return None;

@@ -2,18 +2,19 @@
 
 use std::collections::HashMap;
 
-use super::cell::mix;
-use super::part::Part;
-use super::series::MANY_TURNS;
-use super::source::Place;
-use super::{Format, Import};
 use crate::Error;
 use crate::capture::{Statistic, Window};
+use crate::import::cell::mix;
+use crate::import::draft::FileRuns;
+use crate::import::feed::MANY_TURNS;
+use crate::import::options::Import;
+use crate::import::roles::Format;
+use crate::import::source::FilePlace;
 use crate::record::{End, RunRecord};
 
 /// Notices a last run that stops short where all the others go the same way.
 pub(super) fn check_end(
-    part: &Part,
+    part: &FileRuns,
     import: &Import,
     doubts: &mut Vec<String>,
 ) -> Result<(), Error> {
@@ -43,7 +44,7 @@ pub(super) fn check_end(
 }
 
 /// Refuses a file that holds one run twice.
-pub(super) fn check_keys(group: &Part) -> Result<(), Error> {
+pub(super) fn check_keys(group: &FileRuns) -> Result<(), Error> {
     let mut seen = HashMap::new();
     let has_long_runs = group.drafts.iter().any(|draft| draft.rows > 2);
     for draft in &group.drafts {
@@ -72,7 +73,7 @@ pub(super) fn check_keys(group: &Part) -> Result<(), Error> {
 }
 
 /// Refuses a parameter that is a word in one run, and a number in all the others.
-pub(super) fn check_parameters(group: &Part) -> Result<(), Error> {
+pub(super) fn check_parameters(group: &FileRuns) -> Result<(), Error> {
     let mut kinds: HashMap<&str, (usize, Vec<_>)> = HashMap::new();
     for draft in &group.drafts {
         for (name, value) in &draft.params {
@@ -92,7 +93,7 @@ pub(super) fn check_parameters(group: &Part) -> Result<(), Error> {
     }
 }
 
-pub(super) fn find_shared_seed(runs: &[RunRecord], marks: &[(Place, u64)]) -> Option<String> {
+pub(super) fn find_shared_seed(runs: &[RunRecord], marks: &[(FilePlace, u64)]) -> Option<String> {
     let mut seen = HashMap::new();
     let (first, second) = runs
         .iter()
@@ -111,7 +112,7 @@ pub(super) fn find_shared_seed(runs: &[RunRecord], marks: &[(Place, u64)]) -> Op
 }
 
 /// A row without a seed, among rows that have one, is more likely a total than a run.
-pub(super) fn find_lost_seed(runs: &[RunRecord], marks: &[(Place, u64)]) -> Option<String> {
+pub(super) fn find_lost_seed(runs: &[RunRecord], marks: &[(FilePlace, u64)]) -> Option<String> {
     let differ = |&next: &usize| {
         marks[next - 1].0.file == marks[next].0.file
             && runs[next - 1].id.seed.is_some() != runs[next].id.seed.is_some()
@@ -125,7 +126,7 @@ pub(super) fn find_lost_seed(runs: &[RunRecord], marks: &[(Place, u64)]) -> Opti
 
 /// Small discrete models give the same run twice by chance, so only copies that chance cannot
 /// explain count: of a run that is very noisy or as noisy as most, of every run, or of all runs equally often.
-pub(super) fn find_copies(runs: &[RunRecord], marks: &[(Place, u64)]) -> Option<String> {
+pub(super) fn find_copies(runs: &[RunRecord], marks: &[(FilePlace, u64)]) -> Option<String> {
     let mut classes: HashMap<_, Vec<usize>> = HashMap::new();
     let whole = runs.iter().enumerate().filter(|(_, run)| run.end == End::Completed);
     for (index, run) in whole {

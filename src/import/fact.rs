@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::Error;
 
 #[derive(Clone, Copy, Debug)]
-enum Relation {
+enum Inequality {
     AtLeast,
     AtMost,
     Equal,
@@ -15,16 +15,16 @@ enum Relation {
 }
 
 /// Longer signs come first, so that `>=` is not taken for `>`.
-const SIGNS: [(&str, Relation); 6] = [
-    (">=", Relation::AtLeast),
-    ("<=", Relation::AtMost),
-    ("==", Relation::Equal),
-    ("!=", Relation::Unequal),
-    (">", Relation::Above),
-    ("<", Relation::Below),
+const SIGNS: [(&str, Inequality); 6] = [
+    (">=", Inequality::AtLeast),
+    ("<=", Inequality::AtMost),
+    ("==", Inequality::Equal),
+    ("!=", Inequality::Unequal),
+    (">", Inequality::Above),
+    ("<", Inequality::Below),
 ];
 
-impl Relation {
+impl Inequality {
     /// NaN stands in no relation to anything.
     fn holds(self, left: f64, right: f64) -> bool {
         left.partial_cmp(&right).is_some_and(|order| match self {
@@ -40,14 +40,14 @@ impl Relation {
 
 /// A metric between numbers.
 #[derive(Clone, Debug)]
-pub(super) struct Bound {
+pub(super) struct RangeFact {
     pub text: Arc<str>,
     pub metric: String,
-    left: Option<(f64, Relation)>,
-    right: Option<(f64, Relation)>,
+    left: Option<(f64, Inequality)>,
+    right: Option<(f64, Inequality)>,
 }
 
-impl Bound {
+impl RangeFact {
     pub fn parse(text: &str) -> Result<Self, Error> {
         let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| !number.is_nan());
         let mut metric = text;

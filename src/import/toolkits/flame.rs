@@ -9,21 +9,22 @@ use quick_xml::Reader;
 use quick_xml::events::Event;
 use serde_json::Value;
 
-use super::cell::{Cell, Word, Words};
-use super::files::Task;
-use super::part::{Origin, Part};
-use super::series::{Context, Sheet};
-use super::source::{Capped, Place, Source, plain_name};
-use super::{Format, Role, limits, names};
 use crate::Error;
+use crate::import::cell::{FileCell, Word, WordTable};
+use crate::import::draft::{FileRuns, MetricOrigin};
+use crate::import::feed::{CellSource, RunFeeds};
+use crate::import::options::ReadTask;
+use crate::import::roles::{Format, Role};
+use crate::import::source::{Capped, FilePlace, InputFile, plain_name};
+use crate::import::{limits, names};
 
 /// Files that FLAME writes beside the states.
-pub(super) const ASIDE: [&str; 2] = ["log.xml", "space_partitions.xml"];
+pub(in crate::import) const ASIDE: [&str; 2] = ["log.xml", "space_partitions.xml"];
 /// Longer arrays are summarised only as a whole.
 const MOST_COMPONENTS: usize = 8;
 
 /// The step in a name such as `12.xml` or `node3-12.xml`.
-pub(super) fn step_in(path: &Path) -> Option<u32> {
+pub(in crate::import) fn step_in(path: &Path) -> Option<u32> {
     let name = plain_name(path);
     let stem = name.strip_suffix(".xml")?;
     stem.strip_prefix("node")
@@ -34,12 +35,12 @@ pub(super) fn step_in(path: &Path) -> Option<u32> {
 }
 
 /// Whether an XML file in a folder is a state, and not a model or other settings.
-pub(super) fn is_state(path: &Path) -> bool {
-    let head = Source::new(path, &Arc::default()).and_then(|source| source.head(1024));
+pub(in crate::import) fn is_state(path: &Path) -> bool {
+    let head = InputFile::new(path, &Arc::default()).and_then(|source| source.head(1024));
     head.map_or(true, |head| memchr::memmem::find(&head, b"<states").is_some())
 }
 
-pub(super) fn read(paths: &[PathBuf], task: Task) -> Result<Part, Error> {
+pub(in crate::import) fn read(paths: &[PathBuf], task: ReadTask) -> Result<FileRuns, Error> {
     let mut paths = paths.to_vec();
     paths.sort_by_cached_key(|path| step_in(path));
     // Beside the fragments of an MPI run lies the whole state that it started from.
@@ -50,20 +51,20 @@ pub(super) fn read(paths: &[PathBuf], task: Task) -> Result<Part, Error> {
     let folder = paths[0]
         .parent()
         .filter(|folder| step_in(&paths[0]).is_some() && folder.file_name().is_some());
-    let sources = paths.iter().map(|path| Source::new(path, &task.import.bytes_read));
+    let sources = paths.iter().map(|path| InputFile::new(path, &task.import.bytes_read));
     read_sources(sources, folder.unwrap_or(&paths[0]), task)
 }
 
-pub(super) fn read_sources(
-    sources: impl Iterator<Item = Result<Source, Error>>,
+pub(in crate::import) fn read_sources(
+    sources: impl Iterator<Item = Result<InputFile, Error>>,
     run: &Path,
-    task: Task,
-) -> Result<Part, Error> {
-    let place = Place { file: run.into(), line: 0 };
-    let part = Part::new(place.clone(), Format::Flame, task.keeps_traces);
-    let mut run = Run {
+    task: ReadTask,
+) -> Result<FileRuns, Error> {
+    let place = FilePlace { file: run.into(), line: 0 };
+    let part = FileRuns::new(place.clone(), Format::Flame, task.keeps_traces);
+    let mut run = FlameRun {
         part,
-        sheet: Sheet::new(place),
+        sheet: RunFeeds::new(place),
         task,
         time: None,
         environment: Vec::new(),
@@ -72,11 +73,11 @@ pub(super) fn read_sources(
     for source in sources {
         run.read_state(&source?)?;
     }
-    let Run { mut part, mut sheet, environment, lengths, .. } = run;
+    let FlameRun { mut part, mut sheet, environment, lengths, .. } = run;
     if part.infos.is_empty() {
         return Err(part.place.error("holds no agent and no environment"));
     }
-    for info in part.infos.iter_mut().filter(|info| info.origin == Origin::Component) {
+    for info in part.infos.iter_mut().filter(|info| info.origin == MetricOrigin::Component) {
         info.is_patchy = lengths[&*info.column].is_none();
     }
     sheet.draft.constants = environment;
@@ -84,10 +85,10 @@ pub(super) fn read_sources(
     Ok(part)
 }
 
-struct Run<'a> {
-    part: Part,
-    sheet: Sheet,
-    task: Task<'a>,
+struct FlameRun<'a> {
+    part: FileRuns,
+    sheet: RunFeeds,
+    task: ReadTask<'a>,
     time: Option<f64>,
     /// The first value of each variable of the environment.
     environment: Vec<(Arc<str>, Value)>,
@@ -96,9 +97,9 @@ struct Run<'a> {
 }
 
 /// Counts the lines that have been read.
-struct Lines<R>(BufReader<R>, u64);
+struct LineCounter<R>(BufReader<R>, u64);
 
-impl<R: Read> Read for Lines<R> {
+impl<R: Read> Read for LineCounter<R> {
     fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
         let read = self.fill_buf()?.read(buffer)?;
         self.consume(read);
@@ -106,7 +107,7 @@ impl<R: Read> Read for Lines<R> {
     }
 }
 
-impl<R: Read> BufRead for Lines<R> {
+impl<R: Read> BufRead for LineCounter<R> {
     fn fill_buf(&mut self) -> std::io::Result<&[u8]> {
         self.0.fill_buf()
     }
@@ -118,8 +119,8 @@ impl<R: Read> BufRead for Lines<R> {
 }
 
 /// One file, as far as it has been read.
-struct State<'a> {
-    place: &'a Place,
+struct StateFile<'a> {
+    place: &'a FilePlace,
     /// From the file's name, or else its `itno`.
     time: Option<f64>,
     has_begun: bool,
@@ -127,12 +128,12 @@ struct State<'a> {
     agent: Vec<(String, String, u64)>,
 }
 
-impl Run<'_> {
-    fn read_state(&mut self, source: &Source) -> Result<(), Error> {
+impl FlameRun<'_> {
+    fn read_state(&mut self, source: &InputFile) -> Result<(), Error> {
         let place = &source.place;
         let text = Capped::new(source.open()?, limits::LINE as u64, "holds a text or tag of");
-        let mut reader = Reader::from_reader(Lines(BufReader::new(text), 1));
-        let mut state = State {
+        let mut reader = Reader::from_reader(LineCounter(BufReader::new(text), 1));
+        let mut state = StateFile {
             place,
             time: step_in(source.path()).map(f64::from),
             has_begun: false,
@@ -197,7 +198,7 @@ impl Run<'_> {
         }
     }
 
-    fn begin(&mut self, state: &mut State) -> Result<(), Error> {
+    fn begin(&mut self, state: &mut StateFile) -> Result<(), Error> {
         let time = *state.time.get_or_insert(0.0);
         if !std::mem::replace(&mut state.has_begun, true) {
             match self.time.replace(time) {
@@ -216,7 +217,7 @@ impl Run<'_> {
 
     fn take_leaf(
         &mut self,
-        state: &mut State,
+        state: &mut StateFile,
         open: &[String],
         name: String,
         text: &str,
@@ -252,13 +253,13 @@ impl Run<'_> {
     /// A variable of the environment is a parameter, unless it turns out to change.
     fn take_setting(
         &mut self,
-        state: &mut State,
+        state: &mut StateFile,
         name: &str,
         text: &str,
         line: u64,
     ) -> Result<(), Error> {
         self.begin(state)?;
-        let (import, mut words) = (self.task.import, Words::default());
+        let (import, mut words) = (self.task.import, WordTable::default());
         let is_long = text.len() > 15 && text.bytes().all(|byte| byte.is_ascii_digit());
         let cell = if is_long { words.text(text) } else { parse(&mut words, text) };
         let (value, role) = (words.value(cell), import.role_of(name));
@@ -279,7 +280,7 @@ impl Run<'_> {
         }
         let column = self.part.column(name, role);
         let (series, info) =
-            self.sheet.series(&mut self.part, import, (name, name), Origin::Listed)?;
+            self.sheet.series(&mut self.part, import, (name, name), MetricOrigin::Listed)?;
         match self.environment.iter().find(|(own, _)| *own == column) {
             Some((_, first)) => info.is_patchy |= *first != value,
             None => self.environment.push((column, value)),
@@ -290,7 +291,7 @@ impl Run<'_> {
         {
             series.take(
                 info,
-                Context { import, words: &words, file: state.place },
+                CellSource { import, words: &words, file: state.place },
                 cell,
                 line,
                 None,
@@ -299,7 +300,7 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn take_agent(&mut self, state: &mut State, line: u64) -> Result<(), Error> {
+    fn take_agent(&mut self, state: &mut StateFile, line: u64) -> Result<(), Error> {
         self.begin(state)?;
         let (import, mut variables) = (self.task.import, std::mem::take(&mut state.agent));
         let Some(position) = variables.iter().position(|(name, ..)| name == "name") else {
@@ -310,14 +311,14 @@ impl Run<'_> {
             .iter()
             .find(|(name, ..)| name == "id" || name == "_id")
             .and_then(|(_, id, _)| id.parse().ok());
-        let (prefix, mut words) = (name.len(), Words::default());
+        let (prefix, mut words) = (name.len(), WordTable::default());
         for (variable, text, line) in variables {
             name.truncate(prefix);
             name += &variable;
             let cell = parse(&mut words, &text);
-            let from = Context { import, words: &words, file: state.place };
+            let from = CellSource { import, words: &words, file: state.place };
             let (series, info) =
-                self.sheet.series(&mut self.part, import, (&name, &name), Origin::Listed)?;
+                self.sheet.series(&mut self.part, import, (&name, &name), MetricOrigin::Listed)?;
             series.take(info, from, cell, line, id);
             let Some(Word::List(items)) = cell.is_word().then(|| words.0.get(&cell)).flatten()
             else {
@@ -333,7 +334,7 @@ impl Run<'_> {
                     &mut self.part,
                     import,
                     (&component, &name),
-                    Origin::Component,
+                    MetricOrigin::Component,
                 )?;
                 series.take(info, from, item, line, id);
             }
@@ -343,10 +344,10 @@ impl Run<'_> {
 }
 
 /// FLAME writes arrays as `{a, b}`, and FLAME GPU as `a,b` or `a,b|c,d`. C writes `-nan`.
-fn parse(words: &mut Words, text: &str) -> Cell {
+fn parse(words: &mut WordTable, text: &str) -> FileCell {
     match text.contains([',', '|']).then(|| words.items(text)).flatten() {
         Some(items) => words.list(items),
-        None if text.to_lowercase().contains("nan(") => Cell::of(f64::NAN),
+        None if text.to_lowercase().contains("nan(") => FileCell::of(f64::NAN),
         None => words.parse(text),
     }
 }

@@ -3,23 +3,23 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::batch::Reading;
-use super::delimited::Delimited;
-use super::files::Task;
-use super::header::Header;
-use super::part::Part;
-use super::source::Source;
-use super::{limits, names};
 use crate::Error;
+use crate::import::batch::FieldKind;
+use crate::import::delimited::header::TextHeader;
+use crate::import::delimited::stream::DelimitedFile;
+use crate::import::draft::FileRuns;
+use crate::import::options::ReadTask;
+use crate::import::source::InputFile;
+use crate::import::{limits, names};
 
 const MAP: &str = "batch_param_map";
 
-pub(super) fn is_map(name: &str) -> bool {
+pub(in crate::import) fn is_map(name: &str) -> bool {
     name.contains(MAP)
 }
 
 /// The parameter map beside a data file, if it has one.
-pub(super) fn map_of(data: &Path) -> Option<PathBuf> {
+pub(in crate::import) fn map_of(data: &Path) -> Option<PathBuf> {
     let name = data.file_name()?.to_str()?;
     let (stem, kind) = name.trim_end_matches(".gz").rsplit_once('.')?;
     let kinds = [kind, &format!("{kind}.gz"), "txt", "csv"].map(str::to_owned);
@@ -29,11 +29,15 @@ pub(super) fn map_of(data: &Path) -> Option<PathBuf> {
         .find(|map| map.is_file())
 }
 
-pub(super) fn join(part: &mut Part, map: &Path, task: Task) -> Result<(), Error> {
-    let source = Source::new(map, &task.import.bytes_read)?;
-    let header = Header::find(&source)?;
+pub(in crate::import) fn join(
+    part: &mut FileRuns,
+    map: &Path,
+    task: ReadTask,
+) -> Result<(), Error> {
+    let source = InputFile::new(map, &task.import.bytes_read)?;
+    let header = TextHeader::find(&source)?;
     if header.names.len() > limits::COLUMNS {
-        return Err(super::header::too_wide(&source, header.line, limits::COLUMNS));
+        return Err(source.place.at(header.line).too_wide(limits::COLUMNS));
     }
     let Some(run) = header.names.iter().position(|name| names::is_one_of(name, &["run"])) else {
         return Err(source.place.at(header.line).error("the parameter map has no column `run`"));
@@ -41,14 +45,14 @@ pub(super) fn join(part: &mut Part, map: &Path, task: Task) -> Result<(), Error>
     let mut drafts = std::mem::take(&mut part.drafts);
     let mut waiting: HashMap<_, _> =
         drafts.iter().enumerate().map(|(index, draft)| (draft.key.clone(), index)).collect();
-    let text = Delimited {
+    let text = DelimitedFile {
         source: &source,
         header: &header,
         import: task.import,
         threads: 1,
         is_ragged: false,
     };
-    text.stream(vec![Reading::Label; header.names.len()], &mut |batch| {
+    text.stream(vec![FieldKind::Label; header.names.len()], &mut |batch| {
         for (row, &line) in batch.lines.iter().enumerate() {
             let key = format!("run {}", batch.words.show(batch.columns[run][row]));
             let Some(index) = waiting.remove(&Some(key.as_str().into())) else {

@@ -3,39 +3,40 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::batch::Batch;
-use super::cell::{Cell, seed_of};
-use super::columns::Columns;
-use super::layout::Layout;
-use super::open_run::{OpenRun, Snag};
-use super::part::{Draft, Part};
-use super::{Format, Import, Role, Rows};
+use super::columns::ColumnPositions;
+use super::layout::TableLayout;
+use super::open_run::{OpenRun, OrderFault};
 use crate::Error;
+use crate::import::batch::RowBatch;
+use crate::import::cell::{FileCell, seed_of};
+use crate::import::draft::{DraftRun, FileRuns};
+use crate::import::options::Import;
+use crate::import::roles::{Format, Role, Rows};
 
-pub(super) struct Fold<'a> {
-    pub part: Part,
+pub(super) struct RowSorter<'a> {
+    pub part: FileRuns,
     /// Why the rows cannot be taken in this order.
-    pub snag: Option<Snag>,
+    pub snag: Option<OrderFault>,
     import: &'a Import,
-    columns: Columns<'a>,
+    columns: ColumnPositions<'a>,
     keys: Vec<usize>,
     /// How many runs may be under way at once.
     most_open: usize,
     /// The latest run with each key, by its position among the drafts.
-    latest: HashMap<Box<[Cell]>, usize>,
+    latest: HashMap<Box<[FileCell]>, usize>,
     /// The runs under way, each with the line on which it was last met.
     open: HashMap<usize, (OpenRun, u64)>,
 }
 
-impl<'a> Fold<'a> {
+impl<'a> RowSorter<'a> {
     pub fn new(
-        part: Part,
-        layout: &'a Layout,
+        part: FileRuns,
+        layout: &'a TableLayout,
         import: &'a Import,
         most_open: usize,
         is_sorted: bool,
     ) -> Self {
-        let (columns, keys) = (Columns::new(layout, is_sorted), layout.keys());
+        let (columns, keys) = (ColumnPositions::new(layout, is_sorted), layout.keys());
         Self {
             part,
             snag: None,
@@ -49,7 +50,7 @@ impl<'a> Fold<'a> {
     }
 
     /// Takes a batch, and says whether it could.
-    pub fn take(&mut self, batch: &Batch) -> Result<bool, Error> {
+    pub fn take(&mut self, batch: &RowBatch) -> Result<bool, Error> {
         let (mut start, mut key) = (0, Vec::new());
         while start < batch.len() {
             key.clear();
@@ -58,7 +59,7 @@ impl<'a> Fold<'a> {
             let mut run = self.latest.get(&key[..]).copied();
             if let Some(closed) = run.filter(|run| !self.open.contains_key(run)) {
                 if !self.columns.starts_afresh(batch, start, &self.part.drafts[closed]) {
-                    self.snag = Some(Snag::Reopened);
+                    self.snag = Some(OrderFault::Reopened);
                     return Ok(false);
                 }
                 run = None;
@@ -82,7 +83,7 @@ impl<'a> Fold<'a> {
         Ok(true)
     }
 
-    fn end_of_key(&self, batch: &Batch, start: usize, key: &[Cell]) -> usize {
+    fn end_of_key(&self, batch: &RowBatch, start: usize, key: &[FileCell]) -> usize {
         // Looking a stretch at a time keeps a key that never changes from being searched often.
         let (mut end, mut stretch) = (start + 1, 4);
         loop {
@@ -104,22 +105,27 @@ impl<'a> Fold<'a> {
     fn feed(
         &mut self,
         index: usize,
-        batch: &Batch,
+        batch: &RowBatch,
         rows: Range<usize>,
-    ) -> Result<Result<usize, Snag>, Error> {
+    ) -> Result<Result<usize, OrderFault>, Error> {
         let (run, line) =
             self.open.get_mut(&index).expect("the run was found open, or was just started");
         *line = batch.lines[rows.start];
         run.take(&mut self.part, index, &self.columns, self.import, batch, rows)
     }
 
-    fn start_run(&mut self, batch: &Batch, row: usize, key: &[Cell]) -> Result<usize, Error> {
+    fn start_run(
+        &mut self,
+        batch: &RowBatch,
+        row: usize,
+        key: &[FileCell],
+    ) -> Result<usize, Error> {
         if self.open.len() >= self.most_open {
             let idlest = self.open.iter().map(|(&index, (_, line))| (*line, index)).min();
             idlest.into_iter().try_for_each(|(_, index)| self.close(index))?;
         }
         let layout = self.columns.layout;
-        let mut draft = Draft::new(self.part.place.at(batch.lines[row]));
+        let mut draft = DraftRun::new(self.part.place.at(batch.lines[row]));
         let mut labels = Vec::new();
         for (&index, &cell) in self.keys.iter().zip(key) {
             let name = &layout.columns[index].name;
@@ -172,7 +178,7 @@ impl<'a> Fold<'a> {
         run.map_or(Ok(()), |(run, _)| run.close(&mut self.part, index, &self.columns, self.import))
     }
 
-    pub fn finish(mut self) -> Result<Part, Error> {
+    pub fn finish(mut self) -> Result<FileRuns, Error> {
         let mut open: Vec<usize> = self.open.keys().copied().collect();
         open.sort_unstable();
         open.into_iter().try_for_each(|index| self.close(index))?;

@@ -1,13 +1,14 @@
 //! A table's layout, as the loops over its rows need it.
 
-use super::batch::Batch;
-use super::cell::mix;
-use super::layout::Layout;
-use super::part::Draft;
-use super::{Format, Role, Rows, names};
+use super::layout::TableLayout;
+use crate::import::batch::RowBatch;
+use crate::import::cell::mix;
+use crate::import::draft::DraftRun;
+use crate::import::names;
+use crate::import::roles::{Format, Role, Rows};
 
-pub(super) struct Columns<'a> {
-    pub layout: &'a Layout,
+pub(super) struct ColumnPositions<'a> {
+    pub layout: &'a TableLayout,
     pub step: Option<usize>,
     pub times: Option<usize>,
     pub agent: Option<usize>,
@@ -16,8 +17,8 @@ pub(super) struct Columns<'a> {
     pub is_sorted: bool,
 }
 
-impl<'a> Columns<'a> {
-    pub fn new(layout: &'a Layout, is_sorted: bool) -> Self {
+impl<'a> ColumnPositions<'a> {
+    pub fn new(layout: &'a TableLayout, is_sorted: bool) -> Self {
         Self {
             layout,
             step: layout.find(Role::Step),
@@ -30,7 +31,7 @@ impl<'a> Columns<'a> {
     }
 
     /// Whether a row starts another run with the key of a finished one.
-    pub fn starts_afresh(&self, batch: &Batch, row: usize, finished: &Draft) -> bool {
+    pub fn starts_afresh(&self, batch: &RowBatch, row: usize, finished: &DraftRun) -> bool {
         let time = self.step.map_or(0.0, |step| batch.columns[step][row].number());
         let is_wide = self.agent.is_none() && self.variables.is_empty();
         is_wide
@@ -38,11 +39,11 @@ impl<'a> Columns<'a> {
             && time == finished.first_time
     }
 
-    pub fn fingerprint(&self, batch: &Batch, row: usize) -> u64 {
+    pub fn fingerprint(&self, batch: &RowBatch, row: usize) -> u64 {
         self.measured.iter().fold(0, |hash, &column| mix(hash, batch.columns[column][row].0))
     }
 
-    pub fn metric_name(&self, column: usize, batch: &Batch, row: usize) -> String {
+    pub fn metric_name(&self, column: usize, batch: &RowBatch, row: usize) -> String {
         let own = &self.layout.columns[column];
         let label = |&variable: &usize| batch.words.show(batch.columns[variable][row]);
         let is_value = own.role == Some(Role::Value) || names::is_one_of(&own.name, names::VALUES);

@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::part::{Draft, Part};
-use super::{Format, Import, Role};
+use crate::import::draft::{DraftRun, FileRuns};
+use crate::import::options::Import;
+use crate::import::roles::{Format, Role};
 
 #[derive(Default)]
-pub(super) struct Guess {
+pub(super) struct RoleGuess {
     pub parameters: HashSet<Arc<str>>,
     /// Parameters with one value, which could as well be metrics that never move. They are
     /// watched as metrics, so that a change in either is reported.
@@ -79,14 +80,14 @@ impl Factor {
 }
 
 /// A column without a role. It has a factor if it keeps one value throughout each run.
-struct Candidate {
+struct OpenColumn {
     name: Arc<str>,
     position: usize,
     factor: Option<Factor>,
     is_text: bool,
 }
 
-pub(super) fn guess(part: &Part, import: &Import) -> Guess {
+pub(super) fn guess_roles(part: &FileRuns, import: &Import) -> RoleGuess {
     let mut values: HashMap<&str, Vec<&Value>> = HashMap::new();
     for (name, value) in part.drafts.iter().flat_map(|draft| &draft.constants) {
         values.entry(name).or_default().push(value);
@@ -96,22 +97,22 @@ pub(super) fn guess(part: &Part, import: &Import) -> Guess {
         let own = values
             .get(&**name)
             .filter(|own| own.len() == part.drafts.len() || part.format == Format::Flame);
-        Candidate {
+        OpenColumn {
             name: name.clone(),
             position,
             factor: own.map(|own| Factor::of(own.iter())),
             is_text: own.is_some_and(|own| own.iter().all(|value| value.is_string())),
         }
     };
-    let mut candidates: Vec<Candidate> = open.map(candidate).collect();
-    let mut guess = Guess::default();
+    let mut candidates: Vec<OpenColumn> = open.map(candidate).collect();
+    let mut guess = RoleGuess::default();
     for (name, _) in
         part.columns.iter().filter(|_| part.drafts.len() > 3 && part.format != Format::Flame)
     {
         let is_nearly_steady = |own: &&Vec<&Value>| {
             own.len() + 1 == part.drafts.len() && own.iter().any(|value| *value != own[0])
         };
-        let lacks_it = |draft: &&Draft| draft.constants.iter().all(|(own, _)| own != name);
+        let lacks_it = |draft: &&DraftRun| draft.constants.iter().all(|(own, _)| own != name);
         if let Some(draft) = values
             .get(&**name)
             .filter(is_nearly_steady)
@@ -146,23 +147,23 @@ pub(super) fn guess(part: &Part, import: &Import) -> Guess {
     guess
 }
 
-fn list<'a>(candidates: impl Iterator<Item = &'a Candidate>) -> String {
+fn list<'a>(candidates: impl Iterator<Item = &'a OpenColumn>) -> String {
     candidates.take(8).map(|each| format!("`{}`", each.name)).collect::<Vec<_>>().join(", ")
 }
 
-impl Guess {
+impl RoleGuess {
     /// For toolkits that write a grid's parameters first, with no mark where they end: they end
     /// once they and the replicate tell all runs apart.
-    fn leading(&mut self, part: &Part, candidates: &[Candidate], import: &Import) {
+    fn leading(&mut self, part: &FileRuns, candidates: &[OpenColumn], import: &Import) {
         let drafts = &part.drafts;
-        let steady: Vec<(&Candidate, &Factor)> =
+        let steady: Vec<(&OpenColumn, &Factor)> =
             candidates.iter().map_while(|each| Some((each, each.factor.as_ref()?))).collect();
         let has_steps = drafts.iter().any(|draft| draft.recorded_steps > 1);
         let mut known =
             Factor::of(drafts.iter().map(|draft| (draft.replicate, draft.seed, &draft.params)));
         let seed = part.columns.iter().position(|(_, role)| *role == Some(Role::Seed));
         let run = part.columns.iter().position(|(_, role)| *role == Some(Role::Run));
-        let is_before_seed = |each: &Candidate| {
+        let is_before_seed = |each: &OpenColumn| {
             seed.is_some_and(|seed| (each.position < seed) == (run < Some(seed)))
         };
         let (mut sure, mut grid) = (0, known.count as f64);
@@ -211,7 +212,7 @@ impl Guess {
     }
 
     /// For tables in which parameters may stand anywhere.
-    fn anywhere(&mut self, part: &Part, candidates: &[Candidate], import: &Import) {
+    fn anywhere(&mut self, part: &FileRuns, candidates: &[OpenColumn], import: &Import) {
         let drafts = &part.drafts;
         let is_long = part.columns.iter().any(|(_, role)| *role == Some(Role::Value));
         let has_rows = 2 * drafts.iter().filter(|draft| draft.rows > 1).count() >= drafts.len();

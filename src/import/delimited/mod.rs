@@ -1,0 +1,7 @@
+//! Text with separators, as batches of rows.
+
+mod field;
+pub(super) mod header;
+mod number;
+mod scan;
+pub(super) mod stream;

@@ -282,6 +282,21 @@ impl Metric {
         }
     }
 
+    /// Puts larger differences down to rounding: as large as `allowance` gives for values of a size.
+    #[cfg(feature = "import")]
+    pub(crate) fn allow_rounding(&mut self, allowance: impl Fn(f64) -> f64) {
+        for summary in &mut self.windows {
+            let [min, max, size, spread] =
+                [Statistic::Min, Statistic::Max, Statistic::Size, Statistic::Spread]
+                    .map(|each| summary.raw(each));
+            // The mark of `f32`s is a factor on their noise.
+            let factor = allowance(min.abs().max(max.abs())) / single_noise(size, spread);
+            if factor.is_normal() {
+                summary.0[Summary::SINGLE] = summary.0[Summary::SINGLE].max(factor);
+            }
+        }
+    }
+
     /// The name, without the label if the metric is a category.
     pub(crate) fn source(&self) -> &str {
         let column = self.name.split_once('=').filter(|_| self.is_category());

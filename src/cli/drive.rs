@@ -92,8 +92,8 @@ pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
                 return Ok(verdict);
             }
         };
+    let mut setup = Setup { reading: import.setup(&pilot), ..Setup::default() };
     let pilot = Baseline::new(pilot.runs);
-    let mut setup = Setup { reading: import.setup(&[]), ..Setup::default() };
     test.judging.remember(&mut setup, earlier.as_ref(), &pilot.runs);
     drive.judge = test.judging.judge(earlier.as_ref(), &pilot.runs)?;
     drive.perform(import.like(&pilot)?, &pilot, (setup, runs, Vec::new()), Task::Record)

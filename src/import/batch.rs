@@ -17,6 +17,8 @@ pub(super) enum FieldKind {
     Value,
     /// A name or seed: a long integer keeps all its digits.
     Label,
+    /// A value that is always quoted, so that `""` is a missing value, and only nothing is empty.
+    Quoted,
     Skip,
 }
 
@@ -33,6 +35,14 @@ impl RowBatch {
         self.columns.iter_mut().for_each(Vec::clear);
         self.lines.clear();
         self.words.0.clear();
+    }
+
+    /// Sends and clears a batch that has grown large enough, and says whether to go on.
+    pub fn send_if_full(&mut self, sink: &mut BatchSink) -> Result<bool, Error> {
+        if self.len() * (self.columns.len() + 1) < 1 << 15 && self.words.0.len() < 1024 {
+            return Ok(true);
+        }
+        sink(self).inspect(|_| self.clear())
     }
 
     pub fn append(&mut self, other: &Self) {
@@ -53,4 +63,7 @@ impl RowBatch {
 }
 
 /// Takes each batch in turn, and says whether to go on.
-pub(super) type BatchSink<'a> = dyn FnMut(&RowBatch) -> Result<bool, Error> + Send + 'a;
+pub(super) type BatchSink<'a> = dyn FnMut(&mut RowBatch) -> Result<bool, Error> + Send + 'a;
+
+/// Sends a table's rows to a sink, from the top each time, and says whether the last line was ended.
+pub(super) type RowSource<'a> = dyn Fn(Vec<FieldKind>, &mut BatchSink) -> Result<bool, Error> + 'a;

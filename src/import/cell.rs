@@ -97,6 +97,15 @@ impl WordTable {
         })
     }
 
+    /// The same for a name or seed, which keeps all the digits of a long integer.
+    pub fn label(&mut self, text: &str) -> FileCell {
+        let digits = text.trim_start_matches('-');
+        match digits.len() > 15 && digits.bytes().all(|byte| byte.is_ascii_digit()) {
+            true => self.text(text),
+            false => self.parse(text),
+        }
+    }
+
     /// The numbers and quoted texts in a list, however it is nested and separated.
     pub fn items(&mut self, list: &str) -> Option<Vec<FileCell>> {
         let mut items = Vec::new();

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::roles::{Format, Role};
 use crate::Error;
-use crate::record::RunRecord;
+use crate::record::{RunRecord, TimeScale};
 
 /// The runs that an [`Import`](super::Import) read, and what it understood of their files.
 #[derive(Clone, Debug, Default)]
@@ -25,9 +25,14 @@ pub struct Dataset {
     pub metrics: Vec<MetricTotals>,
     /// For each number of recorded steps, how many runs have that many.
     pub recorded_steps: BTreeMap<u64, usize>,
-    /// The earliest and the latest step, or time.
+    /// The earliest and the latest step, or time. A date is given as seconds since 1970.
     pub step_range: (f64, f64),
     pub(crate) runs: Vec<RunRecord>,
+    pub(crate) scale: TimeScale,
+    /// What the values showed, as a baseline stores it.
+    pub(super) learned: BTreeMap<String, String>,
+    /// The metrics that keep one value in each run, and so could be sampled parameters.
+    pub(crate) steady_metrics: Vec<Arc<str>>,
     pub(crate) doubts: Vec<String>,
     pub(crate) copies: Option<String>,
 }

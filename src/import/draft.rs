@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::cell::seed_of;
+use super::findings::TableFindings;
 use super::options::Import;
 use super::roles::{Format, Role};
 use super::source::FilePlace;
@@ -13,6 +14,7 @@ use super::{limits, names};
 use crate::Error;
 use crate::capture::Metric;
 use crate::check::Tally;
+use crate::record::TimeScale;
 
 /// Only the first runs keep a trace: enough to draw, and no burden on a large file.
 pub(super) const TRACED_RUNS: usize = 200;
@@ -28,6 +30,9 @@ pub(super) struct FileRuns {
     pub columns: Vec<(Arc<str>, Option<Role>)>,
     pub infos: Vec<MetricInfo>,
     pub drafts: Vec<DraftRun>,
+    pub findings: TableFindings,
+    /// The scale of its times. A file that counts steps has none.
+    pub scale: Option<TimeScale>,
     pub is_event_log: bool,
     pub lacks_line_end: bool,
     pub keeps_traces: bool,
@@ -46,6 +51,8 @@ pub(super) enum MetricOrigin {
     Component,
     /// A figure about the whole run, beside the listed metric.
     Derived,
+    /// The same for a maximum that was started from 0, so that 0 stands for anything less.
+    Floored,
     /// The time column itself, kept for event logs.
     Times,
     /// The number of events, kept for event logs.
@@ -60,6 +67,13 @@ pub(super) struct MetricInfo {
     pub column: Arc<str>,
     pub origin: MetricOrigin,
     pub is_category: bool,
+    /// Whether its texts are labels, even where they look like dates or numbers.
+    pub is_verbatim: bool,
+    pub has_dates: bool,
+    /// The wrapper or sign on its numbers, such as `tensor` or `$`.
+    pub mark: Option<Box<str>>,
+    /// Some values that show how many digits it was saved with.
+    pub long_values: Vec<f64>,
     /// The facts that apply, by position.
     pub bounds: Vec<usize>,
     /// The number of finite values, and their sum.
@@ -88,6 +102,7 @@ pub(super) struct DraftRun {
     pub point: u64,
     pub first_time: f64,
     pub last_time: f64,
+    pub last_step: u64,
     pub recorded_steps: u64,
     pub rows: u64,
     /// How often values zigzagged, counted only until it is many.
@@ -112,6 +127,7 @@ impl DraftRun {
             point: 0,
             first_time: 0.0,
             last_time: 0.0,
+            last_step: 0,
             recorded_steps: 0,
             rows: 0,
             turns: 0,
@@ -141,17 +157,8 @@ impl DraftRun {
     }
 }
 
-/// The times that a step may have.
-pub(super) const TIMES: std::ops::Range<f64> = 0.0..4e15;
-
-/// The step that a time belongs to: step 3 ends at time 3, or a hair after, as sums of 0.1 do.
-#[inline]
-pub(super) fn step_of(time: f64) -> u64 {
-    // Adding 2^52 rounds to a whole number, and leaves it in the low bits. That vectorises.
-    const SHIFT: f64 = (1u64 << 52) as f64;
-    let nearest = time + SHIFT;
-    nearest.to_bits().wrapping_sub(SHIFT.to_bits()) + u64::from(time - (nearest - SHIFT) > 1e-6)
-}
+/// The steps that a toolkit may count.
+pub(super) const STEP_RANGE: std::ops::Range<f64> = 0.0..4e15;
 
 impl FileRuns {
     pub fn new(place: FilePlace, format: Format, keeps_traces: bool) -> Self {
@@ -162,6 +169,8 @@ impl FileRuns {
             columns: Vec::new(),
             infos: Vec::new(),
             drafts: Vec::new(),
+            findings: TableFindings::default(),
+            scale: None,
             is_event_log: false,
             lacks_line_end: false,
             keeps_traces,
@@ -205,13 +214,19 @@ impl FileRuns {
                 .error(format!("has more metrics than the limit of {}", limits::COLUMNS)));
         }
         let bounds = import.bounds.iter().enumerate();
+        let is_category =
+            [name, column].iter().any(|name| import.role_of(name) == Some(Role::Category));
+        let is_verbatim = is_category
+            || import.approved.as_ref().is_some_and(|runs| runs.verbatim.contains(name));
         let info = MetricInfo {
             name: name.into(),
             column: column.into(),
             origin,
-            is_category: [name, column]
-                .iter()
-                .any(|name| import.role_of(name) == Some(Role::Category)),
+            is_category,
+            is_verbatim,
+            has_dates: false,
+            mark: None,
+            long_values: Vec::new(),
             bounds: bounds
                 .filter(|(_, bound)| names::is_named_by(name, &bound.metric))
                 .map(|(index, _)| index)
@@ -231,7 +246,8 @@ impl FileRuns {
 
     /// Gives a toolkit's parameter to a run, as its seed if it is one, unless it is to be ignored.
     pub fn set(&mut self, import: &Import, draft: &mut DraftRun, name: &str, value: Value) {
-        let usual = if names::is_one_of(name, names::SEEDS) { Role::Seed } else { Role::Parameter };
+        let is_seed = names::is_one_of(name, names::SEEDS) && !value.is_boolean();
+        let usual = if is_seed { Role::Seed } else { Role::Parameter };
         let role = import
             .role_of(name)
             .filter(|role| matches!(role, Role::Seed | Role::Ignore | Role::Parameter));

@@ -1,12 +1,17 @@
 //! The values of one metric in one run, on their way into a capture.
 
 use super::cell::{FileCell, Word, WordTable};
-use super::draft::{DraftRun, FileRuns, MetricInfo, MetricOrigin, TRACED_RUNS, step_of};
+use super::date;
+use super::draft::{DraftRun, FileRuns, MetricInfo, MetricOrigin, TRACED_RUNS};
+use super::marks::{Unmarked, unmark};
 use super::options::Import;
+use super::precision::SAMPLED_VALUES;
 use super::source::FilePlace;
+use super::time::whole_step;
 use crate::Error;
 use crate::capture::Capture;
 use crate::check::{CheckKind, Demand, Tally, Violation};
+use crate::record::TimeScale;
 use crate::sim::RunId;
 
 /// A run whose values zigzag this often has no twin by chance.
@@ -15,6 +20,7 @@ pub(super) const MANY_TURNS: u64 = 16;
 pub(super) struct MetricFeed {
     pub info: usize,
     capture: Capture,
+    scale: TimeScale,
     time: f64,
     last: FileCell,
     slope: f64,
@@ -49,6 +55,7 @@ impl MetricFeed {
         Ok(Self {
             info: index,
             capture: Capture::with_trace(info.name.clone(), keeps_trace),
+            scale: part.scale.unwrap_or_default(),
             time: f64::NAN,
             last: FileCell::EMPTY,
             slope: f64::NAN,
@@ -64,7 +71,7 @@ impl MetricFeed {
     pub fn begin(&mut self, time: f64) {
         if time != self.time {
             self.time = time;
-            self.capture.begin(step_of(time));
+            self.capture.begin(self.scale.step(time));
         }
     }
 
@@ -101,7 +108,7 @@ impl MetricFeed {
             if self.turns >= MANY_TURNS {
                 break;
             }
-            self.note(cell);
+            self.note(info, cell);
         }
         let mut start = 0;
         let mut steps = steps;
@@ -110,7 +117,7 @@ impl MetricFeed {
             start = cells.len() - 1;
             self.begin(steps[0].0);
             self.capture.model(cells[0].number());
-            let inner = Vec::from_iter(steps[1..start].iter().map(|step| step_of(step.0)));
+            let inner = Vec::from_iter(steps[1..start].iter().map(|step| self.scale.step(step.0)));
             self.capture.one_per_step(
                 &inner,
                 &Vec::from_iter(cells[1..start].iter().map(|cell| cell.number())),
@@ -126,7 +133,14 @@ impl MetricFeed {
     }
 
     /// Counts the turns that noise makes, and that a clock or a smooth curve does not.
-    fn note(&mut self, cell: FileCell) {
+    fn note(&mut self, info: &mut MetricInfo, cell: FileCell) {
+        let value = cell.number();
+        if info.long_values.len() < SAMPLED_VALUES
+            && cell != self.last
+            && (value.fract().abs() > 0.0 || value.abs() > 1e5)
+        {
+            info.long_values.push(value);
+        }
         let slope = cell.number() - self.last.number();
         let bend = slope - std::mem::replace(&mut self.slope, slope);
         if bend.abs() > 1e-6 * slope.abs() {
@@ -157,9 +171,11 @@ impl MetricFeed {
                     .get_or_insert_with(|| format!("`{name}` failed with {text} ({place})"));
             }
             Some(Word::Text(text)) => {
-                info.first_text.get_or_insert_with(|| (from.file.at(line), text.to_string()));
-                info.texts += 1;
-                self.capture.model(&**text);
+                if !self.take_unmarked(info, from, text, line, agent) {
+                    self.take_label(info, from, text, line);
+                } else {
+                    return;
+                }
             }
             None if info.is_category && !cell.is_blank() => {
                 info.texts += 1;
@@ -185,7 +201,52 @@ impl MetricFeed {
                 self.check(info, from, value, line, agent);
             }
         }
-        self.note(cell);
+        self.note(info, cell);
+    }
+
+    fn take_label(&mut self, info: &mut MetricInfo, from: CellSource, text: &str, line: u64) {
+        info.first_text.get_or_insert_with(|| (from.file.at(line), text.to_owned()));
+        info.texts += 1;
+        self.capture.model(text);
+    }
+
+    /// Takes a text that is really a date, a marked number or a list, and says whether it was.
+    fn take_unmarked(
+        &mut self,
+        info: &mut MetricInfo,
+        from: CellSource,
+        text: &str,
+        line: u64,
+        agent: Option<u64>,
+    ) -> bool {
+        if info.is_verbatim
+            || !text.bytes().any(|byte| byte.is_ascii_digit() || b"[(.".contains(&byte))
+        {
+            return false;
+        }
+        match unmark(text, from.import.decimal) {
+            Some(Unmarked::Numbers(mark, numbers)) => {
+                if !mark.is_empty() && **info.mark.get_or_insert_with(|| mark.into()) != *mark {
+                    return false;
+                }
+                numbers.into_iter().for_each(|number| self.take(info, from, number, line, agent));
+            }
+            Some(Unmarked::Words(words)) => {
+                words.into_iter().for_each(|word| self.take_label(info, from, word, line));
+            }
+            None => {
+                let is_day_first = !text.contains('/');
+                let Some(seconds) = date::seconds(text, is_day_first)
+                    .or_else(|| date::seconds(text, !is_day_first))
+                else {
+                    return false;
+                };
+                // A time of day alone may as well be a duration.
+                info.has_dates |= text.len() > 12 || !text.contains(':');
+                self.take(info, from, FileCell::of(seconds), line, agent);
+            }
+        }
+        true
     }
 
     fn check(
@@ -196,19 +257,29 @@ impl MetricFeed {
         line: u64,
         agent: Option<u64>,
     ) {
+        if info.origin == MetricOrigin::Floored && value == 0.0 {
+            return;
+        }
+        let (scale, time) = (self.scale, self.time);
+        let step = if scale.is_date { scale.step(time) } else { whole_step(time) };
         for (tally, &bound) in self.tallies.iter_mut().zip(&info.bounds) {
             tally.checked += 1;
             if !from.import.bounds[bound].holds(value) {
                 tally.violations += 1;
                 tally.first.get_or_insert_with(|| {
+                    let date = if scale.is_date {
+                        format!("{}, ", scale.show(time))
+                    } else {
+                        String::new()
+                    };
                     Box::new(Violation {
                         check: tally.check.clone(),
                         kind: CheckKind::Fact,
                         run: RunId::default(),
-                        step: step_of(self.time),
-                        time: Some(self.time).filter(|time| time.fract() != 0.0),
+                        step,
+                        time: Some(time).filter(|&time| !scale.is_date && time != step as f64),
                         agent,
-                        observed: format!("{value} ({})", from.file.at(line)),
+                        observed: format!("{value} ({date}{})", from.file.at(line)),
                         expected: tally.check.to_string(),
                         initial_state: None,
                         state: None,

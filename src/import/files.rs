@@ -10,18 +10,19 @@ use super::dataset::Dataset;
 use super::delimited::header::TextHeader;
 use super::delimited::stream::DelimitedFile;
 use super::draft::{FileRuns, TRACED_RUNS};
+use super::identify::binary_kind;
 use super::options::{Import, ReadTask};
 use super::roles::Format;
 use super::source::{InputFile, files_at, plain_name};
 use super::table::json_lines;
-use super::table::layout::TableLayout;
+use super::table::layout::TableHead;
 use super::table::read::read_table;
 use super::toolkits::{flame, flame_log, mason, netlogo, repast};
 use crate::Error;
 use crate::error::require;
 
 enum FileJob {
-    File(PathBuf),
+    File(InputFile),
     /// The XML states of one run.
     States(Vec<PathBuf>),
 }
@@ -33,12 +34,17 @@ impl Import {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
     ) -> Result<Dataset, Error> {
         let paths: Vec<_> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
-        assemble(read_all(&paths, self)?, self)
+        let (jobs, mut import) = (jobs(&paths, self)?, self.clone());
+        loop {
+            let parts = read_all(&jobs, &import)?;
+            if !import.revise(&parts) {
+                return assemble(parts, &import);
+            }
+        }
     }
 }
 
-fn read_all(paths: &[PathBuf], import: &Import) -> Result<Vec<FileRuns>, Error> {
-    let jobs = jobs(paths)?;
+fn read_all(jobs: &[FileJob], import: &Import) -> Result<Vec<FileRuns>, Error> {
     let threads = import
         .threads
         .unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
@@ -57,7 +63,7 @@ fn read_all(paths: &[PathBuf], import: &Import) -> Result<Vec<FileRuns>, Error> 
                 is_alone,
             };
             let part = match job {
-                FileJob::File(path) => read_file(path, task),
+                FileJob::File(source) => read_file(source, task),
                 FileJob::States(paths) => flame::read(paths, task),
             };
             has_failed.fetch_or(part.is_err(), Relaxed);
@@ -81,13 +87,13 @@ fn read_all(paths: &[PathBuf], import: &Import) -> Result<Vec<FileRuns>, Error> 
     Ok(parts)
 }
 
-fn jobs(paths: &[PathBuf]) -> Result<Vec<FileJob>, Error> {
+fn jobs(paths: &[PathBuf], import: &Import) -> Result<Vec<FileJob>, Error> {
     let mut files = Vec::new();
     for path in paths {
         let before = files.len();
         files_at(path, 0, &mut files)?;
         if files.len() == before {
-            return Err(Error::file(path, "holds no CSV, TSV, text, JSON or XML file"));
+            return Err(Error::file(path, "holds no CSV, TSV, text, JSON, Parquet or XML file"));
         }
     }
     let (mut jobs, mut seen, mut folders) = (Vec::new(), HashSet::new(), BTreeMap::new());
@@ -111,12 +117,12 @@ fn jobs(paths: &[PathBuf]) -> Result<Vec<FileJob>, Error> {
         } else if !repast::is_map(&name)
             && (named.contains(&file) || !is_aside(&file, &name, has_maps))
         {
-            jobs.push(FileJob::File(file));
+            jobs.push(FileJob::File(InputFile::new(&file, &import.bytes_read)?));
         }
     }
     require!(
         !jobs.is_empty(),
-        "there is no file of runs among the paths; a parameter map or a FLAME log is read with the data beside it"
+        "there is no file of runs among the paths; of XML files, only the states of FLAME are read, and a parameter map or a log only with the data beside it"
     );
     Ok(jobs)
 }
@@ -129,9 +135,15 @@ fn is_aside(file: &Path, name: &str, has_maps: bool) -> bool {
         || (has_maps && ["param_input.txt", "unrolledparamfile.txt"].contains(&name))
 }
 
-fn read_file(path: &Path, task: ReadTask) -> Result<FileRuns, Error> {
-    let source = InputFile::new(path, &task.import.bytes_read)?;
-    let head = source.head(1024)?;
+fn read_file(source: &InputFile, task: ReadTask) -> Result<FileRuns, Error> {
+    let (path, head) = (source.path(), source.head(1024)?);
+    #[cfg(feature = "parquet")]
+    if head.starts_with(b"PAR1") {
+        return super::table::parquet::read(source, task);
+    }
+    if let Some(kind) = binary_kind(&head) {
+        return Err(source.place.error(kind));
+    }
     let head = String::from_utf8_lossy(&head);
     let mut lines = head
         .lines()
@@ -141,18 +153,20 @@ fn read_file(path: &Path, task: ReadTask) -> Result<FileRuns, Error> {
     let after_bracket = first
         .strip_prefix('[')
         .map(|rest| if rest.is_empty() { lines.next().unwrap_or("") } else { rest.trim() });
-    if first.starts_with("<states") || first.starts_with("<?xml") {
-        return flame::read_sources([Ok(source)].into_iter(), path, task);
+    if first.starts_with('<') && first.contains('>') && !first.contains([',', '\t'])
+        || first.starts_with("<states")
+    {
+        return flame::read_sources([Ok(source.clone())].into_iter(), path, task);
     }
     if after_bracket.unwrap_or(first).starts_with('{') {
-        return match flame_log::holds_logs(&source)? {
-            true => flame_log::read(&source, task),
-            false => json_lines::read(&source, task),
+        return match flame_log::holds_logs(source)? {
+            true => flame_log::read(source, task),
+            false => json_lines::read(source, task),
         };
     }
-    let header = TextHeader::find(&source)?;
+    let header = TextHeader::find(source)?;
     let mut text = DelimitedFile {
-        source: &source,
+        source,
         header: &header,
         import: task.import,
         threads: task.threads,
@@ -168,10 +182,10 @@ fn read_file(path: &Path, task: ReadTask) -> Result<FileRuns, Error> {
     let map = repast::map_of(path);
     let format = if map.is_some() { Format::Repast } else { Format::Table };
     let place = source.place.at(header.line);
-    let layout =
-        TableLayout::of(&header.names, &header.sample, format, task.is_alone, task.import, &place)?;
+    let head =
+        TableHead { names: &header.names, sample: &header.sample, parameters: &[], format, place };
     let rows = |readings, sink: &mut BatchSink| text.stream(readings, sink);
-    let mut part = read_table(&rows, layout, task.import, &source.place, task.keeps_traces)?;
+    let mut part = read_table(&rows, &head, task)?;
     map.into_iter().try_for_each(|map| repast::join(&mut part, &map, task))?;
     Ok(part)
 }

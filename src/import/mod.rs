@@ -11,22 +11,31 @@
 //! # Ok::<(), simwarden::Error>(())
 //! ```
 
+mod approved;
 mod assemble;
 mod batch;
 mod cell;
 mod dataset;
+mod date;
 mod delimited;
 mod draft;
 mod fact;
 mod feed;
 mod files;
+mod findings;
+mod identify;
 mod json;
 mod limits;
+mod marks;
 mod names;
 mod options;
+mod patterns;
+mod precision;
+mod revise;
 mod roles;
 mod source;
 mod table;
+mod time;
 mod toolkits;
 
 pub use dataset::{Column, Dataset, MetricTotals};

@@ -80,6 +80,17 @@ pub(super) fn is_one_of(name: &str, list: &[&str]) -> bool {
     name.len() < 32 && list.contains(&&*simple(name))
 }
 
+/// Whether this is what a data frame calls its index.
+pub(super) fn is_index(name: &str) -> bool {
+    name.is_empty() || is_one_of(name, &["unnamed0", "index"])
+}
+
+/// What a run is called after the column that numbers it.
+pub(super) fn run_label(column: &str) -> String {
+    let name = column.trim_matches(['[', ']']).to_lowercase();
+    if name.starts_with("run") { "run".to_owned() } else { name }
+}
+
 /// Whether a line that holds this name is likely to be the header.
 pub(super) fn is_known(name: &str) -> bool {
     let lists = [RUNS, SEEDS, &STEPS[..7], AGENTS, &VARIABLES[..2], VALUES];

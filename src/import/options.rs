@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use super::dataset::{Column, Dataset};
+use super::approved::ApprovedRuns;
+use super::dataset::Dataset;
 use super::fact::RangeFact;
+use super::findings::TableFindings;
 use super::names;
 use super::names::Spellings;
-use super::roles::{Decimal, Role, Rows, from_stored, stored_as};
+use super::roles::{Decimal, Role, Rows, from_json, from_stored, stored_as};
 use crate::Error;
 use crate::error::require;
-use crate::record::Baseline;
+use crate::record::{Baseline, TimeScale};
 
 /// Reads the files of other toolkits. It recognises their formats and the roles of their columns,
 /// and its settings override what it would guess.
@@ -21,8 +23,12 @@ pub struct Import {
     /// The roles that a baseline was read with. Their columns need not be there.
     inherited: BTreeMap<String, Role>,
     lookup: Option<Arc<Spellings<Role>>>,
-    /// The names of a baseline's metrics and parameters.
-    pub(super) approved: Option<Arc<Spellings<Arc<str>>>>,
+    pub(super) approved: Option<Arc<ApprovedRuns>>,
+    /// What the tables' values showed. Once it is known, they are not looked at for it again.
+    pub(super) findings: Option<Arc<[TableFindings]>>,
+    /// The scale of times, once it is known, and that of a baseline which is being replaced.
+    pub(super) scale: Option<TimeScale>,
+    pub(super) earlier_scale: Option<TimeScale>,
     pub(super) bounds: Vec<RangeFact>,
     pub(super) rows: Option<Rows>,
     pub(super) decimal: Option<Decimal>,
@@ -85,13 +91,11 @@ impl Import {
         for (name, role) in guesses {
             import.inherited.entry(name.to_owned()).or_insert(from_stored(role)?);
         }
-        let mut known = std::collections::BTreeSet::new();
-        for run in &baseline.runs {
-            known.extend(run.metrics.iter().map(|metric| metric.source()));
-            known.extend(run.id.params.iter().map(|(name, _)| name));
-        }
+        let stored = |key: &str| baseline.setup.reading.get(key);
         import.approved =
-            Some(Arc::new(Spellings::new(known.into_iter().map(|name| (name, name.into())))));
+            Some(Arc::new(ApprovedRuns::new(&baseline.runs, from_json(stored("digits"))?)));
+        import.findings = Some(from_json::<Vec<_>>(stored("tables"))?.into());
+        import.scale = Some(import.earlier_scale.unwrap_or_default());
         Ok(import.with_lookup())
     }
 
@@ -102,6 +106,7 @@ impl Import {
                 ("column", name) => _ = self.inherited.insert(name.to_owned(), from_stored(value)?),
                 ("fact", fact) => self = self.fact(fact)?,
                 ("rows", _) => self.rows = self.rows.or(Some(from_stored(value)?)),
+                ("time", "") => self.earlier_scale = Some(from_json(Some(value))?),
                 ("trusted", "runs") => self.trusts_runs = true,
                 _ => {}
             }
@@ -116,19 +121,15 @@ impl Import {
 
     /// A baseline of a dataset's runs, which remembers how they were read.
     pub fn baseline(&self, dataset: Dataset) -> Result<Baseline, Error> {
-        let setup = self.setup(&dataset.columns);
+        let setup = self.setup(&dataset);
         let mut baseline = Baseline::new(dataset.into_runs()?);
         baseline.setup.reading = setup;
         Ok(baseline)
     }
 
     /// What [`like`](Self::like) needs to read other files in the same way.
-    pub(crate) fn setup(&self, columns: &[Column]) -> BTreeMap<String, String> {
-        let guessed =
-            columns.iter().filter(|column| column.is_guess && column.role != Role::Ignore);
-        let mut setup: BTreeMap<_, _> = guessed
-            .map(|column| (format!("guess {}", column.name), stored_as(&column.role)))
-            .collect();
+    pub(crate) fn setup(&self, dataset: &Dataset) -> BTreeMap<String, String> {
+        let mut setup = dataset.learned.clone();
         let kept = self.inherited.iter().filter(|(name, role)| self.role_of(name) == Some(**role));
         let named = kept.chain(self.roles.iter().map(|(name, role)| (name, role)));
         setup.extend(named.map(|(name, role)| (format!("column {name}"), stored_as(role))));
@@ -147,6 +148,11 @@ impl Import {
             .find(|(own, _)| own == name)
             .or_else(|| named.clone().find(|(own, _)| names::same(own, name)));
         own.map(|(_, role)| *role).or_else(|| self.lookup.as_ref()?.get(name))
+    }
+
+    /// Whether the baseline has this metric or parameter, if there is a baseline.
+    pub(super) fn approves(&self, name: &str) -> Option<bool> {
+        self.approved.as_ref().map(|approved| approved.names.get(name).is_some())
     }
 
     /// Whether the parameters were named, so that none need be looked for among outcomes.
@@ -187,6 +193,6 @@ pub(super) struct ReadTask<'a> {
     pub import: &'a Import,
     pub threads: usize,
     pub keeps_traces: bool,
-    /// Whether no other file holds runs.
+    /// Whether no other file holds runs, and this one should hold several.
     pub is_alone: bool,
 }

@@ -66,6 +66,8 @@ pub enum Format {
     Table,
     /// One JSON object to a row.
     JsonLines,
+    /// A Parquet file, with the feature `parquet`.
+    Parquet,
     /// A BehaviorSpace table.
     #[serde(rename = "netlogo-table")]
     NetLogoTable,
@@ -106,8 +108,19 @@ pub(super) fn stored_as(value: &impl Serialize) -> String {
 }
 
 pub(super) fn from_stored<T: DeserializeOwned>(word: &str) -> Result<T, Error> {
-    serde_json::from_value(word.into())
-        .map_err(|error| Error::Setup(format!("the baseline's setup is corrupt: {error}")))
+    serde_json::from_value(word.into()).map_err(corrupt)
+}
+
+pub(super) fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+pub(super) fn from_json<T: DeserializeOwned + Default>(json: Option<&String>) -> Result<T, Error> {
+    json.map_or(Ok(T::default()), |json| serde_json::from_str(json).map_err(corrupt))
+}
+
+fn corrupt(error: serde_json::Error) -> Error {
+    Error::Setup(format!("the baseline's setup is corrupt: {error}"))
 }
 
 impl fmt::Display for Role {
@@ -119,5 +132,13 @@ impl fmt::Display for Role {
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(&stored_as(self))
+    }
+}
+
+impl Format {
+    /// Whether the model's own code chose the columns, so that their values must show what they are.
+    pub(super) fn is_plain(self) -> bool {
+        use Format::*;
+        matches!(self, Table | JsonLines | Parquet | MesaDataCollector | AgentsJl | Ixa)
     }
 }

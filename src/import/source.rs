@@ -54,11 +54,12 @@ impl Display for FilePlace {
 }
 
 /// A file that can be read more than once.
+#[derive(Clone)]
 pub(super) struct InputFile {
     pub place: FilePlace,
     pub size: u64,
     /// What came from a pipe.
-    spool: Option<NamedTempFile>,
+    spool: Option<Arc<NamedTempFile>>,
     bytes_read: Arc<AtomicU64>,
 }
 
@@ -74,7 +75,7 @@ impl InputFile {
                 },
             };
             let mut spool = NamedTempFile::new()?;
-            Ok((io::copy(&mut pipe, &mut spool)?, Some(spool)))
+            Ok((io::copy(&mut pipe, &mut spool)?, Some(Arc::new(spool))))
         };
         let (size, spool) = measure().map_err(|error| place.unreadable(error))?;
         Ok(Self { place, size, spool, bytes_read: bytes_read.clone() })
@@ -84,10 +85,14 @@ impl InputFile {
         &self.place.file
     }
 
+    pub fn open_raw(&self) -> io::Result<File> {
+        File::open(self.spool.as_ref().map_or(self.path(), |spool| spool.path()))
+    }
+
     /// The text, unpacked and without a byte-order mark.
     pub fn open(&self) -> Result<TextStream, Error> {
         let open = || {
-            let file = File::open(self.spool.as_ref().map_or(self.path(), |spool| spool.path()))?;
+            let file = self.open_raw()?;
             let mut file = BufReader::new(ByteCounter(file, self.bytes_read.clone()));
             let bytes: TextStream = match file.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
                 true => {
@@ -154,7 +159,8 @@ pub(super) fn plain_name(path: &Path) -> String {
 
 /// The path itself, or the data files in a folder and below it, with `run2` before `run10`.
 pub(crate) fn files_at(path: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<(), Error> {
-    const KINDS: [&str; 9] = ["csv", "tsv", "tab", "txt", "dat", "json", "jsonl", "ndjson", "xml"];
+    const KINDS: [&str; 11] =
+        ["parquet", "pq", "csv", "tsv", "tab", "txt", "dat", "json", "jsonl", "ndjson", "xml"];
     if !path.is_dir() {
         found.push(path.to_owned());
         return Ok(());
@@ -178,7 +184,7 @@ pub(crate) fn files_at(path: &Path, depth: usize, found: &mut Vec<PathBuf>) -> R
     Ok(())
 }
 
-fn natural_order(name: &str) -> Vec<(usize, Vec<u8>)> {
+pub(super) fn natural_order(name: &str) -> Vec<(usize, Vec<u8>)> {
     let pieces = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
     pieces
         .map(|piece| (piece.len() * usize::from(piece[0].is_ascii_digit()), piece.into()))

@@ -9,6 +9,8 @@ mod run;
 mod setup;
 mod shard;
 pub(crate) mod tolerance;
+#[cfg(feature = "import")]
+mod time_scale;
 
 pub use baseline::Baseline;
 pub(crate) use batches::{
@@ -24,3 +26,5 @@ pub(crate) use shard::Shard;
 
 pub use crate::capture::{Metric, Statistic, Summary, Trace, Window};
 pub use crate::check::Tally;
+#[cfg(feature = "import")]
+pub(crate) use time_scale::{TimeScale, days_to_month};

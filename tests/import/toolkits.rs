@@ -245,7 +245,7 @@ fn flame_gpu_2_logs_old_and_new() {
 
     let new = |seed: u32| {
         format!(
-            r#"{{"config":{{"random_seed":{seed}}},"steps":null,"exit":{{"step_index":9,"env":{{"e":{seed}}},"agents":{{"A":{{"s":[{{"count":[null,null,null]}}]}}}}}}}}"#
+            r#"{{"config":{{"random_seed":{seed}}},"steps":null,"exit":{{"step_index":9,"env":{{"e":{seed}}},"agents":{{"A":{{"s":[{{"count":[null,null,null,null]}}]}}}}}}}}"#
         )
     };
     let dataset = read_files(&Import::new(), &[("exit.json", new(1) + &new(2))]).unwrap();

@@ -1,11 +1,11 @@
 //! Finding runs that are cut off, doubled or copied. They would pass for more evidence than they are.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::Error;
 use crate::capture::{Statistic, Window};
 use crate::import::cell::mix;
-use crate::import::draft::FileRuns;
+use crate::import::draft::{FileRuns, MetricInfo};
 use crate::import::feed::MANY_TURNS;
 use crate::import::options::Import;
 use crate::import::roles::Format;
@@ -18,6 +18,7 @@ pub(super) fn check_end(
     import: &Import,
     doubts: &mut Vec<String>,
 ) -> Result<(), Error> {
+    doubts.extend(find_abort(part).filter(|_| !import.trusts_runs));
     let Some(last) = part.drafts.iter().max_by_key(|draft| draft.last_line) else { return Ok(()) };
     let mut others = part.drafts.iter().filter(|draft| !std::ptr::eq(*draft, last));
     let Some(usual) = others.clone().next() else { return Ok(()) };
@@ -41,6 +42,50 @@ pub(super) fn check_end(
         false => doubts.extend((part.drafts.len() > 4).then(|| format!("{place}: {cause}"))),
     }
     Ok(())
+}
+
+/// Notices a parallel experiment that was stopped: its short runs were all under way at the end.
+fn find_abort(part: &FileRuns) -> Option<String> {
+    let end = part.drafts.iter().map(|draft| draft.last_time).fold(f64::NEG_INFINITY, f64::max);
+    let (short, whole): (Vec<_>, Vec<_>) =
+        part.drafts.iter().partition(|draft| draft.last_time < end && draft.failure.is_none());
+    let first = short.iter().min_by_key(|draft| draft.last_line)?;
+    let started_later =
+        part.drafts.iter().filter(|draft| draft.place.line > first.last_line).count();
+    let ended_before = whole.iter().filter(|draft| draft.last_line < first.last_line).count();
+    let is_abort =
+        short.len() > 1 && 4 * started_later <= short.len() && ended_before >= short.len().max(4);
+    is_abort.then(|| format!(
+"{}: the file looks cut off: {} and {} more that were under way at its end stop short of step {end}, which all earlier runs reach; if it is whole, say --trust-runs",
+first.place.at(first.last_line), first.name(), short.len() - 1))
+}
+
+/// Text that is new in nearly every cell, or has ever new numbers in it, makes no categories:
+/// each would be too rare to show a change.
+pub(super) fn find_free_text(
+    info: &MetricInfo,
+    name: &str,
+    labels: &BTreeSet<String>,
+    import: &Import,
+) -> Option<String> {
+    let is_approved = |label: &str| {
+        import
+            .approved
+            .as_ref()
+            .is_some_and(|runs| runs.categories.contains(&*format!("{name}={label}")))
+    };
+    let new: Vec<&String> = labels.iter().filter(|label| !is_approved(label)).collect();
+    let numbered = new.iter().filter(|label| label.contains(|c: char| c.is_ascii_digit())).count();
+    let is_free = new.len() >= 8 && 10 * new.len() as u64 >= 9 * info.texts
+        || new.len() >= 20
+            && (2 * new.len() as u64 >= info.texts || 10 * numbered >= 9 * new.len());
+    let (place, text) = info.first_text.as_ref().filter(|_| is_free && !info.is_category)?;
+    Some(format!(
+        "{place}: `{}` holds {} different texts, such as `{}`. If they are numbers, write them bare; or else say --ignore, --agent, --param or --category",
+        info.column,
+        labels.len(),
+        text.chars().take(60).collect::<String>()
+    ))
 }
 
 /// Refuses a file that holds one run twice.

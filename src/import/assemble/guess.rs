@@ -1,13 +1,17 @@
 //! Telling parameters from metrics, where a header does not.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::Hash;
+
 use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::clocks::{ClockSign, clock_signs};
+use super::factor::Factor;
+use crate::import::date;
 use crate::import::draft::{DraftRun, FileRuns};
 use crate::import::options::Import;
+use crate::import::patterns::{is_count, share_of_uneven_gaps};
 use crate::import::roles::{Format, Role};
 
 #[derive(Default)]
@@ -16,67 +20,12 @@ pub(super) struct RoleGuess {
     /// Parameters with one value, which could as well be metrics that never move. They are
     /// watched as metrics, so that a change in either is reported.
     pub fixed: HashSet<Arc<str>>,
+    /// Columns that number the runs or tell the time of day, and the one that labels the runs.
+    pub ignored: HashSet<Arc<str>>,
+    pub run: Option<Arc<str>>,
+    /// Metrics that keep one value throughout each of their runs' many rows.
+    pub steady: Vec<Arc<str>>,
     pub doubts: Vec<String>,
-}
-
-/// A value for each run, numbered in order of first appearance.
-#[derive(Clone)]
-struct Factor {
-    levels: Vec<u32>,
-    count: usize,
-}
-
-impl Factor {
-    fn of<T: Hash + Eq>(values: impl Iterator<Item = T>) -> Self {
-        let mut known = HashMap::new();
-        let level = |value| {
-            let next = known.len() as u32;
-            *known.entry(value).or_insert(next)
-        };
-        Self { levels: values.map(level).collect(), count: known.len() }
-    }
-
-    fn cross(&self, other: &Self) -> Self {
-        Self::of(self.levels.iter().zip(&other.levels))
-    }
-
-    fn tells_all_apart(&self) -> bool {
-        self.count == self.levels.len()
-    }
-
-    fn sizes(&self) -> Vec<usize> {
-        let mut sizes = vec![0; self.count];
-        self.levels.iter().for_each(|&level| sizes[level as usize] += 1);
-        sizes
-    }
-
-    /// Whether every value is replicated equally often.
-    fn is_balanced(&self) -> bool {
-        let sizes = self.sizes();
-        self.count > 1 && sizes.iter().all(|&size| size == sizes[0] && size > 1)
-    }
-
-    /// Whether the values come round as nested loops would make them.
-    fn is_looped(&self) -> bool {
-        let block = self.levels.iter().take_while(|&&level| level == 0).count();
-        self.levels
-            .iter()
-            .enumerate()
-            .all(|(run, &level)| run / block % self.count == level as usize)
-    }
-
-    /// Whether each value fills one stretch of at least three runs.
-    fn is_blocked(&self) -> bool {
-        self.count > 1 && self.levels.is_sorted() && self.sizes().iter().all(|&size| size > 2)
-    }
-
-    /// The chance that an outcome with equally likely values is balanced by luck.
-    fn chance_of_balance(&self) -> f64 {
-        let ln_factorial = |n: usize| statrs::function::factorial::ln_factorial(n as u64);
-        let (runs, count) = (self.levels.len(), self.count as f64);
-        (ln_factorial(runs) - count * ln_factorial(runs / self.count) - runs as f64 * count.ln())
-            .exp()
-    }
 }
 
 /// A column without a role. It has a factor if it keeps one value throughout each run.
@@ -84,7 +33,22 @@ struct OpenColumn {
     name: Arc<str>,
     position: usize,
     factor: Option<Factor>,
-    is_text: bool,
+    /// Its different values in order of first appearance, if they are numbers.
+    numbers: Option<Vec<f64>>,
+    is_date: bool,
+}
+
+impl OpenColumn {
+    /// Whether its values are whole numbers with no gap between them, in any order, and if so the least.
+    fn counts_from(&self) -> Option<f64> {
+        let mut sorted = self.numbers.clone()?;
+        sorted.sort_by(f64::total_cmp);
+        is_count(&sorted).then(|| sorted[0])
+    }
+
+    fn is_numbering(&self) -> bool {
+        matches!(self.counts_from(), Some(0.0 | 1.0))
+    }
 }
 
 pub(super) fn guess_roles(part: &FileRuns, import: &Import) -> RoleGuess {
@@ -97,11 +61,14 @@ pub(super) fn guess_roles(part: &FileRuns, import: &Import) -> RoleGuess {
         let own = values
             .get(&**name)
             .filter(|own| own.len() == part.drafts.len() || part.format == Format::Flame);
+        let mut met = HashSet::new();
+        let levels = own.into_iter().flatten().filter(|value| met.insert(**value));
         OpenColumn {
             name: name.clone(),
             position,
             factor: own.map(|own| Factor::of(own.iter())),
-            is_text: own.is_some_and(|own| own.iter().all(|value| value.is_string())),
+            numbers: levels.map(|value| value.as_f64()).collect(),
+            is_date: own.and_then(|own| date::seconds(own.first()?.as_str()?, false)).is_some(),
         }
     };
     let mut candidates: Vec<OpenColumn> = open.map(candidate).collect();
@@ -143,6 +110,9 @@ pub(super) fn guess_roles(part: &FileRuns, import: &Import) -> RoleGuess {
             guess.leading(part, &candidates, import);
         }
         _ => guess.anywhere(part, &candidates, import),
+    }
+    if import.approved.is_none() {
+        guess.clocks(part, import);
     }
     guess
 }
@@ -211,58 +181,137 @@ impl RoleGuess {
         }
     }
 
-    /// For tables in which parameters may stand anywhere.
+    /// For tables in which parameters may stand anywhere. A column is one only if its values are
+    /// laid out as a design, or seeds recur across them. Any other is compared as a result: taken
+    /// for a parameter, a result would hide its own change.
     fn anywhere(&mut self, part: &FileRuns, candidates: &[OpenColumn], import: &Import) {
         let drafts = &part.drafts;
         let is_long = part.columns.iter().any(|(_, role)| *role == Some(Role::Value));
         let has_rows = 2 * drafts.iter().filter(|draft| draft.rows > 1).count() >= drafts.len();
-        let steady = candidates.iter().filter_map(|each| Some((each, each.factor.as_ref()?)));
-        let varying: Vec<_> = steady.filter(|(_, factor)| factor.count > 1 || is_long).collect();
-        let mut known = Factor::of(
-            drafts.iter().map(|draft| (&draft.place.file, &draft.key, draft.seed, &draft.params)),
-        );
+        let is_seeded = drafts.iter().all(|draft| draft.seed.is_some());
         let is_keyed = drafts.iter().any(|draft| draft.key.is_some() || draft.seed.is_some());
-        let seeds = Factor::of(drafts.iter().map(|draft| (draft.seed, &draft.params)));
-        if drafts.iter().all(|draft| draft.seed.is_some()) {
-            known = seeds;
+        let keys = Factor::of(drafts.iter().map(|draft| {
+            ((!is_seeded).then_some((&draft.place.file, &draft.key)), draft.seed, &draft.params)
+        }));
+        let steady = candidates.iter().filter_map(|each| Some((each, each.factor.as_ref()?)));
+        let (mut open, fixed): (Vec<_>, Vec<_>) = steady.partition(|(_, factor)| factor.count > 1);
+        self.parameters.extend(
+            fixed.iter().filter(|_| is_long && has_rows).map(|(each, _)| each.name.clone()),
+        );
+        if import.approved.is_none() && candidates.len() + usize::from(is_long) > 1 {
+            self.run_numbers(part, &mut open, is_keyed);
         }
-        let mut doubtful = Vec::new();
-        for (candidate, factor) in varying {
-            let name = &candidate.name;
-            if has_rows
-                && candidate.is_text
+        if import.names_parameters() && !has_rows {
+            return;
+        }
+        // With nothing else to tell runs apart, values in order are a scan of one parameter.
+        let is_scan = |each: &OpenColumn, factor: &Factor| {
+            let is_in_order = |values: &Vec<f64>| {
+                values.is_sorted() && share_of_uneven_gaps(values) == 0.0 && values[0] < 1e9
+            };
+            has_rows
+                && !is_keyed
+                && keys.count == 1
                 && factor.tells_all_apart()
-                && drafts.len() > 4
-                && known.tells_all_apart()
-            {
+                && each.numbers.as_ref().is_some_and(is_in_order)
+        };
+        let (mut chosen, mut open): (Vec<_>, Vec<_>) = open
+            .into_iter()
+            .partition(|(each, factor)| factor.is_designed() || is_scan(each, factor));
+        let mut known = chosen.iter().fold(keys.clone(), |known, (_, factor)| known.cross(factor));
+        // Seeds recur across a parameter's values, so that the two nearly fill a grid.
+        let (designed, most_levels) =
+            (chosen.len(), (drafts.len() / 2).max(if has_rows { 3 } else { 0 }));
+        open.sort_by_key(|(_, factor)| std::cmp::Reverse(factor.count));
+        for &(each, factor) in
+            open.iter().filter(|(_, factor)| is_keyed && factor.count <= most_levels)
+        {
+            let crossed = known.cross(factor);
+            if !known.tells_all_apart() && 4 * crossed.count >= 3 * known.count * factor.count {
+                chosen.push((each, factor));
+                known = crossed;
+            }
+        }
+        chosen.truncate(if known.tells_all_apart() { chosen.len() } else { designed });
+        self.parameters.extend(chosen.iter().map(|(each, _)| each.name.clone()));
+        for (each, factor) in
+            chosen.iter().filter(|(_, factor)| is_keyed && keys.cross(factor).count > keys.count)
+        {
+            let is_inner = factor.changes_often();
+            let may_be_time = each.is_date
+                || (each.is_numbering() && factor.count >= 12)
+                || (is_inner && factor.count >= if each.is_numbering() { 3 } else { 5 });
+            let may_be_agent =
+                is_inner && factor.count >= 12 && (each.is_numbering() || each.numbers.is_none());
+            if import.approved.is_none() && if has_rows { may_be_agent } else { may_be_time } {
                 self.doubts.push(format!(
-                    "{}: `{name}` has another text in each run; say --ignore if it is a label, or --param if it is a parameter",
-                    part.place
+                    "{}: each seed or run goes through the values of `{}`, which may be a parameter, the time or an agent; say which with --param, --step or --agent",
+                    part.place, each.name
                 ));
             }
-            let crossed = known.cross(factor);
-            let completes_grid = is_keyed
-                && known.count > 1
-                && crossed.count == known.count * factor.count
-                && !known.tells_all_apart();
-            let is_balanced = factor.is_balanced();
-            let is_designed = is_balanced
-                && (factor.is_looped() && drafts.len() >= 8 || factor.chance_of_balance() < 1e-3);
-            if has_rows
-                || (!import.names_parameters() && (is_designed || is_balanced && completes_grid))
-            {
-                self.parameters.insert(name.clone());
-                known = crossed;
-            } else if !import.names_parameters() && (is_balanced || factor.is_blocked()) {
-                doubtful.push(candidate);
-            }
         }
+        open.retain(|(each, _)| !self.parameters.contains(&each.name));
+        let doubtful =
+            open.iter().filter(|(_, factor)| factor.is_balanced() || factor.is_blocked());
+        let doubtful = list(doubtful.map(|(each, _)| *each));
         if !doubtful.is_empty() {
             self.doubts.push(format!(
-                "{}: with one row to a run, {} could be set or measured; say which with --param or --metric",
-                part.place,
-                list(doubtful.into_iter())
+                "{}: {doubtful} could be set or measured; say which with --param or --metric",
+                part.place
             ));
+        }
+        self.steady.extend(open.iter().filter(|_| has_rows).map(|(each, _)| each.name.clone()));
+    }
+
+    /// Takes out the columns that merely number the runs, or the replicates of each point.
+    fn run_numbers(
+        &mut self,
+        part: &FileRuns,
+        open: &mut Vec<(&OpenColumn, &Factor)>,
+        is_keyed: bool,
+    ) {
+        let is_index = |(each, factor): &mut (&OpenColumn, &Factor)| {
+            let is_in_order = each.numbers.as_deref().is_some_and(is_count);
+            factor.tells_all_apart()
+                && factor.count >= if is_in_order { 5 } else { 10 }
+                && (each.is_numbering() || !is_keyed && each.counts_from().is_some())
+        };
+        let mut numbers: Vec<_> = open.extract_if(.., is_index).map(|(each, _)| each).collect();
+        let is_replicate = |(each, factor): &mut (&OpenColumn, &Factor)| {
+            !is_keyed && factor.count >= 10 && factor.is_designed() && each.counts_from().is_some()
+        };
+        numbers.extend(open.extract_if(.., is_replicate).map(|(each, _)| each));
+        if numbers.len() > 1 && !is_keyed {
+            self.doubts.push(format!(
+                "{}: {} each count the runs; say what they are with --run, --seed, --param or --step",
+                part.place, list(numbers.iter().copied())
+            ));
+        }
+        self.run = numbers.first().filter(|_| !is_keyed).map(|each| each.name.clone());
+        self.ignored.extend(numbers.iter().map(|each| each.name.clone()));
+    }
+
+    /// Leaves out wall clocks, and asks about what may be one.
+    fn clocks(&mut self, part: &FileRuns, import: &Import) {
+        let points = Factor::of(part.drafts.iter().map(|draft| {
+            let guessed = draft.constants.iter().filter(|(name, _)| self.parameters.contains(name));
+            Vec::from_iter(draft.params.iter().chain(guessed))
+        }));
+        for (info, sign) in clock_signs(part, &points.levels) {
+            let (info, name) = (&part.infos[info], &part.infos[info].column);
+            let is_settled = import.role_of(name).or(import.role_of(&info.name)).is_some()
+                || self.parameters.contains(name)
+                || self.ignored.contains(name);
+            match sign {
+                _ if is_settled => {}
+                ClockSign::Sure => _ = self.ignored.insert(info.name.clone()),
+                ClockSign::Doubtful(why) => {
+                    self.doubts.push(format!(
+                        "{}: `{}` {why}; say what it is with --ignore, --param or --metric",
+                        part.place, info.name
+                    ));
+                }
+            }
         }
     }
 }

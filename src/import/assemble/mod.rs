@@ -1,6 +1,8 @@
 //! Joining the parts that files gave into run records.
 
 mod audit;
+mod clocks;
+mod factor;
 mod guess;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
@@ -12,19 +14,28 @@ use serde_json::Value;
 use self::guess::{RoleGuess, guess_roles};
 use super::cell::parameter_value;
 use super::dataset::{Column, Dataset, MetricTotals};
-use super::draft::{DraftRun, FileRuns, MetricInfo, MetricOrigin, TRACED_RUNS, step_of};
+use super::draft::{DraftRun, FileRuns, MetricInfo, MetricOrigin, TRACED_RUNS};
+use super::marks::unmark;
 use super::names;
 use super::names::Spellings;
 use super::options::Import;
-use super::roles::{Format, Role};
+use super::precision::{Precision, SAMPLED_VALUES};
+use super::roles::{Decimal, Format, Role, stored_as, to_json};
 use crate::Error;
 use crate::check::{CheckKind, Demand, Tally};
 use crate::error::require;
-use crate::record::{End, RunRecord};
+use crate::record::{End, RunRecord, TimeScale};
 use crate::sim::{Params, RunId};
 
 pub(super) fn assemble(mut parts: Vec<FileRuns>, import: &Import) -> Result<Dataset, Error> {
-    let mut dataset = Dataset { files: parts.len(), ..Dataset::default() };
+    let scale = import.scale.unwrap_or_default();
+    let mut dataset = Dataset { files: parts.len(), scale, ..Dataset::default() };
+    dataset
+        .learned
+        .extend((scale != TimeScale::STEPS).then(|| ("time".to_owned(), to_json(&scale))));
+    let tables = import.findings.as_deref().filter(|all| all.iter().any(|table| !table.is_empty()));
+    dataset.learned.extend(tables.map(|tables| ("tables".to_owned(), to_json(&tables))));
+    let mut precisions = BTreeMap::new();
     if !import.is_one_run {
         read_names(&mut parts, import);
     }
@@ -32,6 +43,8 @@ pub(super) fn assemble(mut parts: Vec<FileRuns>, import: &Import) -> Result<Data
     for mut part in parts {
         audit::check_end(&part, import, &mut dataset.doubts)?;
         dataset.doubts.extend(part.doubt.take());
+        let scale = part.scale.unwrap_or_default();
+        part.drafts.iter_mut().for_each(|draft| draft.last_step = scale.step(draft.last_time));
         match groups.iter_mut().find(|group| group.signature == part.signature) {
             Some(group) => absorb(group, part),
             None => groups.push(part),
@@ -44,6 +57,7 @@ pub(super) fn assemble(mut parts: Vec<FileRuns>, import: &Import) -> Result<Data
         let guess =
             if import.is_one_run { RoleGuess::default() } else { guess_roles(&group, import) };
         settle(&mut group, guess, import, &mut dataset)?;
+        allow_for_rounding(&mut group, import, &mut precisions);
         audit::check_keys(&group)?;
         if !import.trusts_runs {
             audit::check_parameters(&group)?;
@@ -54,6 +68,9 @@ pub(super) fn assemble(mut parts: Vec<FileRuns>, import: &Import) -> Result<Data
         });
     }
     let drafts = joined.unwrap_or_default();
+    dataset
+        .learned
+        .extend((!precisions.is_empty()).then(|| ("digits".to_owned(), to_json(&precisions))));
     import.require_named_columns(&dataset, &met)?;
     require!(
         !dataset.metrics.is_empty(),
@@ -124,6 +141,9 @@ fn absorb(group: &mut FileRuns, part: FileRuns) {
                 (own.count, own.sum) = (own.count + info.count, own.sum + info.sum);
                 (own.missing, own.texts) = (own.missing + info.missing, own.texts + info.texts);
                 own.is_patchy |= info.is_patchy;
+                own.has_dates |= info.has_dates;
+                own.long_values
+                    .extend(info.long_values.iter().take(SAMPLED_VALUES - own.long_values.len()));
                 own.first_number = own.first_number.take().or(info.first_number);
                 own.first_text = own.first_text.take().or(info.first_text);
             }
@@ -142,9 +162,10 @@ fn absorb(group: &mut FileRuns, part: FileRuns) {
 
 /// Whether a metric goes into the records.
 fn is_kept(info: &MetricInfo, group: &FileRuns, guess: &RoleGuess, import: &Import) -> bool {
-    let is_ignored =
-        [&info.name, &info.column].iter().any(|name| import.role_of(name) == Some(Role::Ignore));
-    let is_approved = import.approved.as_ref().map(|approved| approved.get(&info.name).is_some());
+    let is_ignored = [&info.name, &info.column]
+        .iter()
+        .any(|name| import.role_of(name) == Some(Role::Ignore) || guess.ignored.contains(*name));
+    let is_approved = import.approves(&info.name);
     let is_outcome = || {
         group.drafts.iter().all(|draft| draft.rows == 1)
             && group.drafts.iter().any(|draft| draft.last_time != group.drafts[0].last_time)
@@ -153,6 +174,7 @@ fn is_kept(info: &MetricInfo, group: &FileRuns, guess: &RoleGuess, import: &Impo
         MetricOrigin::Times => is_approved.unwrap_or_else(|| group.is_event_log || is_outcome()),
         MetricOrigin::Events => is_approved
             .unwrap_or(group.is_event_log && group.drafts.iter().any(|draft| draft.rows > 1)),
+        MetricOrigin::Floored => is_approved == Some(true) || info.sum != 0.0,
         MetricOrigin::Component => is_approved.unwrap_or(!info.is_patchy),
         MetricOrigin::Listed | MetricOrigin::Derived => {
             let is_blank = info.missing > 0 && info.count + info.texts == 0;
@@ -175,7 +197,7 @@ fn settle(
         dataset.formats.push(group.format);
     }
     let approved = |name: &Arc<str>| {
-        import.approved.as_ref().and_then(|known| known.get(name)).unwrap_or(name.clone())
+        import.approved.as_ref().and_then(|known| known.names.get(name)).unwrap_or(name.clone())
     };
     let taken: HashSet<Arc<str>> =
         dataset.metrics.iter().map(|metric| metric.name.clone()).collect();
@@ -194,8 +216,13 @@ fn settle(
             (is_kept, info.is_category, &info.first_number, &info.first_text)
         {
             let flag = crate::shell::quoted(&info.column);
+            let hint = if unmark(text, Some(Decimal::Point)).is_some() && text.contains(',') {
+                "--decimal, "
+            } else {
+                ""
+            };
             return Err(place.error(format!(
-                "`{}` is `{text}` here, and a number at {number}; mend the cell, or say --category {flag} or --ignore {flag}",
+                "`{}` is `{text}` here, and a number at {number}; mend the cell, or say {hint}--category {flag} or --ignore {flag}",
                 info.name
             )));
         }
@@ -206,13 +233,22 @@ fn settle(
         group.columns.iter().map(|(name, _)| (name.clone(), approved(name))).collect();
     for draft in &mut group.drafts {
         let constants = std::mem::take(&mut draft.constants);
+        if let Some((name, number)) =
+            constants.iter().find(|(name, _)| Some(name) == guess.run.as_ref())
+        {
+            draft.key = Some(format!("{} {number}", names::run_label(name)).into());
+        }
         draft
             .params
             .extend(constants.into_iter().filter(|(name, _)| guess.parameters.contains(name)));
-        draft
-            .params
-            .iter_mut()
-            .for_each(|(name, _)| *name = spelled.get(name).unwrap_or(name).clone());
+        for (name, value) in &mut draft.params {
+            *name = spelled.get(name).unwrap_or(name).clone();
+            if let Some(same) =
+                import.approved.as_ref().and_then(|runs| runs.spelling_of(name, value))
+            {
+                *value = same;
+            }
+        }
         draft.params.sort_by(|a, b| a.0.cmp(&b.0));
         draft.metrics.retain_mut(|(info, metric)| {
             let Some(name) = &metric_names[*info] else { return false };
@@ -231,23 +267,32 @@ fn settle(
     for ((info, name), categories) in group.infos.iter().zip(metric_names).zip(categories) {
         let Some(name) = name else { continue };
         kept.insert(&info.column);
+        dataset.doubts.extend(audit::find_free_text(info, &name, &categories, import));
         dataset.metrics.push(MetricTotals {
             name,
             count: info.count + info.texts,
             mean: (info.count > 0).then(|| info.sum / info.count as f64),
             missing: info.missing,
             categories: categories.into_iter().collect(),
-            is_derived: matches!(info.origin, MetricOrigin::Derived | MetricOrigin::Events)
-                || guess.fixed.contains(&info.column),
+            is_derived: matches!(
+                info.origin,
+                MetricOrigin::Derived | MetricOrigin::Floored | MetricOrigin::Events
+            ) || guess.fixed.contains(&info.column),
         });
     }
+    for name in guess.ignored.iter().filter(|&name| Some(name) != guess.run.as_ref()) {
+        dataset.learned.insert(format!("guess {name}"), stored_as(&Role::Ignore));
+    }
+    dataset.steady_metrics.extend(guess.steady.iter().filter(|name| kept.contains(name)).cloned());
     let lists_seed = !matches!(
         group.format,
-        Format::Table | Format::JsonLines | Format::Mason | Format::FlameGpuLog
+        Format::Table | Format::Parquet | Format::JsonLines | Format::Mason | Format::FlameGpuLog
     );
     for (name, role) in &group.columns {
-        let is_guess = role.is_none();
+        let is_open = role.is_none() || guess.ignored.contains(name);
+        let is_guess = is_open || group.findings.role_of(name).is_some();
         let role = match *role {
+            None if Some(name) == guess.run.as_ref() => Role::Run,
             None if guess.parameters.contains(name) => Role::Parameter,
             None | Some(Role::Metric) if !kept.contains(name) => Role::Ignore,
             role => role.unwrap_or(Role::Metric),
@@ -258,12 +303,38 @@ fn settle(
         if is_parameter && !dataset.parameters.contains(name) {
             dataset.parameters.push(name.clone());
         }
+        if is_open && role != Role::Ignore {
+            dataset.learned.insert(format!("guess {}", spelled[name]), stored_as(&role));
+        }
         let column = Column { name: spelled[name].clone(), role, is_guess };
         if !dataset.columns.contains(&column) {
             dataset.columns.push(column);
         }
     }
     Ok(())
+}
+
+/// Notes how many digits each metric has, and allows for a baseline that was saved with more or fewer.
+fn allow_for_rounding(
+    group: &mut FileRuns,
+    import: &Import,
+    precisions: &mut BTreeMap<String, Precision>,
+) {
+    let mut pairs = Vec::new();
+    for info in &group.infos {
+        let own = Precision::of(&info.long_values);
+        precisions.extend(own.map(|own| (info.name.to_lowercase(), own)));
+        let approved = import
+            .approved
+            .as_ref()
+            .and_then(|runs| runs.precisions.get(&info.name.to_lowercase()));
+        pairs.push(own.zip(approved.copied()).filter(|(own, approved)| own != approved));
+    }
+    for (info, metric) in group.drafts.iter_mut().flat_map(|draft| &mut draft.metrics) {
+        if let Some((own, approved)) = pairs[*info] {
+            metric.allow_rounding(|size| own.allowance(approved, size));
+        }
+    }
 }
 
 /// Adds the metrics of another report to the runs that it is about.
@@ -306,6 +377,7 @@ fn join(mut drafts: Vec<DraftRun>, group: FileRuns) -> Result<Vec<DraftRun>, Err
         own.tallies.extend(other.tallies);
         (own.first_time, own.last_time) =
             (own.first_time.min(other.first_time), own.last_time.max(other.last_time));
+        own.last_step = own.last_step.max(other.last_step);
         own.recorded_steps = own.recorded_steps.max(other.recorded_steps);
         own.turns += other.turns;
         own.failure = own.failure.take().or(other.failure);
@@ -352,7 +424,7 @@ fn record(
     let id = RunId { seed: draft.seed, params, label };
     let mut metrics: Vec<_> = draft.metrics.into_iter().map(|(_, metric)| metric).collect();
     metrics.iter_mut().filter(|_| !keeps_trace).for_each(|metric| metric.trace = None);
-    let mut run = RunRecord::new(id, step_of(draft.last_time), metrics);
+    let mut run = RunRecord::new(id, draft.last_step, metrics);
     run.end = draft.failure.map_or(End::Completed, |cause| End::Failed(cause.into()));
     run.checks = import.tallies();
     for (bound, tally) in draft.tallies {
@@ -376,7 +448,7 @@ impl Import {
 
 impl Dataset {
     fn describe_steps(&mut self, drafts: &[DraftRun]) {
-        self.step_range = (f64::INFINITY, 0.0);
+        self.step_range = (f64::INFINITY, f64::NEG_INFINITY);
         for draft in drafts {
             *self.recorded_steps.entry(draft.recorded_steps).or_default() += 1;
             self.step_range =

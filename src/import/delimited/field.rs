@@ -153,7 +153,7 @@ impl<'a> FieldReader<'a> {
     ) -> Result<FileCell, LineFault> {
         let (text, length) = (&self.buffer[start..], end - start);
         if text[0] <= b'9'
-            && reading == FieldKind::Value
+            && reading != FieldKind::Label
             && self.decimal != Some(Decimal::Comma)
             && let Ok(number) = fast_float2::parse::<f64, _>(&text[..length])
             && number.is_finite()
@@ -191,16 +191,15 @@ impl<'a> FieldReader<'a> {
         if field.contains(['\n', '\r']) && !field.trim_start().starts_with('"') {
             return Err((line, "a quotation mark stands in the middle of a field".into()));
         }
+        if reading == FieldKind::Quoted && field == "\"\"" {
+            return Ok(FileCell::MISSING);
+        }
         let mut text = unquote(field);
         if text.starts_with('\u{2212}') {
             text = text.replacen('\u{2212}', "-", 1).into();
         }
-        let digits = text.trim_start_matches('-');
-        if reading == FieldKind::Label
-            && digits.len() > 15
-            && digits.bytes().all(|b| b.is_ascii_digit())
-        {
-            return Ok(self.words.text(&text));
+        if reading == FieldKind::Label && !text.contains([',', '.']) {
+            return Ok(self.words.label(&text));
         }
         Ok(self.marked(&text, line).unwrap_or_else(|| self.words.parse(&text)))
     }

@@ -1,11 +1,14 @@
 //! Finding the header and the separator of a delimited file.
 
 use std::borrow::Cow;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::Read;
 
 use super::field::unquote;
+use super::rewrite::LineRewrite;
 use crate::Error;
 use crate::import::cell::FileCell;
+use crate::import::identify::binary_kind;
+use crate::import::patterns::share_of_uneven_gaps;
 use crate::import::source::{InputFile, TextStream};
 use crate::import::{limits, names};
 
@@ -23,7 +26,7 @@ pub(in crate::import) struct TextHeader {
     pub end: usize,
     /// The first rows, as far as they were seen.
     pub sample: Vec<Vec<String>>,
-    is_wrapped: bool,
+    rewrite: Option<LineRewrite>,
 }
 
 struct HeadLine {
@@ -36,33 +39,45 @@ struct HeadLine {
 
 impl TextHeader {
     pub fn find(source: &InputFile) -> Result<Self, Error> {
-        let plain = Self::find_in(source, false)?;
+        let plain = Self::find_in(source, None);
+        // Aligned columns have any number of spaces between them.
+        if plain.as_ref().map_or(true, |plain| plain.separator == b' ' || plain.names.len() == 1)
+            && source.head(4096)?.split(|&byte| byte == b'\n').any(is_padded)
+            && let Ok(aligned) = Self::find_in(source, Some(LineRewrite::Squeeze))
+            && aligned.sample.iter().all(|row| row.len() == aligned.names.len())
+        {
+            return Ok(aligned);
+        }
+        let plain = plain?;
         let filled: Vec<&String> = plain.names.iter().filter(|name| !name.is_empty()).collect();
         match filled[..] {
             [only] if only.contains(",\"") || only.split(',').skip(1).any(names::is_known) => {
-                Self::find_in(source, true)
+                Self::find_in(source, Some(LineRewrite::Unquote))
             }
             _ => Ok(plain),
         }
     }
 
     pub fn open(&self, source: &InputFile) -> Result<TextStream, Error> {
-        open(source, self.is_wrapped)
+        open(source, self.rewrite)
     }
 
-    fn find_in(source: &InputFile, is_wrapped: bool) -> Result<Self, Error> {
+    fn find_in(source: &InputFile, rewrite: Option<LineRewrite>) -> Result<Self, Error> {
         let place = &source.place;
-        let (head, lines) = top_lines(source, is_wrapped)?;
-        if head.contains(&0) {
-            return Err(place.error(match head.starts_with(b"PK") {
-                true => "is a zip archive or a workbook; unpack it, or save the sheet as CSV",
-                false => "is not text, or is UTF-16 without a byte-order mark",
-            }));
+        let (head, lines) = top_lines(source, rewrite)?;
+        if let Some(kind) = binary_kind(&head) {
+            return Err(place.error(kind));
         }
         let texts: Vec<_> =
             lines.iter().map(|line| String::from_utf8_lossy(&head[line.start..line.end])).collect();
-        for kind in ["Lists", "Stats"] {
-            if texts.iter().take(3).any(|text| text.contains(&format!("{kind} version"))) {
+        for (kind, header) in
+            [("Lists", r#""[reporter]","[run number]""#), ("Stats", r#""[step]","(mean) "#)]
+        {
+            if texts
+                .iter()
+                .take(3)
+                .any(|text| text.contains(&format!("{kind} version")) || text.starts_with(header))
+            {
                 return Err(place.error(format!(
                     "is a BehaviorSpace {kind} export, which does not hold whole runs; export a table or a spreadsheet"
                 )));
@@ -70,8 +85,8 @@ impl TextHeader {
         }
         let says = |phrase: &str| texts.iter().any(|text| text.to_lowercase().contains(phrase));
         let is_netlogo = says("behaviorspace results");
-        if is_netlogo && !is_wrapped && says("\"[run number],") {
-            return Self::find_in(source, true);
+        if is_netlogo && rewrite.is_none() && says("\"[run number],") {
+            return Self::find_in(source, Some(LineRewrite::Unquote));
         }
         if is_netlogo && !says(names::NETLOGO_RUN) {
             return Err(place
@@ -111,12 +126,13 @@ impl TextHeader {
         while names.last().is_some_and(String::is_empty) && is_unused(names.len() - 1) {
             names.pop();
         }
-        // R's write.table leaves out the name of its row labels.
+        // R's write.table, and pandas when it aligns a table, leave out the name of the row labels.
         let is_labelled =
             |row: &Vec<String>| row.len() == names.len() + 1 && !row[names.len()].is_empty();
         if sample.len() > 1
             && sample.iter().all(is_labelled)
-            && texts[index + 1].starts_with("\"1\"")
+            && sample[1..].iter().all(|row| row[0] != sample[0][0])
+            && (texts[index + 1].starts_with('"') || ["0", "1"].contains(&&*sample[0][0]))
         {
             names.insert(0, String::new());
         }
@@ -139,9 +155,13 @@ impl TextHeader {
             next_line: line.next_number,
             end: line.next_start,
             sample,
-            is_wrapped,
+            rewrite,
         })
     }
+}
+
+fn is_padded(line: &[u8]) -> bool {
+    line.starts_with(b" ") || memchr::memmem::find(line, b"  ").is_some()
 }
 
 /// The separator, and the position among the lines, that make the most sense of the rest.
@@ -164,7 +184,9 @@ fn likeliest_header(texts: &[Cow<str>]) -> Option<(u8, usize)> {
             let fits =
                 below.is_some_and(|below| below.extent <= own.width && own.extent <= below.width);
             let heads_numbers = below.is_some_and(|below| below.numbers > 0);
-            let is_names = own.words > 0 && (own.numbers == 0 || own.known > 0 && own.extent > 2);
+            let is_top = || measures[..index].iter().all(|above| above.numbers < 2);
+            let is_names = own.words > 0 && (own.numbers == 0 || own.known > 0 && own.extent > 2)
+                || own.is_numbered && is_top();
             let known = if own.filled > 1 { own.known } else { 0 };
             let score = (own.is_netlogo, known, fits, numbers, heads_numbers, own.words);
             if (is_names || own.is_netlogo) && best.is_none_or(|(best, _)| score > best) {
@@ -186,16 +208,22 @@ struct LineProfile {
     numbers: usize,
     known: usize,
     is_netlogo: bool,
+    /// Whether it ends with evenly rising numbers, as the header of a run to a row does.
+    is_numbered: bool,
 }
 
 impl LineProfile {
     fn of(text: &str, separator: u8) -> Self {
-        let mut own = Self::default();
+        let (mut own, mut last_numbers) = (Self::default(), Vec::new());
         for field in fields(text, separator).map(unquote) {
             own.width += 1;
             if !field.is_empty() {
                 own.extent = own.width;
                 own.filled += 1;
+                match field.parse::<f64>() {
+                    Ok(number) => last_numbers.push(number),
+                    Err(_) => last_numbers.clear(),
+                }
                 let is_number = |text: &str| FileCell::spelled(text).is_some();
                 if is_number(&field) || (field.contains(',') && is_number(&field.replace(',', ".")))
                 {
@@ -207,6 +235,10 @@ impl LineProfile {
                 }
             }
         }
+        own.is_numbered = last_numbers.len() > 4
+            && last_numbers.len() == own.numbers
+            && last_numbers[0] < last_numbers[1]
+            && share_of_uneven_gaps(&last_numbers) == 0.0;
         own
     }
 }
@@ -220,8 +252,11 @@ fn fields(text: &str, separator: u8) -> impl Iterator<Item = &str> {
 }
 
 /// The top of the file and its whole lines. A line goes on past a line end inside quotes.
-fn top_lines(source: &InputFile, is_wrapped: bool) -> Result<(Vec<u8>, Vec<HeadLine>), Error> {
-    let (mut text, mut head, mut wanted) = (open(source, is_wrapped)?, Vec::new(), 16 << 10);
+fn top_lines(
+    source: &InputFile,
+    rewrite: Option<LineRewrite>,
+) -> Result<(Vec<u8>, Vec<HeadLine>), Error> {
+    let (mut text, mut head, mut wanted) = (open(source, rewrite)?, Vec::new(), 16 << 10);
     loop {
         let read = text.by_ref().take((wanted - head.len()) as u64).read_to_end(&mut head);
         read.map_err(|error| source.place.unreadable(error))?;
@@ -268,36 +303,10 @@ fn split_lines(head: &[u8], is_whole: bool) -> Vec<HeadLine> {
     lines
 }
 
-fn open(source: &InputFile, is_wrapped: bool) -> Result<TextStream, Error> {
+fn open(source: &InputFile, rewrite: Option<LineRewrite>) -> Result<TextStream, Error> {
     let text = source.open()?;
-    Ok(if is_wrapped { Box::new(Unwrapped(BufReader::new(text), Cursor::default())) } else { text })
-}
-
-/// Undoes what a spreadsheet program does to a file whose separator it does not expect: it saves
-/// each whole line as one quoted field.
-struct Unwrapped(BufReader<TextStream>, Cursor<Vec<u8>>);
-
-impl Read for Unwrapped {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.1.fill_buf()?.is_empty() {
-            let mut line = String::new();
-            self.0.by_ref().take(limits::LINE as u64 + 1).read_line(&mut line)?;
-            let mut unwrapped = String::new();
-            for piece in line.split_inclusive(['\r', '\n']) {
-                let text = piece.trim_end_matches(['\r', '\n']);
-                let field = text.trim_end_matches([';', '\t']);
-                match field
-                    .trim_end_matches(',')
-                    .strip_prefix('"')
-                    .and_then(|rest| rest.strip_suffix('"'))
-                {
-                    Some(inner) => unwrapped += &inner.replace("\"\"", "\""),
-                    None => unwrapped += field,
-                }
-                unwrapped += &piece[text.len()..];
-            }
-            self.1 = Cursor::new(unwrapped.into_bytes());
-        }
-        self.1.read(buffer)
-    }
+    Ok(match rewrite {
+        Some(rewrite) => rewrite.apply(text),
+        None => text,
+    })
 }

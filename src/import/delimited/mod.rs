@@ -3,5 +3,6 @@
 mod field;
 pub(super) mod header;
 mod number;
+mod rewrite;
 mod scan;
 pub(super) mod stream;

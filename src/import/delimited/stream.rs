@@ -134,7 +134,7 @@ impl DelimitedFile<'_> {
                     batch.lines.iter_mut().for_each(|line| *line += first_line);
                     turn.marks.merge(&mut scanner.marks, first_line);
                     turn.line += lines;
-                    (turn.sink)(&batch)
+                    (turn.sink)(&mut batch)
                 }
             };
             if !matches!(taken, Ok(true)) {

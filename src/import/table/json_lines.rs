@@ -5,22 +5,21 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde_json::Value;
 
-use super::layout::TableLayout;
+use super::layout::TableHead;
 use super::read::read_table;
 use crate::Error;
-use crate::import::batch::{BatchSink, RowBatch};
+use crate::import::batch::{BatchSink, FieldKind, RowBatch};
 use crate::import::cell::FileCell;
 use crate::import::draft::FileRuns;
 use crate::import::json::{cell_of, documents};
 use crate::import::limits;
 use crate::import::options::ReadTask;
-use crate::import::roles::{Format, Role};
+use crate::import::roles::Format;
 use crate::import::source::InputFile;
 
 /// Keys that hold a run's parameters, and keys that add nothing to the names below them.
 const PARAMETERS: [&str; 2] = ["params", "parameters"];
 const METRICS: &str = "metrics";
-const BATCH_CELLS: usize = 1 << 15;
 
 /// Gives each value under its dotted name, and says whether it stood among the parameters. An array
 /// of objects, such as one for each agent, gives an array for each of their keys.
@@ -100,19 +99,7 @@ fn read_with_keys(
         }
     })?;
 
-    let mut layout = TableLayout::of(
-        &names,
-        &sample,
-        Format::JsonLines,
-        task.is_alone,
-        task.import,
-        &source.place,
-    )?;
-    for column in settings {
-        layout.columns[column].role.get_or_insert(Role::Parameter);
-    }
-    let seed = layout.find(Role::Seed);
-    let rows = |_, sink: &mut BatchSink| {
+    let rows = |kinds: Vec<FieldKind>, sink: &mut BatchSink| {
         let (mut batch, mut goes_on) = (RowBatch::new(names.len()), true);
         documents(source, &mut |document, line| {
             batch.columns.iter_mut().for_each(|column| column.push(FileCell::EMPTY));
@@ -123,8 +110,8 @@ fn read_with_keys(
                     is_new = true;
                     return;
                 };
-                let is_long =
-                    Some(column) == seed && value.as_f64().is_some_and(|seed| seed.abs() >= 1e15);
+                let is_long = kinds[column] == FieldKind::Label
+                    && value.as_f64().is_some_and(|seed| seed.abs() >= 1e15);
                 batch.columns[column][row] = if is_long {
                     batch.words.text(&value.to_string())
                 } else {
@@ -135,16 +122,18 @@ fn read_with_keys(
                 has_more_keys.store(true, Relaxed);
                 return Err(source.place.at(line).error("the file changed while it was read"));
             }
-            if batch.len() * (names.len() + 1) >= BATCH_CELLS || batch.words.0.len() >= 1024 {
-                goes_on = sink(&batch)?;
-                batch.clear();
-            }
+            goes_on = batch.send_if_full(sink)?;
             Ok(goes_on)
         })?;
         if goes_on {
-            sink(&batch)?;
+            sink(&mut batch)?;
         }
         Ok(true)
     };
-    read_table(&rows, layout, task.import, &source.place, task.keeps_traces)
+    let (format, place) = (Format::JsonLines, source.place.clone());
+    read_table(
+        &rows,
+        &TableHead { names: &names, sample: &sample, parameters: &settings, format, place },
+        task,
+    )
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::Error;
 use crate::import::batch::FieldKind;
 use crate::import::cell::FileCell;
+use crate::import::findings::TableFindings;
 use crate::import::options::Import;
 use crate::import::roles::{Format, Role, Rows};
 use crate::import::source::FilePlace;
@@ -22,6 +23,8 @@ pub(in crate::import) struct HeaderColumn {
     /// Whether it has one value in the first two rows, and whether it is empty there.
     is_steady: bool,
     is_empty: bool,
+    /// Whether it holds `true` or `false`, as a switch such as `random-seed?` does.
+    is_switch: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -30,26 +33,28 @@ pub(in crate::import) struct TableLayout {
     pub columns: Vec<HeaderColumn>,
     /// What the rows are, where no column says.
     pub rows: Option<Rows>,
-    pub doubt: Option<String>,
+    pub findings: TableFindings,
+    /// Whether the step column is a metric too, as in an event log.
+    keeps_times: bool,
+}
+
+/// What a file says of a table before its rows.
+pub(in crate::import) struct TableHead<'a> {
+    pub names: &'a [String],
+    /// The first few rows.
+    pub sample: &'a [Vec<String>],
+    /// The columns that the file marks as parameters.
+    pub parameters: &'a [usize],
+    /// The format, as far as the file's name and kind tell it.
+    pub format: Format,
+    pub place: FilePlace,
 }
 
 impl TableLayout {
-    /// `format` is the format as far as the file's name and kind tell it. `is_alone` says that no
-    /// other file holds runs.
-    pub fn of(
-        names: &[String],
-        sample: &[Vec<String>],
-        format: Format,
-        is_alone: bool,
-        import: &Import,
-        place: &FilePlace,
-    ) -> Result<Self, Error> {
+    pub fn of(head: &TableHead, findings: TableFindings, import: &Import) -> Result<Self, Error> {
+        let TableHead { names, sample, format, ref place, .. } = *head;
         if names.len() > limits::COLUMNS {
             return Err(place.too_wide(limits::COLUMNS));
-        }
-        let mut seen = HashSet::new();
-        if let Some(twice) = names.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
-            return Err(place.error(format!("two columns are called `{twice}`")));
         }
         let cells = |index: usize| sample.iter().filter_map(move |row| row.get(index));
         let is_word = |text: &String| {
@@ -59,16 +64,31 @@ impl TableLayout {
             name: name.as_str().into(),
             role: import.role_of(name),
             is_repeated: false,
+            is_switch: cells(index).next().is_some_and(|text| {
+                matches!(FileCell::spelled(text), Some(FileCell::TRUE | FileCell::FALSE))
+            }),
             is_steady: cells(index).nth(1) == cells(index).next(),
             is_empty: cells(index).take(2).all(String::is_empty),
             is_text: cells(index).next().is_some() && cells(index).all(is_word),
         };
         let columns = names.iter().enumerate().map(column).collect();
-        let mut layout = Self { format, columns, rows: import.rows, doubt: None };
+        let rows = import.rows.or(findings.rows).or(findings.is_event_log.then_some(Rows::Agents));
+        let mut layout = Self { format, columns, rows, findings, keeps_times: false };
+        for index in 0..names.len() {
+            match layout.findings.role_of(&names[index]) {
+                Some(role @ (Role::Step | Role::Agent)) if layout.find(role).is_some() => {}
+                Some(role) => layout.give(index, role),
+                None => {}
+            }
+        }
         layout.recognise_toolkit();
         layout.assign_usual_roles();
         layout.assign_index(sample);
-        layout.finish(is_alone, sample.len(), place)?;
+        head.parameters.iter().for_each(|&index| layout.give(index, Role::Parameter));
+        layout.finish(place)?;
+        let is_approved = |step: usize| import.approves(&names[step]) == Some(true);
+        layout.keeps_times =
+            layout.findings.is_event_log || layout.find(Role::Step).is_some_and(is_approved);
         Ok(layout)
     }
 
@@ -102,7 +122,9 @@ impl TableLayout {
     /// The step column, if it may hold the times of events, or is all that the table measures.
     pub fn times(&self) -> Option<usize> {
         let is_time = |&step: &usize| {
-            names::is_one_of(&self.columns[step].name, names::TIMES) || self.measured().is_empty()
+            self.keeps_times
+                || names::is_one_of(&self.columns[step].name, names::TIMES)
+                || self.measured().is_empty()
         };
         self.find(Role::Step).filter(is_time)
     }
@@ -127,6 +149,7 @@ impl TableLayout {
         let splits = !are_events && !labels.is_empty() && labels.len() < measured.len();
         for index in labels.into_iter().filter(|_| splits) {
             self.columns[index].role = Some(Role::Variable);
+            self.findings.roles.insert(self.columns[index].name.to_string(), Role::Variable);
         }
         splits
     }
@@ -140,8 +163,11 @@ impl TableLayout {
         let simple: Vec<String> =
             self.columns.iter().map(|column| names::simple(&column.name)).collect();
         let free = |name: &&str| {
-            (0..simple.len())
-                .find(|&index| self.columns[index].role.is_none() && simple[index] == *name)
+            (0..simple.len()).find(|&index| {
+                self.columns[index].role.is_none()
+                    && !self.columns[index].is_switch
+                    && simple[index] == *name
+            })
         };
         if let (None, Some(index)) = (self.find(role), list.iter().find_map(free)) {
             self.give(index, role);
@@ -153,20 +179,29 @@ impl TableLayout {
             self.columns.iter().position(|column| column.name.eq_ignore_ascii_case(name))
         };
         let has = |names: &[&str]| names.iter().all(|name| self.named(name).is_some());
+        let is_table = matches!(self.format, Format::Table | Format::Parquet);
         if let (Some(run), Some(step)) = (exactly(names::NETLOGO_RUN), exactly("[step]")) {
             self.format = Format::NetLogoTable;
             self.give(run, Role::Run);
             self.give(step, Role::Step);
             for index in 0..self.columns.len() {
                 let name = &self.columns[index].name;
-                match (index < step) == (run < step) {
+                let is_varied = (index < step) == (run < step);
+                match is_varied {
                     _ if name.is_empty() || names::is_one_of(name, names::TIMINGS) => {
                         self.give(index, Role::Ignore)
                     }
-                    _ if names::is_one_of(name, names::SEEDS)
-                        && self.find(Role::Seed).is_none() =>
-                    {
-                        self.give(index, Role::Seed)
+                    _ if names::is_one_of(name, names::SEEDS) && !self.columns[index].is_switch => {
+                        match self.find(Role::Seed) {
+                            None => self.give(index, Role::Seed),
+                            Some(seed) if seed != index && self.columns[seed].name == *name => {
+                                self.columns[index].role = Some(Role::Ignore)
+                            }
+                            Some(_) => self.give(
+                                index,
+                                if is_varied { Role::Parameter } else { Role::Metric },
+                            ),
+                        }
                     }
                     true => self.give(index, Role::Parameter),
                     false => self.give(index, Role::Metric),
@@ -176,16 +211,9 @@ impl TableLayout {
             self.format = Format::MesaBatch;
         } else if has(&["simulation", "run"]) && (has(&["runduration"]) || has(&["steppersec"])) {
             self.format = Format::Krabmaga;
-        } else if self.format == Format::Table
-            && has(&["step", "agentid"])
-            && !has(&["run"])
-            && !has(&["seed"])
-        {
+        } else if is_table && has(&["step", "agentid"]) && !has(&["run"]) && !has(&["seed"]) {
             self.format = Format::MesaDataCollector;
-        } else if self.format == Format::Table
-            && has(&["personid"])
-            && (has(&["time"]) || has(&["t"]))
-        {
+        } else if is_table && has(&["personid"]) && (has(&["time"]) || has(&["t"])) {
             self.format = Format::Ixa;
         }
     }
@@ -259,7 +287,7 @@ impl TableLayout {
         let rows_are_runs = self.keys().into_iter().any(|index| !self.columns[index].is_steady);
         for index in 0..self.columns.len() {
             let name = &self.columns[index].name;
-            if !name.is_empty() && !names::is_one_of(name, &["unnamed0", "index"]) {
+            if !names::is_index(name) {
                 continue;
             }
             let first = sample
@@ -276,12 +304,26 @@ impl TableLayout {
         }
     }
 
-    fn finish(
-        &mut self,
-        is_alone: bool,
-        sampled_rows: usize,
-        place: &FilePlace,
-    ) -> Result<(), Error> {
+    /// Whether no column says what the rows are.
+    pub fn is_bare(&self) -> bool {
+        let has = |role| self.find(role).is_some();
+        self.rows.is_none()
+            && self.keys().is_empty()
+            && ![Role::Step, Role::Agent, Role::Variable].into_iter().any(has)
+    }
+
+    fn finish(&mut self, place: &FilePlace) -> Result<(), Error> {
+        // NetLogo may report what it also varies, so a name can stand on both sides of its step.
+        let middle =
+            self.find(Role::Step).filter(|_| self.format == Format::NetLogoTable).unwrap_or(0);
+        for side in [&self.columns[..middle], &self.columns[middle..]] {
+            let mut seen = HashSet::new();
+            if let Some(twice) =
+                side.iter().find(|own| !own.name.is_empty() && !seen.insert(&own.name))
+            {
+                return Err(place.error(format!("two columns are called `{}`", twice.name)));
+            }
+        }
         for role in [Role::Step, Role::Seed, Role::Agent] {
             if let [first, second, ..] = self.with_role(role).collect::<Vec<_>>()[..] {
                 let (first, second) = (&self.columns[first].name, &self.columns[second].name);
@@ -307,14 +349,6 @@ impl TableLayout {
             step == Some(0) && self.columns.iter().any(|column| column.name.contains('#'));
         if self.format == Format::Table && (is_paramscan || self.named("ensemble").is_some()) {
             self.format = Format::AgentsJl;
-        }
-        let is_bare =
-            self.keys().is_empty() && step.or(agent).or(self.find(Role::Variable)).is_none();
-        if is_bare && self.rows.is_none() {
-            self.rows = Some(if is_alone { Rows::Runs } else { Rows::Steps });
-            self.doubt = (is_alone && sampled_rows > 1).then(|| {
-                format!("{place}: no column is called run, seed or step; name one with --run, --seed or --step, or say --rows runs or --rows steps")
-            });
         }
         Ok(())
     }

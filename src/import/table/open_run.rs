@@ -9,7 +9,7 @@ use super::columns::ColumnPositions;
 use crate::Error;
 use crate::import::batch::RowBatch;
 use crate::import::cell::{FileCell, mix};
-use crate::import::draft::{DraftRun, FileRuns, MetricOrigin, TIMES, step_of};
+use crate::import::draft::{DraftRun, FileRuns, MetricOrigin};
 use crate::import::feed::{CellSource, MetricFeed};
 use crate::import::options::Import;
 use crate::import::roles::Rows;
@@ -46,8 +46,7 @@ pub(super) struct OpenRun {
     /// The columns without a role that have kept their first value so far.
     constants: Vec<(usize, FileCell, Value)>,
     times: Option<MetricFeed>,
-    gap: f64,
-    uneven_gaps: u32,
+
     gathered: Vec<FileCell>,
 }
 
@@ -67,8 +66,7 @@ impl OpenRun {
             current: 0,
             constants,
             times: None,
-            gap: 0.0,
-            uneven_gaps: 0,
+
             gathered: Vec::new(),
         }
     }
@@ -113,7 +111,7 @@ impl OpenRun {
             let is_new_step = time != stratum.time;
             if is_new_step || !has_many_rows || agent == stratum.leader.0 {
                 let place = || part.place.at(batch.lines[row]);
-                if !TIMES.contains(&time) {
+                if !time.is_finite() {
                     return Err(bad_step(columns, batch, row, &place()));
                 }
                 let values = if agents.is_some() { columns.fingerprint(batch, row) } else { 0 };
@@ -123,7 +121,8 @@ impl OpenRun {
                             && (step_cells.is_none()
                                 || columns.is_sorted
                                 || values == stratum.leader.1)
-                            && time.fract() == 0.0);
+                            && time.fract() == 0.0
+                            && !columns.layout.findings.is_event_log);
                 if is_doubled || time < stratum.time {
                     // With no run column, a crowd of agents may start again with another of them.
                     let draft = &part.drafts[run];
@@ -146,12 +145,7 @@ impl OpenRun {
                     stratum.opening = (time, agent);
                 }
                 if is_new_step {
-                    let gap = time - std::mem::replace(&mut stratum.time, time);
-                    if columns.times.is_some() && self.current == 0 {
-                        let is_uneven =
-                            (gap - std::mem::replace(&mut self.gap, gap)).abs() > 0.1 * gap;
-                        self.uneven_gaps += u32::from(is_uneven && time.fract() != 0.0);
-                    }
+                    stratum.time = time;
                     stratum.leader = (agent, values);
                     part.drafts[run].reach(time);
                 }
@@ -272,13 +266,15 @@ impl OpenRun {
         }
         if let (Some(series), Some(column), 0) = (&mut self.times, columns.times, stratum) {
             // Events are counted by whole step, which makes their count a rate.
-            steps.iter_mut().for_each(|step| step.0 = step_of(step.0) as f64);
+            let scale = part.scale.unwrap_or_default();
+            let rounded = |time: f64| scale.time(scale.step(time));
+            steps.iter_mut().for_each(|step| step.0 = rounded(step.0));
             self.gathered.clear();
             self.gathered.extend(rows.iter().map(|&row| batch.columns[column][row as usize]));
             let info = &mut part.infos[series.info];
             if !series.take_numbers(info, steps, &self.gathered, place) {
                 for (&cell, &row) in self.gathered.iter().zip(rows.iter()) {
-                    series.begin(step_of(cell.number()) as f64);
+                    series.begin(rounded(cell.number()));
                     series.take(info, from, cell, batch.lines[row as usize], None);
                 }
             }
@@ -298,7 +294,6 @@ impl OpenRun {
             self.strata.into_iter().flat_map(|stratum| stratum.series).collect();
         let mut draft = std::mem::replace(&mut part.drafts[run], DraftRun::new(part.place.clone()));
         if let Some(times) = self.times {
-            part.is_event_log |= self.uneven_gaps >= 3;
             let mut events = MetricFeed::start(
                 part,
                 import,
@@ -335,7 +330,7 @@ fn bad_step(columns: &ColumnPositions, batch: &RowBatch, row: usize, place: &Fil
     let (name, text) =
         (&columns.layout.columns[step].name, batch.words.show(batch.columns[step][row]));
     place.error(format!(
-        "the step column `{name}` holds `{text}`, and steps are numbers from 0 up; mend or remove the row, or name another column with --step"
+        "the step column `{name}` holds `{text}`, which is no number or date; mend or remove the row, or name another column with --step"
     ))
 }
 

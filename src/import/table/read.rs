@@ -1,20 +1,21 @@
 //! Reading a table of any shape and order into runs.
 
-use super::layout::TableLayout;
+use super::layout::{TableHead, TableLayout};
+use super::numbered::NumberedColumns;
 use super::open_run::OrderFault;
+use super::sample::{TableSample, time_in};
 use super::sorter::RowSorter;
+use super::survey::survey_table;
 use crate::Error;
-use crate::import::batch::{BatchSink, FieldKind, RowBatch};
+use crate::import::batch::{BatchSink, FieldKind, RowBatch, RowSource};
 use crate::import::cell::FileCell;
 use crate::import::draft::FileRuns;
+use crate::import::findings::TableFindings;
 use crate::import::limits;
-use crate::import::options::Import;
+use crate::import::options::ReadTask;
 use crate::import::roles::{Format, Role, Rows};
 use crate::import::source::FilePlace;
-
-/// Sends a table's rows to a sink, from the top each time, and says whether the last line was ended.
-pub(in crate::import) type RowSource<'a> =
-    dyn Fn(Vec<FieldKind>, &mut BatchSink) -> Result<bool, Error> + 'a;
+use crate::record::TimeScale;
 
 /// How many runs are kept open at each attempt: one after another, interleaved by the threads that
 /// made them, or in any order. Most files need the first, and the others fail it early.
@@ -22,14 +23,144 @@ const OPEN_RUNS: [usize; 3] = [4, 256, usize::MAX];
 
 pub(in crate::import) fn read_table(
     rows: &RowSource,
+    head: &TableHead,
+    task: ReadTask,
+) -> Result<FileRuns, Error> {
+    let import = task.import;
+    let findings =
+        TableFindings::about(head.names).recall(import.findings.as_deref().unwrap_or_default());
+    let mut layout = TableLayout::of(head, findings, import)?;
+    let is_open = import.findings.is_none() && layout.format.is_plain();
+    let has_dates = |step: usize| {
+        head.sample
+            .first()
+            .and_then(|row| row.get(step))
+            .is_some_and(|text| FileCell::spelled(text).is_none())
+    };
+    let mut sample = None;
+    if is_open
+        || layout.find(Role::Step).is_some_and(|step| import.scale.is_none() || has_dates(step))
+    {
+        let mut kinds = layout.readings();
+        // What its name alone marks as a wall clock may be the model's own time.
+        layout.named("timestamp").into_iter().for_each(|column| kinds[column] = FieldKind::Value);
+        sample = Some(TableSample::take(rows, kinds, &layout.keys()))
+            .filter(|sample| sample.batch.len() > 0);
+    }
+    let (numbered, mut doubt) = (NumberedColumns::of(&layout), None);
+    if let Some(sample) = sample.as_ref().filter(|_| is_open) {
+        let (mut findings, mut is_unclear) = (layout.findings.clone(), false);
+        if let Some(numbered) = &numbered {
+            (findings.numbered, is_unclear) = numbered.survey(&layout, sample, task);
+        }
+        if is_unclear {
+            doubt = Some("the numbered columns may be runs or steps; say --rows steps or --rows runs for what the rows are".to_owned());
+        } else if findings.numbered.is_none() && layout.rows.is_none_or(|rows| rows == Rows::Agents)
+        {
+            (findings, doubt) = survey_table(&layout, sample, task);
+        }
+        layout = TableLayout::of(head, findings, import)?;
+    }
+    let mut part = match numbered.zip(layout.findings.numbered) {
+        Some((numbered, are)) => read_numbered(rows, &numbered, are, layout, head, task)?,
+        None => {
+            if layout.is_bare() {
+                layout.rows = Some(if task.is_alone { Rows::Runs } else { Rows::Steps });
+                doubt = doubt.or((task.is_alone && head.sample.len() > 1).then(|| {
+                    "no column is called run, seed or step; name one with --run, --seed or --step, or say --rows runs or --rows steps".to_owned()
+                }));
+            }
+            read_timed(rows, layout, sample.as_ref(), &head.place.at(0), task)?
+        }
+    };
+    part.doubt = doubt.map(|doubt| format!("{}: {doubt}", head.place));
+    Ok(part)
+}
+
+/// Reads a table whose numbered columns are runs or steps, as the long table that it stands for.
+fn read_numbered(
+    rows: &RowSource,
+    numbered: &NumberedColumns,
+    are: Rows,
+    wide: TableLayout,
+    head: &TableHead,
+    task: ReadTask,
+) -> Result<FileRuns, Error> {
+    let names = numbered.long_names(&wide, are);
+    let mut findings = TableFindings::about(&names);
+    match are {
+        Rows::Steps => _ = findings.roles.insert("step".to_owned(), Role::Step),
+        _ if numbered.has_other_columns() => {
+            _ = findings.roles.insert(names[0].clone(), Role::Step)
+        }
+        _ => findings.rows = Some(Rows::Steps),
+    }
+    let mut import = task.import.clone();
+    import.rows = None;
+    let long = TableHead {
+        names: &names,
+        sample: &[],
+        parameters: &[],
+        format: head.format,
+        place: head.place.clone(),
+    };
+    let layout = TableLayout::of(&long, findings, &import)?;
+    let rows = |_, sink: &mut BatchSink| numbered.send(rows, &wide, are, sink);
+    let sample = TableSample::take(&rows, layout.readings(), &layout.keys());
+    let mut part = read_timed(&rows, layout, Some(&sample), &head.place.at(0), task)?;
+    part.findings = wide.findings;
+    Ok(part)
+}
+
+/// Reads a table with its dates as numbers. Until all runs are known, the sample gives the scale.
+fn read_timed(
+    rows: &RowSource,
     mut layout: TableLayout,
-    import: &Import,
+    sample: Option<&TableSample>,
     place: &FilePlace,
-    keeps_traces: bool,
+    task: ReadTask,
+) -> Result<FileRuns, Error> {
+    let Some(step) = layout
+        .find(Role::Step)
+        .filter(|_| layout.format.is_plain() || layout.format == Format::Repast)
+    else {
+        return read_rows(rows, layout, None, place, task);
+    };
+    let day_order = sample.and_then(|sample| sample.day_order(step, layout.findings.is_day_first));
+    layout.findings.is_day_first = layout.findings.is_day_first.or(day_order);
+    let scale =
+        task.import.scale.or_else(|| Some(sample?.timeline(step)?.scale())).unwrap_or_default();
+    let timed = |kinds, sink: &mut BatchSink| {
+        rows(kinds, &mut |batch| {
+            let (words, mut last) = (&batch.words, (FileCell::EMPTY, f64::NAN));
+            for cell in batch.columns[step]
+                .iter_mut()
+                .take_while(|_| !words.0.is_empty())
+                .filter(|cell| cell.is_word())
+            {
+                if *cell != last.0 {
+                    last = (*cell, time_in(*cell, words, day_order));
+                }
+                *cell = if last.1.is_nan() { *cell } else { FileCell::of(last.1) };
+            }
+            sink(batch)
+        })
+    };
+    read_rows(&timed, layout, Some(scale), place, task)
+}
+
+fn read_rows(
+    rows: &RowSource,
+    mut layout: TableLayout,
+    scale: Option<TimeScale>,
+    place: &FilePlace,
+    task: ReadTask,
 ) -> Result<FileRuns, Error> {
     let (mut attempt, mut sorted, mut unsplit) = (0, None::<(RowBatch, bool)>, None);
     loop {
-        let part = FileRuns::new(place.clone(), layout.format, keeps_traces);
+        let (mut part, import) =
+            (FileRuns::new(place.clone(), layout.format, task.keeps_traces), task.import);
+        part.scale = scale;
         let mut fold = RowSorter::new(part, &layout, import, OPEN_RUNS[attempt], sorted.is_some());
         let is_ended = match &sorted {
             Some((batch, is_ended)) => fold.take(batch).map(|_| *is_ended)?,
@@ -61,6 +192,7 @@ pub(in crate::import) fn read_table(
                     return Err(error);
                 }
                 (layout.rows, layout.format) = (Some(Rows::Agents), Format::Ixa);
+                layout.findings.is_event_log = layout.find(Role::Agent).is_none();
             }
         }
     }
@@ -69,7 +201,7 @@ pub(in crate::import) fn read_table(
 fn described(mut part: FileRuns, layout: TableLayout, is_ended: bool) -> FileRuns {
     part.columns = layout.columns.into_iter().map(|column| (column.name, column.role)).collect();
     part.sign_by_columns();
-    (part.doubt, part.lacks_line_end) = (layout.doubt, !is_ended);
+    (part.findings, part.lacks_line_end) = (layout.findings, !is_ended);
     part
 }
 
@@ -94,9 +226,12 @@ fn sort(
         layout.keys().into_iter().chain(layout.find(Role::Step)).chain(layout.find(Role::Agent));
     let columns: Vec<&[FileCell]> = columns.map(|column| &all.columns[column][..]).collect();
     let mut order: Vec<u32> = (0..all.len() as u32).collect();
-    // The bits of numbers that are not negative sort as the numbers do.
-    let key = |row: u32| columns.iter().map(move |cells| cells[row as usize]);
-    order.sort_by(|&a, &b| key(a).cmp(key(b)));
+    order.sort_by(|&a, &b| {
+        let by_column = columns
+            .iter()
+            .map(|cells| cells[a as usize].number().total_cmp(&cells[b as usize].number()));
+        by_column.fold(std::cmp::Ordering::Equal, std::cmp::Ordering::then)
+    });
     all.reorder(&order);
     Ok((all, is_ended))
 }

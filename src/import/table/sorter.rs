@@ -10,6 +10,7 @@ use crate::Error;
 use crate::import::batch::RowBatch;
 use crate::import::cell::{FileCell, seed_of};
 use crate::import::draft::{DraftRun, FileRuns};
+use crate::import::names;
 use crate::import::options::Import;
 use crate::import::roles::{Format, Role, Rows};
 
@@ -136,15 +137,13 @@ impl<'a> RowSorter<'a> {
                     return Err(draft.place.error(format!("`{name}` is empty")));
                 }
                 _ => {
-                    let name = name.trim_matches(['[', ']']).to_lowercase();
-                    match (layout.format, &*name) {
+                    match (layout.format, &*name.to_lowercase()) {
                         (Format::MesaBatch, "iteration") => draft.replicate = cell.0,
                         (Format::Krabmaga, "run") => draft.replicate = cell.0,
                         (Format::Krabmaga, _) => draft.point = cell.0,
                         _ => {}
                     }
-                    let name = if name.starts_with("run") { "run" } else { &name };
-                    labels.push(format!("{name} {}", batch.words.show(cell)));
+                    labels.push(format!("{} {}", names::run_label(name), batch.words.show(cell)));
                 }
             }
         }
@@ -187,7 +186,8 @@ impl<'a> RowSorter<'a> {
         }
         let layout = self.columns.layout;
         let has_repeats = layout.rows == Some(Rows::Agents) && layout.format == Format::Ixa;
-        self.part.is_event_log |= has_repeats || layout.measured().is_empty();
+        self.part.is_event_log |=
+            layout.findings.is_event_log || has_repeats || layout.measured().is_empty();
         Ok(self.part)
     }
 }

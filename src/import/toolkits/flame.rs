@@ -15,11 +15,12 @@ use crate::import::draft::{FileRuns, MetricOrigin};
 use crate::import::feed::{CellSource, RunFeeds};
 use crate::import::options::ReadTask;
 use crate::import::roles::{Format, Role};
-use crate::import::source::{Capped, FilePlace, InputFile, plain_name};
+use crate::import::source::{Capped, FilePlace, InputFile, natural_order, plain_name};
 use crate::import::{limits, names};
 
 /// Files that FLAME writes beside the states.
 pub(in crate::import) const ASIDE: [&str; 2] = ["log.xml", "space_partitions.xml"];
+const UNCLOSED: &str = "the file is cut off inside <states>, and no later fragment closes it";
 /// Longer arrays are summarised only as a whole.
 const MOST_COMPONENTS: usize = 8;
 
@@ -42,7 +43,7 @@ pub(in crate::import) fn is_state(path: &Path) -> bool {
 
 pub(in crate::import) fn read(paths: &[PathBuf], task: ReadTask) -> Result<FileRuns, Error> {
     let mut paths = paths.to_vec();
-    paths.sort_by_cached_key(|path| step_in(path));
+    paths.sort_by_cached_key(|path| (step_in(path), natural_order(&plain_name(path))));
     // Beside the fragments of an MPI run lies the whole state that it started from.
     let is_fragment = |path: &PathBuf| plain_name(path).starts_with("node");
     let fragmented: HashSet<_> =
@@ -69,9 +70,13 @@ pub(in crate::import) fn read_sources(
         time: None,
         environment: Vec::new(),
         lengths: HashMap::new(),
+        unclosed: None,
     };
     for source in sources {
         run.read_state(&source?)?;
+    }
+    if let Some(place) = &run.unclosed {
+        return Err(place.error(UNCLOSED));
     }
     let FlameRun { mut part, mut sheet, environment, lengths, .. } = run;
     if part.infos.is_empty() {
@@ -92,6 +97,8 @@ struct FlameRun<'a> {
     time: Option<f64>,
     /// The first value of each variable of the environment.
     environment: Vec<(Arc<str>, Value)>,
+    /// The last fragment, if it left `<states>` open: MPI nodes write one document between them.
+    unclosed: Option<FilePlace>,
     /// The length of each array, unless it varies.
     lengths: HashMap<Box<str>, Option<usize>>,
 }
@@ -141,6 +148,13 @@ impl FlameRun<'_> {
         };
         let (mut open, mut text, mut buffer) = (Vec::<String>::new(), String::new(), Vec::new());
         let (mut is_leaf, mut has_root) = (false, false);
+        if let Some(before) = self.unclosed.take() {
+            if state.time != self.time {
+                return Err(before.error(UNCLOSED));
+            }
+            (open, has_root, reader.config_mut().allow_unmatched_ends) =
+                (vec!["states".to_owned()], true, true);
+        }
         loop {
             buffer.clear();
             let event = reader.read_event_into(&mut buffer);
@@ -156,7 +170,7 @@ impl FlameRun<'_> {
                 {
                     let tag = tag.name().0;
                     return Err(fault(&format!(
-                        "<{tag}> is here, and a state is one element <states>"
+                        "this is XML or HTML with <{tag}> at the top, and of XML only FLAME's states are read, each one element <states>; save its data as CSV"
                     )));
                 }
                 Event::Start(_) if open.len() == limits::NESTING => {
@@ -188,6 +202,10 @@ impl FlameRun<'_> {
                 }
                 Event::Eof if !has_root => return Err(place.error("is empty")),
                 Event::Eof => match open.last() {
+                    Some(_) if open.len() == 1 && plain_name(&place.file).starts_with("node") => {
+                        self.unclosed = Some(place.at(line));
+                        return self.begin(&mut state);
+                    }
                     Some(name) => {
                         return Err(fault(&format!("the file is cut off inside <{name}>")));
                     }
@@ -271,7 +289,7 @@ impl FlameRun<'_> {
                 self.part.set(import, &mut self.sheet.draft, name, value.clone());
             }
             let first = self.sheet.draft.params.iter().find(|(own, _)| **own == *name);
-            return match first.is_none_or(|(_, first)| *first == value) {
+            return match first.is_none_or(|(_, first)| is_unchanged(first, &value)) {
                 true => Ok(()),
                 false => Err(state.place.at(line).error(format!(
                     "the parameter `{name}` changes within the run; if it is measured, say --metric"
@@ -282,7 +300,7 @@ impl FlameRun<'_> {
         let (series, info) =
             self.sheet.series(&mut self.part, import, (name, name), MetricOrigin::Listed)?;
         match self.environment.iter().find(|(own, _)| *own == column) {
-            Some((_, first)) => info.is_patchy |= *first != value,
+            Some((_, first)) => info.is_patchy |= !is_unchanged(first, &value),
             None => self.environment.push((column, value)),
         }
         // Every fragment of a step repeats the environment.
@@ -340,6 +358,21 @@ impl FlameRun<'_> {
             }
         }
         Ok(())
+    }
+}
+
+/// Whether a variable of the environment still has its first value. After the state that it was
+/// given, FLAME writes each with six decimals, and a `float` with its own rounding error.
+fn is_unchanged(first: &Value, value: &Value) -> bool {
+    match (first, value, first.as_f64().zip(value.as_f64())) {
+        _ if first == value => true,
+        (Value::Array(first), Value::Array(items), _) => {
+            first.len() == items.len() && first.iter().zip(items).all(|(a, b)| is_unchanged(a, b))
+        }
+        (.., Some((long, short))) => [long, f64::from(long as f32)]
+            .iter()
+            .any(|long| format!("{long:.6}").parse() == Ok(short)),
+        _ => false,
     }
 }
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::Error;
 use crate::import::cell::{FileCell, WordTable};
-use crate::import::draft::{FileRuns, MetricOrigin, TIMES};
+use crate::import::draft::{FileRuns, MetricOrigin, STEP_RANGE};
 use crate::import::feed::{CellSource, RunFeeds};
 use crate::import::json::{cell_of, documents};
 use crate::import::options::ReadTask;
@@ -78,6 +78,8 @@ pub(in crate::import) fn drop_repeated_exits(parts: &mut Vec<FileRuns>) {
         part.signature != EXITS
             || !part.place.file.parent().is_some_and(|own| folders.contains(own))
     });
+    // The first report keeps the plain names, and a later one's get its file's name before them.
+    parts.sort_by_key(|part| part.signature == EXITS);
 }
 
 /// From 2.0.0-rc.3 an object may be wrapped in an array of one.
@@ -106,7 +108,7 @@ impl GpuLog<'_> {
                 || (origin == MetricOrigin::Derived && *time == draft.last_time)
         };
         let Some(time) =
-            frame["step_index"].as_f64().filter(|time| TIMES.contains(time)).filter(is_later)
+            frame["step_index"].as_f64().filter(|time| STEP_RANGE.contains(time)).filter(is_later)
         else {
             return Err(self.place.error(format!(
                 "the frame after step {} has a step_index that is doubled, out of order or missing",
@@ -122,11 +124,11 @@ impl GpuLog<'_> {
                 fields(states).flat_map(|(state, log)| fields(log).map(move |field| (state, field)))
             {
                 match (key, value.as_array()) {
-                    // From rc.3 a count is written as an array of nulls, which grows with it.
+                    // From rc.3 a count is written as an array of nulls, one longer than the count.
                     ("count", Some(nulls)) if nulls.iter().all(Value::is_null) => {
                         values.push((
                             format!("{agent}.{state}.count"),
-                            FileCell::of(nulls.len() as f64),
+                            FileCell::of(nulls.len().saturating_sub(1) as f64),
                         ));
                     }
                     ("count", _) => {

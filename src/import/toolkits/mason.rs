@@ -130,7 +130,10 @@ pub(in crate::import) fn read(text: &DelimitedFile, task: ReadTask) -> Result<Fi
                 let end = (own.samples.last().map_or(0.0, |sample| sample.0 as f64), line);
                 let labels = if is_truthful { LABELS } else { ["final", "avg", "min", "max"] };
                 for (label, column) in labels.into_iter().zip(own.figures) {
-                    // MASON starts the minimum of every metric but the first at zero.
+                    // MASON starts the extremes of every metric but the first at zero.
+                    let is_floored = label == "max" && index > 0 && !is_truthful;
+                    let origin =
+                        if is_floored { MetricOrigin::Floored } else { MetricOrigin::Derived };
                     let Some(column) =
                         column.filter(|_| label != "min" || index == 0 || is_truthful)
                     else {
@@ -148,7 +151,7 @@ pub(in crate::import) fn read(text: &DelimitedFile, task: ReadTask) -> Result<Fi
                         sheet.put(
                             &mut part,
                             from,
-                            (&format!("{}.{label}", own.name), MetricOrigin::Derived),
+                            (&format!("{}.{label}", own.name), origin),
                             end,
                             cell(column),
                         )?;

@@ -8,7 +8,7 @@ use crate::import::batch::{FieldKind, RowBatch};
 use crate::import::cell::FileCell;
 use crate::import::delimited::header::TextHeader;
 use crate::import::delimited::stream::DelimitedFile;
-use crate::import::draft::{FileRuns, MetricOrigin, TIMES};
+use crate::import::draft::{FileRuns, MetricOrigin, STEP_RANGE};
 use crate::import::feed::{CellSource, RunFeeds};
 use crate::import::options::ReadTask;
 use crate::import::roles::{Format, Role};
@@ -71,7 +71,7 @@ pub(in crate::import) fn read(text: &DelimitedFile, task: ReadTask) -> Result<Fi
         last_line: header.line,
     };
     own.part.column(names::NETLOGO_RUN, Some(Role::Run));
-    text.stream(vec![FieldKind::Value; header.names.len()], &mut |batch| {
+    text.stream(vec![FieldKind::Quoted; header.names.len()], &mut |batch| {
         (0..batch.len()).try_for_each(|row| own.take(batch, row)).map(|()| true)
     })?;
     let Spreadsheet { mut part, runs, reporters, has_all_steps, promises_data, last_line, .. } =
@@ -94,7 +94,11 @@ pub(in crate::import) fn read(text: &DelimitedFile, task: ReadTask) -> Result<Fi
                 "the file is cut off: {run} has {rows} rows, and goes on to step {steps}"
             )));
         }
-        if reporters.iter().skip(1).all(|name| name == STEP) {
+        if reporters
+            .iter()
+            .skip(1)
+            .all(|name| name == STEP || names::is_one_of(name, names::TIMINGS))
+        {
             sheet.put(
                 &mut part,
                 from,
@@ -129,7 +133,7 @@ impl Spreadsheet<'_> {
             "[steps]" | "[total steps]" => {
                 for run in self.runs.iter_mut().filter(|run| run.steps.is_none()) {
                     run.steps = Some(cell(run.columns.start).number())
-                        .filter(|steps| TIMES.contains(steps));
+                        .filter(|steps| STEP_RANGE.contains(steps));
                 }
             }
             "[reporter]" => {
@@ -141,8 +145,8 @@ impl Spreadsheet<'_> {
             // Here the first column of a run, if it is the step, holds the last one recorded.
             "[final]" if self.has_all_steps => {
                 self.runs.iter_mut().for_each(|run| {
-                    run.steps =
-                        Some(cell(run.columns.start).number()).filter(|steps| TIMES.contains(steps))
+                    run.steps = Some(cell(run.columns.start).number())
+                        .filter(|steps| STEP_RANGE.contains(steps))
                 });
             }
             "[final]" | "[min]" | "[max]" | "[mean]" => {}
@@ -177,7 +181,7 @@ impl Spreadsheet<'_> {
         let from = CellSource { import: self.task.import, words: &batch.words, file: &place };
         let cell = |column: usize| batch.columns[column][row];
         for run in &mut self.runs {
-            if run.columns.clone().all(|column| cell(column) == FileCell::EMPTY) {
+            if run.columns.clone().all(|column| cell(column).is_blank()) {
                 continue;
             }
             let step = run.columns.clone().find(|&column| self.reporters[column] == STEP);
@@ -187,7 +191,8 @@ impl Spreadsheet<'_> {
                 None => run.steps.unwrap_or(0.0),
             };
             let draft = &mut run.sheet.draft;
-            if !TIMES.contains(&time) || (step.is_some() && run.rows > 0 && time <= draft.last_time)
+            if !STEP_RANGE.contains(&time)
+                || (step.is_some() && run.rows > 0 && time <= draft.last_time)
             {
                 return Err(place.at(line).error(format!(
                     "{} has a step that is doubled, out of order or no number",
@@ -204,6 +209,7 @@ impl Spreadsheet<'_> {
                         run.sheet.draft.name()
                     )));
                 } else if names::is_one_of(name, names::SEEDS)
+                    && ![FileCell::TRUE, FileCell::FALSE].contains(&cell(column))
                     || from.import.role_of(name) == Some(Role::Seed)
                 {
                     self.part.set(

@@ -17,7 +17,7 @@ pub(super) enum FieldKind {
     Value,
     /// A name or seed: a long integer keeps all its digits.
     Label,
-    /// A value that is always quoted, so that `""` is a missing value, and only nothing is empty.
+    /// A value that is always quoted, so that `""` is a text, and only nothing is empty.
     Quoted,
     Skip,
 }

@@ -227,7 +227,10 @@ impl RoleGuess {
             open.iter().filter(|(_, factor)| is_keyed && factor.count <= most_levels)
         {
             let crossed = known.cross(factor);
-            if !known.tells_all_apart() && 4 * crossed.count >= 3 * known.count * factor.count {
+            let is_grid = 4 * crossed.count >= 3 * known.count * factor.count;
+            if !known.tells_all_apart()
+                && (is_grid || crossed.tells_all_apart() && factor.is_blocked())
+            {
                 chosen.push((each, factor));
                 known = crossed;
             }

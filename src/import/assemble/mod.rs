@@ -58,7 +58,10 @@ pub(super) fn assemble(mut parts: Vec<FileRuns>, import: &Import) -> Result<Data
             if import.is_one_run { RoleGuess::default() } else { guess_roles(&group, import) };
         settle(&mut group, guess, import, &mut dataset)?;
         allow_for_rounding(&mut group, import, &mut precisions);
-        audit::check_keys(&group)?;
+        // A column that is in doubt may be what tells the runs apart.
+        if dataset.doubts.is_empty() {
+            audit::check_keys(&group)?;
+        }
         if !import.trusts_runs {
             audit::check_parameters(&group)?;
         }

@@ -192,7 +192,7 @@ impl<'a> FieldReader<'a> {
             return Err((line, "a quotation mark stands in the middle of a field".into()));
         }
         if reading == FieldKind::Quoted && field == "\"\"" {
-            return Ok(FileCell::MISSING);
+            return Ok(self.words.text(""));
         }
         let mut text = unquote(field);
         if text.starts_with('\u{2212}') {

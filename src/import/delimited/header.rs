@@ -177,12 +177,15 @@ fn likeliest_header(texts: &[Cow<str>]) -> Option<(u8, usize)> {
             _ => texts.iter().any(|text| text.as_bytes().contains(&separator)),
         };
         let lines = texts.iter().filter(|_| is_possible);
-        let measures: Vec<_> = lines.map(|text| LineProfile::of(text, separator)).collect();
+        let measures: Vec<_> =
+            lines.map(|text| LineProfile::of(text.trim_start_matches("# "), separator)).collect();
         let numbers: usize = measures.iter().map(|own| own.numbers).sum();
         for (index, own) in measures.iter().enumerate() {
             let below = measures[index + 1..].iter().find(|below| below.filled > 0);
-            let fits =
-                below.is_some_and(|below| below.extent <= own.width && own.extent <= below.width);
+            let fits = below.is_some_and(|below| {
+                let labels = usize::from(own.words > 1 && below.numbers > 1);
+                below.extent <= own.width + labels && own.extent <= below.width
+            });
             let heads_numbers = below.is_some_and(|below| below.numbers > 0);
             let is_top = || measures[..index].iter().all(|above| above.numbers < 2);
             let is_names = own.words > 0 && (own.numbers == 0 || own.known > 0 && own.extent > 2)

@@ -155,7 +155,12 @@ impl Survey<'_> {
     fn infer_step(&mut self) -> Option<Timeline> {
         let mut lines = self.candidates().into_iter();
         let inner = lines.next()?;
-        if self.task.import.is_one_run && inner.stretches.len() > 1 {
+        let counts_runs =
+            || self.orders().any(|line| self.run_counter(&line) == Some(inner.column));
+        let has_one_stretch = inner.stretches.len() == 1;
+        if (self.task.import.is_one_run && !has_one_stretch)
+            || (self.task.is_alone && has_one_stretch && counts_runs())
+        {
             return None;
         }
         let follows_on = self.measures_follow_on(&inner);
@@ -174,7 +179,7 @@ impl Survey<'_> {
             Some(outer) if is_one_run => outer,
             _ if self.is_keyed => Some(inner).filter(|inner| self.is_long_enough(inner))?,
             _ if is_one_run || inner.day_order.is_some() => inner,
-            _ if inner.stretches.len() == 1 && self.sample.is_whole => {
+            _ if has_one_stretch && self.sample.is_whole => {
                 self.ask_about_counter(inner.column);
                 return None;
             }
@@ -334,14 +339,18 @@ impl Survey<'_> {
         }
     }
 
+    /// The columns that rise over many rows, evenly or not.
+    fn orders(&self) -> impl Iterator<Item = Timeline> {
+        let lines = self.open.iter().filter_map(|&column| self.sample.timeline(column));
+        lines.filter(|line| line.moments().len() >= FEWEST * line.stretches.len())
+    }
+
     /// Many rows to a run and no time: a log with a row for each customer, say.
     fn explain_untimed_rows(&mut self) {
-        let lines: Vec<_> =
-            self.open.iter().filter_map(|&column| self.sample.timeline(column)).collect();
-        let is_order = |line: &&Timeline| line.moments().len() >= FEWEST * line.stretches.len();
+        let lines = Vec::from_iter(self.orders());
         let groups = &self.sample.groups;
         if !self.is_keyed {
-            if lines.iter().filter(is_order).any(|line| self.find_run_column(line)) {
+            if lines.iter().any(|line| self.find_run_column(line)) {
                 (self.findings.rows, self.doubt) = (Some(Rows::Steps), None);
             }
             return;
@@ -367,8 +376,7 @@ impl Survey<'_> {
         {
             return;
         }
-        let is_ordered =
-            lines.iter().filter(is_order).any(|line| line.stretches.len() == groups.len());
+        let is_ordered = lines.iter().any(|line| line.stretches.len() == groups.len());
         self.findings.rows = Some(if is_ordered { Rows::Steps } else { Rows::Agents });
         self.find_agent_column(groups, true);
     }

@@ -3,6 +3,8 @@
 
 use std::ops::Range;
 
+use serde_json::Value;
+
 use crate::Error;
 use crate::import::batch::{FieldKind, RowBatch};
 use crate::import::cell::FileCell;
@@ -164,11 +166,12 @@ impl Spreadsheet<'_> {
             }
             _ => {
                 for run in &mut self.runs {
+                    let value = cell(run.columns.start);
                     self.part.set(
                         self.task.import,
                         &mut run.sheet.draft,
                         &label,
-                        batch.words.value(cell(run.columns.start)),
+                        if is_void(batch, value) { Value::Null } else { batch.words.value(value) },
                     );
                 }
             }
@@ -181,7 +184,7 @@ impl Spreadsheet<'_> {
         let from = CellSource { import: self.task.import, words: &batch.words, file: &place };
         let cell = |column: usize| batch.columns[column][row];
         for run in &mut self.runs {
-            if run.columns.clone().all(|column| cell(column).is_blank()) {
+            if run.columns.clone().all(|column| is_void(batch, cell(column))) {
                 continue;
             }
             let step = run.columns.clone().find(|&column| self.reporters[column] == STEP);
@@ -234,4 +237,8 @@ impl Spreadsheet<'_> {
         }
         Ok(())
     }
+}
+
+fn is_void(batch: &RowBatch, cell: FileCell) -> bool {
+    cell == FileCell::EMPTY || batch.words.as_text(cell) == Some("")
 }

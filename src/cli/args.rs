@@ -10,7 +10,7 @@ use crate::import::{Decimal, Import, Role, Rows};
 
 /// Tests stochastic and agent-based simulations from their output files, or by running them.
 ///
-/// It reads CSV, TSV, JSON Lines, and the files of NetLogo, Mesa, MASON, FLAME, FLAME GPU, Repast,
+/// It reads CSV, TSV, JSON Lines, Parquet, and the files of NetLogo, Mesa, MASON, FLAME, FLAME GPU, Repast,
 /// Agents.jl, krABMaga and ixa.
 #[derive(Parser)]
 #[command(
@@ -45,14 +45,14 @@ pub(super) enum Command {
     /// Approve runs as the baseline
     #[command(after_help = "Examples:
   simwarden record runs.csv --baseline approved.json --fact '0 <= share <= 1'
-  simwarden record --baseline approved.json --runs 30 --set n=50,100 -- ./model {seed} {n} {out}")]
+  simwarden record --baseline approved.json --runs 30 --set size=50,100 -- ./model {seed} {size} {out}")]
     Record(Record),
     /// Say whether runs behave as the baseline's do
     #[command(after_help = "The roles and facts given to `record` are remembered.
 
 Examples:
   simwarden check runs.csv --baseline approved.json
-  simwarden check --baseline approved.json -- ./model {seed} {n} {out}")]
+  simwarden check --baseline approved.json -- ./model {seed} {size} {out}")]
     Check(Check),
     /// List the oddest runs of a sweep that has no baseline
     #[command(after_help = "Examples:

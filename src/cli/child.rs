@@ -1,15 +1,25 @@
 //! Running another program so that nothing it starts outlives it.
 
-use std::io;
+use std::collections::VecDeque;
+use std::io::{self, Read};
 use std::path::PathBuf;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 pub(super) use self::group::end_all_on_signal;
 
-/// Runs a command to its end. There is no status if it ran out of time.
-pub(super) fn run(command: &mut Command, timeout: Duration) -> io::Result<Option<ExitStatus>> {
-    let (mut child, start) = (group::spawn(command)?, Instant::now());
+/// How much is kept of the end of a program's standard error.
+const KEPT_BYTES: usize = 1500;
+
+/// Runs a command to its end, and gives its status and the end of its standard error. There is no
+/// status if it ran out of time.
+pub(super) fn run(
+    command: &mut Command,
+    timeout: Duration,
+) -> io::Result<(Option<ExitStatus>, String)> {
+    let (mut child, start) = (group::spawn(command.stderr(Stdio::piped()))?, Instant::now());
+    let last_words = child.stderr.take().map(keep_end).transpose();
     let has_ended = loop {
         match group::has_ended(&mut child) {
             Ok(false) if start.elapsed() < timeout => {
@@ -23,7 +33,30 @@ pub(super) fn run(command: &mut Command, timeout: Duration) -> io::Result<Option
     };
     group::end(&mut child);
     let status = child.wait()?;
-    Ok(has_ended?.then_some(status))
+    Ok((has_ended?.then_some(status), last_words?.map(|wait| wait()).unwrap_or_default()))
+}
+
+/// Reads a pipe on another thread, and returns a function that gives its last text.
+fn keep_end(mut pipe: impl Read + Send + 'static) -> io::Result<impl FnOnce() -> String> {
+    let (end, (reading, has_closed)) =
+        (Arc::new(Mutex::new(VecDeque::new())), mpsc::channel::<()>());
+    let shared = end.clone();
+    std::thread::Builder::new().spawn(move || {
+        let (_reading, mut buffer) = (reading, [0; 1 << 14]);
+        while let Ok(count @ 1..) = pipe.read(&mut buffer) {
+            let mut end = shared.lock().unwrap_or_else(PoisonError::into_inner);
+            end.extend(&buffer[..count]);
+            let excess = end.len().saturating_sub(KEPT_BYTES);
+            end.drain(..excess);
+        }
+    })?;
+    Ok(move || {
+        // A process that left the group can hold the pipe open for ever.
+        _ = has_closed.recv_timeout(Duration::from_secs(1));
+        let mut end = end.lock().unwrap_or_else(PoisonError::into_inner);
+        let cut = if end.len() == KEPT_BYTES { "..." } else { "" };
+        format!("{cut}{}", String::from_utf8_lossy(end.make_contiguous()).trim())
+    })
 }
 
 #[cfg(unix)]

@@ -52,67 +52,87 @@ fn as_json(dataset: &Dataset) -> serde_json::Value {
     })
 }
 
-fn as_text(dataset: &Dataset) -> String {
+/// How the files were read, as labels and what they stand for.
+pub(super) fn reading(dataset: &Dataset) -> Vec<(&'static str, String)> {
+    let named = |role: Role| {
+        let columns = dataset.columns.iter().filter(|column| column.role == role);
+        let names =
+            columns.map(|column| if column.name.is_empty() { "(unnamed)" } else { &column.name });
+        names.collect::<Vec<_>>().join(", ")
+    };
+    let joined = |pieces: &[String]| {
+        Vec::from_iter(pieces.iter().filter(|piece| !piece.is_empty()).cloned()).join("; ")
+    };
     let formats: Vec<String> = dataset.formats.iter().map(ToString::to_string).collect();
-    let mut text = format!(
-        "{} in {} ({})\n",
+    let runs = format!(
+        "{} in {} ({})",
         counted(dataset.run_count() as u64, "run"),
         counted(dataset.files as u64, "file"),
         formats.join(", ")
     );
-    let mut line = |label: &str, rest: &str| _ = writeln!(text, "  {label:11} {rest}");
-    let (first, last) = dataset.step_range;
     let (fewest, most) = (
         dataset.recorded_steps.keys().min().unwrap_or(&0),
         dataset.recorded_steps.keys().max().unwrap_or(&0),
     );
     let recorded = if fewest == most { most.to_string() } else { format!("{fewest} to {most}") };
-    line(
-        "steps",
-        &format!("{} to {}, {recorded} recorded in each run", digits(first, 6), digits(last, 6)),
-    );
-    line(
-        "pairing",
-        if seeded(dataset) == dataset.run_count() {
-            "by seed and parameters"
-        } else {
-            "none, since seeds are lacking"
-        },
-    );
-    if !dataset.parameters.is_empty() {
-        let is_guess = |name: &str| {
-            dataset.columns.iter().any(|column| *column.name == *name && column.is_guess)
-        };
-        let named = dataset
-            .parameters
-            .iter()
-            .map(|name| format!("{name}{}", if is_guess(name) { " (guessed)" } else { "" }));
-        line(
-            "parameters",
-            &format!(
-                "{}; {}",
-                named.collect::<Vec<_>>().join(", "),
-                counted(points(dataset) as u64, "point")
+    let [first, last] =
+        [dataset.step_range.0, dataset.step_range.1].map(|time| dataset.scale.show(time));
+    let span = match (*most, dataset.step_range) {
+        (1, (0.0, 0.0)) => "one moment in each run".to_owned(),
+        _ => format!("{first} to {last}, {recorded} recorded in each run"),
+    };
+    let pairing = match seeded(dataset) == dataset.run_count() {
+        true => "runs are paired by seed and parameters",
+        false => "none, so runs are not paired; if a column holds seeds, say --seed",
+    };
+    let is_guess =
+        |name: &str| dataset.columns.iter().any(|column| *column.name == *name && column.is_guess);
+    let parameters = dataset
+        .parameters
+        .iter()
+        .map(|name| format!("{name}{}", if is_guess(name) { " (by its values)" } else { "" }));
+    let parameters = match dataset.parameters.is_empty() {
+        true => "none".to_owned(),
+        false => format!(
+            "{}; {}",
+            parameters.collect::<Vec<_>>().join(", "),
+            counted(points(dataset) as u64, "point")
+        ),
+    };
+    let unless_empty = |text: String, rest: &str| if text.is_empty() { text } else { text + rest };
+    let lines = [
+        ("read", runs),
+        ("run", named(Role::Run)),
+        ("time", joined(&[named(Role::Step), span])),
+        ("seed", joined(&[named(Role::Seed), pairing.to_owned()])),
+        ("parameters", parameters),
+        (
+            "results",
+            unless_empty(
+                dataset.steady_metrics.join(", "),
+                "; one value in each run. If you chose it, say --param",
             ),
-        );
-    }
-    for role in
-        [Role::Run, Role::Seed, Role::Step, Role::Agent, Role::Variable, Role::Value, Role::Ignore]
-    {
-        let columns = dataset.columns.iter().filter(|column| column.role == role);
-        let names: Vec<&str> = columns
-            .map(|column| if column.name.is_empty() { "(unnamed)" } else { &column.name })
-            .collect();
-        if !names.is_empty() {
-            line(
-                &if role == Role::Ignore { "ignored".to_owned() } else { format!("{role} is") },
-                &names.join(", "),
-            );
-        }
-    }
-    if failed(dataset) > 0 {
-        line("failed", &counted(failed(dataset) as u64, "run"));
-    }
+        ),
+        ("agent", named(Role::Agent)),
+        ("variable", named(Role::Variable)),
+        ("value", named(Role::Value)),
+        ("ignored", named(Role::Ignore)),
+        (
+            "failed",
+            if failed(dataset) > 0 {
+                counted(failed(dataset) as u64, "run")
+            } else {
+                String::new()
+            },
+        ),
+    ];
+    lines.into_iter().filter(|(_, text)| !text.is_empty()).collect()
+}
+
+fn as_text(dataset: &Dataset) -> String {
+    let mut lines = reading(dataset).into_iter();
+    let mut text = lines.next().map(|(_, runs)| runs + "\n").unwrap_or_default();
+    lines.for_each(|(label, rest)| _ = writeln!(text, "  {label:11} {rest}"));
     let width = dataset
         .metrics
         .iter()

@@ -1,7 +1,7 @@
 //! Making a run by starting a program and reading what it wrote.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -129,21 +129,17 @@ impl Simulator {
         let unusable =
             |error: io::Error| Error::file(&self.scratch, format!("cannot be used: {error}"));
         let home = tempfile::tempdir_in(&self.scratch).map_err(unusable)?;
-        let (folder, errors) = (home.path().join("run"), home.path().join("stderr"));
-        fs::create_dir(&folder).map_err(unusable)?;
-        let words = self.template.words(run, &folder);
+        let folder = home.path();
+        let words = self.template.words(run, folder);
         let writes_files = self.template.names().iter().any(|name| name == "out" || name == "dir");
         let mut command = Command::new(&words[0]);
-        command
-            .args(&words[1..])
-            .stdin(Stdio::null())
-            .stderr(File::create(&errors).map_err(unusable)?);
+        command.args(&words[1..]).stdin(Stdio::null());
         command.stdout(if writes_files {
             Stdio::null()
         } else {
             File::create(folder.join(OUT)).map_err(unusable)?.into()
         });
-        let status = child::run(&mut command, self.timeout)
+        let (status, errors) = child::run(&mut command, self.timeout)
             .map_err(|error| Error::Setup(format!("`{}` cannot be started: {error}", words[0])))?;
 
         // Messages must not differ by the name of a folder that is gone when they are read.
@@ -151,8 +147,11 @@ impl Simulator {
             text.replace(&*folder.join("").to_string_lossy(), "")
                 .replace(&*folder.to_string_lossy(), "the output")
         };
-        let explained = |cause: &str| tidy(&format!("{cause}; {}", last_words(&errors)));
-        let has_output = fs::read_dir(&folder)
+        let explained = |cause: &str| match &*errors {
+            "" => tidy(&format!("{cause}; its stderr is empty")),
+            _ => tidy(&format!("{cause}; its stderr: {errors}")),
+        };
+        let has_output = fs::read_dir(folder)
             .map_err(unusable)?
             .flatten()
             .any(|entry| entry.metadata().is_ok_and(|file| file.len() > 0));
@@ -165,7 +164,10 @@ impl Simulator {
                     Error::Setup(explained(&format!("the output of {run} cannot be used: {cause}")))
                 };
                 let mut dataset =
-                    self.import.read([&folder]).map_err(|error| unreadable(&error.to_string()))?;
+                    self.import.read([folder]).map_err(|error| unreadable(&error.to_string()))?;
+                if let Some(doubt) = dataset.doubts.first() {
+                    return Err(unreadable(doubt));
+                }
                 let [record] = &mut dataset.runs[..] else {
                     return Err(unreadable(&format!(
                         "it holds {} runs, and should hold one",
@@ -215,26 +217,5 @@ impl Runner for Simulator {
                 stopped
             }
         }
-    }
-}
-
-/// The end of what the program wrote to standard error.
-fn last_words(path: &Path) -> String {
-    const MOST_BYTES: u64 = 1500;
-    let read = || {
-        let (mut file, mut bytes) = (File::open(path)?, Vec::new());
-        let start = file.metadata()?.len().saturating_sub(MOST_BYTES);
-        file.seek(SeekFrom::Start(start))?;
-        file.take(MOST_BYTES).read_to_end(&mut bytes)?;
-        io::Result::Ok(format!(
-            "{}{}",
-            if start > 0 { "..." } else { "" },
-            String::from_utf8_lossy(&bytes).trim()
-        ))
-    };
-    match read() {
-        Ok(text) if text.is_empty() => "its stderr is empty".to_owned(),
-        Ok(text) => format!("its stderr: {text}"),
-        Err(error) => format!("its stderr cannot be read: {error}"),
     }
 }

@@ -17,7 +17,14 @@ impl Precision {
             let digits = mantissa.replace('.', "").len() as i16;
             Some(Self(digits, digits - 1 - exponent.parse::<i16>().ok()?))
         };
-        values.iter().filter_map(of_one).reduce(|a, b| Self(a.0.max(b.0), a.1.max(b.1)))
+        // A few values may all be short by chance.
+        let values = values.iter().filter(|_| 4 * values.len() >= SAMPLED_VALUES);
+        values.filter_map(of_one).reduce(|a, b| Self(a.0.max(b.0), a.1.max(b.1)))
+    }
+
+    /// Whether one of the two is shorter in both respects. Larger or smaller values alone change one.
+    pub fn differs_from(self, other: Self) -> bool {
+        self.0 != other.0 && self.0.cmp(&other.0) == self.1.cmp(&other.1)
     }
 
     /// How far two savings of a value of this size can differ. Values with fewer than four digits
@@ -26,8 +33,7 @@ impl Precision {
         let last_place = |Self(digits, decimals): Self| {
             10f64.powf((size.log10().floor() + 1.0 - f64::from(digits)).max(-f64::from(decimals)))
         };
-        let (own, theirs) = (last_place(self), last_place(other));
-        if own == theirs { 0.0 } else { own.max(theirs).min(1e-3 * size) }
+        last_place(self).max(last_place(other)).min(1e-3 * size)
     }
 }
 

@@ -1,9 +1,13 @@
 //! Columns that tell when a run was made, or which one it was, and nothing of its behaviour.
 
 use std::collections::HashMap;
+use std::time::UNIX_EPOCH;
 
 use crate::capture::{Statistic, Window};
+use crate::import::date;
 use crate::import::draft::{FileRuns, MetricOrigin};
+
+const PARTS_OF_A_SECOND: [f64; 4] = [1.0, 1e3, 1e6, 1e9];
 
 /// What a metric's values show it to be.
 pub(super) enum ClockSign {
@@ -14,8 +18,13 @@ pub(super) enum ClockSign {
 }
 
 /// The sign of each metric that has one, by the position of its info. `points` numbers each run's
-/// parameter point: a result may well rise from one point to the next.
-pub(super) fn clock_signs(part: &FileRuns, points: &[u32]) -> Vec<(usize, ClockSign)> {
+/// parameter point: a result may well rise from one point to the next. `is_fresh` says that the
+/// runs were made just now.
+pub(super) fn clock_signs(
+    part: &FileRuns,
+    points: &[u32],
+    is_fresh: bool,
+) -> Vec<(usize, ClockSign)> {
     let mut ranges = vec![Vec::new(); part.infos.len()];
     for (draft, &point) in part.drafts.iter().zip(points) {
         for (info, metric) in &draft.metrics {
@@ -28,12 +37,28 @@ pub(super) fn clock_signs(part: &FileRuns, points: &[u32]) -> Vec<(usize, ClockS
             );
         }
     }
-    let is_open = |info: usize, runs: usize| {
-        part.infos[info].origin == MetricOrigin::Listed && runs > 2 && runs == part.drafts.len()
+    let judge = |(index, ranges): (usize, &Vec<(u32, (f64, f64))>)| {
+        let info = &part.infos[index];
+        if info.origin != MetricOrigin::Listed || ranges.len() < part.drafts.len() {
+            return None;
+        }
+        match is_fresh {
+            true => ranges
+                .iter()
+                .all(|(_, range)| is_now(range.0) && is_now(range.1))
+                .then_some(ClockSign::Sure),
+            false => sign(ranges, info.has_dates).filter(|_| ranges.len() > 2),
+        }
+        .map(|sign| (index, sign))
     };
-    let open = ranges.iter().enumerate().filter(|(info, ranges)| is_open(*info, ranges.len()));
-    open.filter_map(|(info, ranges)| Some((info, sign(ranges, part.infos[info].has_dates)?)))
-        .collect()
+    ranges.iter().enumerate().filter_map(judge).collect()
+}
+
+/// Whether this is today's time since 1970, in any time zone, and more exact than a day.
+fn is_now(time: f64) -> bool {
+    let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
+    time % date::DAY != 0.0
+        && PARTS_OF_A_SECOND.iter().any(|parts| (time / parts - now).abs() < date::DAY)
 }
 
 /// `ranges` has each run's point, and its least and greatest value.
@@ -41,10 +66,10 @@ fn sign(ranges: &[(u32, (f64, f64))], has_dates: bool) -> Option<ClockSign> {
     let (mut last, mut rises, mut falls) = (HashMap::new(), Vec::new(), 0);
     for &(point, (least, most)) in ranges {
         match last.insert(point, (least, most)) {
-            Some((_, before)) if least > before => rises.push(least),
-            Some(before) if before != (least, most) && least < before.1 => falls += 1,
-            Some(before) if before != (least, most) => rises.push(least),
-            _ => {}
+            Some(before) if before == (least, most) => {}
+            Some((_, before)) if least < before => falls += 1,
+            Some(_) => rises.push(least),
+            None => {}
         }
     }
     // Eight independent runs are in order once in 40,320 times.
@@ -54,7 +79,7 @@ fn sign(ranges: &[(u32, (f64, f64))], has_dates: bool) -> Option<ClockSign> {
         (starts().fold(f64::INFINITY, f64::min), starts().fold(f64::NEG_INFINITY, f64::max));
     let longest = ranges.iter().map(|(_, range)| range.1 - range.0).fold(0.0, f64::max);
     // Seconds since 1970, or thousandths or less of them, between 2001 and 2039 and within a few months.
-    let is_epoch = [1.0, 1e3, 1e6, 1e9].iter().any(|unit| (1e9..2.2e9).contains(&(first / unit)))
+    let is_epoch = PARTS_OF_A_SECOND.iter().any(|unit| (1e9..2.2e9).contains(&(first / unit)))
         && latest - first < 0.01 * first
         && starts().any(|start| start % 1000.0 != 0.0);
     // A formula of the run's number rises smoothly, and a clock by fits and starts.

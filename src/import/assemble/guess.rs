@@ -52,6 +52,11 @@ impl OpenColumn {
 }
 
 pub(super) fn guess_roles(part: &FileRuns, import: &Import) -> RoleGuess {
+    if import.is_one_run {
+        let mut guess = RoleGuess::default();
+        guess.clocks(part, import);
+        return guess;
+    }
     let mut values: HashMap<&str, Vec<&Value>> = HashMap::new();
     for (name, value) in part.drafts.iter().flat_map(|draft| &draft.constants) {
         values.entry(name).or_default().push(value);
@@ -111,9 +116,7 @@ pub(super) fn guess_roles(part: &FileRuns, import: &Import) -> RoleGuess {
         }
         _ => guess.anywhere(part, &candidates, import),
     }
-    if import.approved.is_none() {
-        guess.clocks(part, import);
-    }
+    guess.clocks(part, import);
     guess
 }
 
@@ -296,11 +299,14 @@ impl RoleGuess {
 
     /// Leaves out wall clocks, and asks about what may be one.
     fn clocks(&mut self, part: &FileRuns, import: &Import) {
+        if import.approved.is_some() {
+            return;
+        }
         let points = Factor::of(part.drafts.iter().map(|draft| {
             let guessed = draft.constants.iter().filter(|(name, _)| self.parameters.contains(name));
             Vec::from_iter(draft.params.iter().chain(guessed))
         }));
-        for (info, sign) in clock_signs(part, &points.levels) {
+        for (info, sign) in clock_signs(part, &points.levels, import.is_one_run) {
             let (info, name) = (&part.infos[info], &part.infos[info].column);
             let is_settled = import.role_of(name).or(import.role_of(&info.name)).is_some()
                 || self.parameters.contains(name)

@@ -54,8 +54,7 @@ pub(super) fn assemble(mut parts: Vec<FileRuns>, import: &Import) -> Result<Data
         groups.iter().flat_map(|group| &group.infos).map(|info| info.name.clone()).collect();
     let mut joined: Option<Vec<DraftRun>> = None;
     for mut group in groups {
-        let guess =
-            if import.is_one_run { RoleGuess::default() } else { guess_roles(&group, import) };
+        let guess = guess_roles(&group, import);
         settle(&mut group, guess, import, &mut dataset)?;
         allow_for_rounding(&mut group, import, &mut precisions);
         // A column that is in doubt may be what tells the runs apart.
@@ -306,7 +305,7 @@ fn settle(
         if is_parameter && !dataset.parameters.contains(name) {
             dataset.parameters.push(name.clone());
         }
-        if is_open && role != Role::Ignore {
+        if is_open && role != Role::Ignore && !import.is_one_run {
             dataset.learned.insert(format!("guess {}", spelled[name]), stored_as(&role));
         }
         let column = Column { name: spelled[name].clone(), role, is_guess };
@@ -331,7 +330,8 @@ fn allow_for_rounding(
             .approved
             .as_ref()
             .and_then(|runs| runs.precisions.get(&info.name.to_lowercase()));
-        pairs.push(own.zip(approved.copied()).filter(|(own, approved)| own != approved));
+        pairs
+            .push(own.zip(approved.copied()).filter(|(own, approved)| own.differs_from(*approved)));
     }
     for (info, metric) in group.drafts.iter_mut().flat_map(|draft| &mut draft.metrics) {
         if let Some((own, approved)) = pairs[*info] {

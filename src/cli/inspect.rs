@@ -90,7 +90,7 @@ pub(super) fn reading(dataset: &Dataset) -> Vec<(&'static str, String)> {
     let parameters = dataset
         .parameters
         .iter()
-        .map(|name| format!("{name}{}", if is_guess(name) { " (by its values)" } else { "" }));
+        .map(|name| format!("{name}{}", if is_guess(name) { " (guessed)" } else { "" }));
     let parameters = match dataset.parameters.is_empty() {
         true => "none".to_owned(),
         false => format!(

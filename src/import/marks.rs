@@ -38,7 +38,12 @@ pub(super) fn unmark(text: &str, decimal: Option<Decimal>) -> Option<Unmarked<'_
 fn unwrap(text: &str) -> Option<Unmarked<'_>> {
     let wrapper = &text[..text.find(['(', '['])?];
     let is_name = |name: &str| name.chars().all(|c| c.is_alphanumeric() || "._".contains(c));
-    let is_sequence = wrapper.is_empty() && (text.starts_with('[') || text.contains(','));
+    let is_sequence = wrapper.is_empty()
+        && if text.starts_with('[') {
+            text.ends_with(']')
+        } else {
+            text.ends_with(')') && text.contains(',')
+        };
     if !is_sequence && (wrapper.is_empty() || !is_name(wrapper) || !text.ends_with(')')) {
         return None;
     }

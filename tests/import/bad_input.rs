@@ -126,3 +126,10 @@ fn input_past_a_limit_is_refused() {
             .is_ok()
     );
 }
+
+#[test]
+fn a_file_of_another_kind_is_named() {
+    refused(b"\x89HDF\r\n\x1a\n\0", &["HDF5"]);
+    refused(b"SQLite format 3\0", &["SQLite"]);
+    refused("<?xml version=\"1.0\"?>\n<Simulation><Step/></Simulation>", &["XML", "<Simulation>"]);
+}

@@ -1,9 +1,12 @@
 //! The importers, through the library's public API.
 
 mod bad_input;
+mod layouts;
 mod roles;
 mod saved_forms;
+mod time;
 mod toolkits;
+mod values;
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -90,4 +93,49 @@ fn assert_same_runs(found: &[RunRecord], expected: &[RunRecord]) {
             .find(|twin| (twin.id.seed, &twin.id.params) == (run.id.seed, &run.id.params));
         assert!(twin.is_some_and(|twin| twin.is_same_as(run)), "{} differs: {twin:?}", run.id);
     }
+}
+
+/// The values of a run whose steps follow on from one another, as a model's do.
+fn drift(seed: u64, steps: usize) -> Vec<f64> {
+    let mut random = Stream::new(seed, "drift");
+    let mut level = 100.0 + 10.0 * random.normal();
+    let next = |_| {
+        level += 0.5 * random.normal();
+        (1000.0 * level).round() / 1000.0
+    };
+    (0..steps).map(next).collect()
+}
+
+/// A table of 30 such runs of 20 steps. `row` is given the seed, the step and the value.
+fn drifts(header: &str, mut row: impl FnMut(u64, usize, f64) -> String) -> String {
+    let mut text = format!("{header}\n");
+    for seed in 0..30 {
+        for (step, value) in drift(seed, 20).into_iter().enumerate() {
+            writeln!(text, "{}", row(seed, step, value)).unwrap();
+        }
+    }
+    text
+}
+
+fn role_of(dataset: &Dataset, name: &str) -> simwarden::import::Role {
+    dataset.columns.iter().find(|column| &*column.name == name).expect(name).role
+}
+
+/// Asserts that a table holds the runs of `drifts`, whatever it calls them and their one metric.
+#[track_caller]
+fn assert_drifts(dataset: Dataset) {
+    let expected = runs(drifts("seed,step,x", |seed, step, x| format!("{seed},{step},{x}")));
+    let found = dataset.into_runs().unwrap();
+    assert_eq!((found.len(), found[0].metrics.len()), (30, 1), "{:?}", found[0].id);
+    for (found, mut expected) in found.into_iter().zip(expected) {
+        expected.metrics[0].name = found.metrics[0].name.clone();
+        assert!(found.is_same_as(&expected), "{found:?}");
+    }
+}
+
+/// The runs of `after`, read as the baseline of `before` asks, and that baseline's own runs.
+fn read_again(before: &str, after: &str) -> (Vec<RunRecord>, Vec<RunRecord>) {
+    let baseline = Import::new().baseline(read(before)).unwrap();
+    let again = read_with(&Import::new().like(&baseline).unwrap(), after).unwrap();
+    (again.into_runs().unwrap(), runs(before))
 }

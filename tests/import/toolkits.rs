@@ -252,3 +252,104 @@ fn flame_gpu_2_logs_old_and_new() {
     assert_mean(&dataset, "A.s.count", 2, 3.0);
     assert_mean(&dataset, "e", 2, 1.5);
 }
+
+#[test]
+fn netlogo_empty_texts_switches_and_reported_parameters() {
+    assert_eq!(read_fixture("netlogo/empty-text.csv").metrics[1].categories, ["", "red"]);
+    let both = read_fixture("netlogo/varied-and-reported.csv");
+    assert_eq!(metrics(&both), ["count turtles"]);
+    assert_eq!(both.into_runs().unwrap()[1].id.seed, Some(2));
+    let dataset = read("[run number],a,random-seed?,[step],a\n1,1,false,9,1\n2,2,false,9,4\n");
+    assert_mean(&dataset, "a", 2, 2.5);
+    assert_eq!(dataset.into_runs().unwrap()[1].id.to_string(), "run 2 (a=2, random-seed?=false)");
+    refused(
+        "\"[reporter]\",\"[run number]\",\"[step]\",\"[0]\"\n\"x\",\"1\",\"0\",\"2\"\n",
+        &["Lists export"],
+    );
+}
+
+#[test]
+fn an_aborted_parallel_experiment_is_refused() {
+    // Three runs go at a time, and each three make so many steps.
+    let table = |lengths: [usize; 4]| {
+        let mut text = "[run number],[step],x\n".to_owned();
+        for (first, steps) in [0, 3, 6, 9].into_iter().zip(lengths) {
+            for (step, run) in
+                (0..steps).flat_map(|step| (first..first + 3).map(move |run| (step, run)))
+            {
+                writeln!(text, "{run},{step},{}", drift(run, steps)[step]).unwrap();
+            }
+        }
+        text
+    };
+    refused(table([9, 9, 9, 4]), &["cut off", "2 more", "--trust-runs"]);
+    assert_eq!(runs(table([9, 4, 9, 9])).len(), 12);
+}
+
+#[test]
+fn masons_later_maxima_of_zero_are_not_known() {
+    let sweep = "job, trial, rng, X-final, X-min, X-max, X-avg, Y-final, Y-min, Y-max, Y-avg\n\
+        0, 1, 1, 2, 3, 1, 4, -2, -3, -4, 0\n";
+    assert!(read(sweep).metrics.iter().all(|metric| &*metric.name != "Y.max"));
+    let two = format!("{sweep}1, 2, 2, 2, 3, 1, 5, -2, -3, -4, 1\n");
+    let runs =
+        read_with(&Import::new().fact("Y.max < 0").unwrap(), two).unwrap().into_runs().unwrap();
+    assert_eq!([runs[0].has_failed(), runs[1].has_failed()], [false, true]);
+}
+
+#[test]
+fn flame_nodes_write_one_document_between_them() {
+    assert_mean(&read_fixture("flame-mpi"), "cell.x", 4, 1.875);
+    let cut =
+        ["node0-1.xml", "node0-2.xml", "node1-2.xml"].map(|name| fixture("flame-mpi").join(name));
+    assert_refused(Import::new().read(cut), &["node0-1.xml", "cut off"]);
+}
+
+#[test]
+fn flame_rewrites_its_parameters_with_six_decimals() {
+    let state = |rate: &str| {
+        format!(
+            "<states><environment><rate>{rate}</rate></environment><xagent><name>a</name><x>1</x></xagent></states>"
+        )
+    };
+    let read = |later: &str| {
+        read_files(&Import::new(), &[("0.xml", state("0.3333333333")), ("1.xml", state(later))])
+            .unwrap()
+    };
+    assert_eq!(parameters(&read("0.333333")), ["rate"]);
+    assert_eq!(metrics(&read("0.333334")), ["rate", "a.x"]);
+}
+
+#[test]
+fn flame_gpu_2_exits_join_step_logs_that_have_none() {
+    let frame = r#"{"step_index":0,"agents":{"A":{"s":[{"count":[null]}]}}}"#;
+    let files = [
+        ("0.json", format!(r#"{{"config":{{"random_seed":1}},"steps":[{frame}]}}"#)),
+        ("exit.json", format!(r#"{{"config":{{"random_seed":1}},"exit":{frame}}}"#)),
+    ];
+    let dataset = read_files(&Import::new(), &files).unwrap();
+    assert_eq!(metrics(&dataset), ["A.s.count", "exit.A.s.count"]);
+    assert_mean(&dataset, "A.s.count", 1, 0.0);
+}
+
+#[cfg(feature = "parquet")]
+#[test]
+fn parquet_gives_the_runs_that_csv_does() {
+    let days = |seed: u64, cells: [&str; 3]| {
+        String::from_iter(
+            (1..).zip(cells).map(|(day, cells)| format!("{seed},2020-01-0{day},{cells}\n")),
+        )
+    };
+    let csv = format!(
+        "seed,day,x,kind\n{}{}",
+        days((1 << 53) + 1, ["1.5,a", "2.5,a", ",b"]),
+        days(7, ["4,b", "5,a", "7,b"])
+    );
+    for name in ["pandas.parquet", "polars.parquet"] {
+        assert_same_runs(&read_fixture(name).into_runs().unwrap(), &runs(&csv));
+    }
+    refused(
+        &std::fs::read(fixture("pandas.parquet")).unwrap()[..900],
+        &["cannot be read as Parquet"],
+    );
+}

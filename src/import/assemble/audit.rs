@@ -11,6 +11,7 @@ use crate::import::options::Import;
 use crate::import::roles::Format;
 use crate::import::source::FilePlace;
 use crate::record::{End, RunRecord};
+use crate::sim::stable_hash;
 
 /// Notices a last run that stops short where all the others go the same way.
 pub(super) fn check_end(
@@ -179,7 +180,8 @@ pub(super) fn find_copies(runs: &[RunRecord], marks: &[(FilePlace, u64)]) -> Opt
             let summaries =
                 metric.windows().chain([Window::WHOLE]).map(|window| metric.summary(window));
             let values = summaries.flat_map(|summary| Statistic::ALL.map(|each| summary.get(each)));
-            values.fold(0, |hash, value| mix(hash, value.map_or(1, f64::to_bits)))
+            let name = stable_hash(metric.name.as_bytes());
+            values.fold(name, |hash, value| mix(hash, value.map_or(1, f64::to_bits)))
         });
         classes
             .entry((&run.id.params, statistics.fold(run.steps, u64::wrapping_add)))

@@ -9,6 +9,9 @@ use crate::import::draft::{FileRuns, MetricOrigin};
 
 const PARTS_OF_A_SECOND: [f64; 4] = [1.0, 1e3, 1e6, 1e9];
 
+/// A run's parameter point, and its least and greatest value of a metric.
+type RunRange = (u32, (f64, f64));
+
 /// What a metric's values show it to be.
 pub(super) enum ClockSign {
     /// It is the time of day, and rises from run to run.
@@ -37,7 +40,7 @@ pub(super) fn clock_signs(
             );
         }
     }
-    let judge = |(index, ranges): (usize, &Vec<(u32, (f64, f64))>)| {
+    let judge = |(index, ranges): (usize, &Vec<RunRange>)| {
         let info = &part.infos[index];
         if info.origin != MetricOrigin::Listed || ranges.len() < part.drafts.len() {
             return None;
@@ -61,8 +64,7 @@ fn is_now(time: f64) -> bool {
         && PARTS_OF_A_SECOND.iter().any(|parts| (time / parts - now).abs() < date::DAY)
 }
 
-/// `ranges` has each run's point, and its least and greatest value.
-fn sign(ranges: &[(u32, (f64, f64))], has_dates: bool) -> Option<ClockSign> {
+fn sign(ranges: &[RunRange], has_dates: bool) -> Option<ClockSign> {
     let (mut last, mut rises, mut falls) = (HashMap::new(), Vec::new(), 0);
     for &(point, (least, most)) in ranges {
         match last.insert(point, (least, most)) {

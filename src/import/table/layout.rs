@@ -72,10 +72,10 @@ impl TableLayout {
             is_text: cells(index).next().is_some() && cells(index).all(is_word),
         };
         let columns = names.iter().enumerate().map(column).collect();
-        let rows = import.rows.or(findings.rows).or(findings.is_event_log.then_some(Rows::Agents));
+        let rows = import.rows.or(findings.rows);
         let mut layout = Self { format, columns, rows, findings, keeps_times: false };
-        for index in 0..names.len() {
-            match layout.findings.role_of(&names[index]) {
+        for (index, name) in names.iter().enumerate() {
+            match layout.findings.role_of(name) {
                 Some(role @ (Role::Step | Role::Agent)) if layout.find(role).is_some() => {}
                 Some(role) => layout.give(index, role),
                 None => {}

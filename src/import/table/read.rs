@@ -108,6 +108,10 @@ fn read_numbered(
     let rows = |_, sink: &mut BatchSink| numbered.send(rows, &wide, are, sink);
     let sample = TableSample::take(&rows, layout.readings(), &layout.keys());
     let mut part = read_timed(&rows, layout, Some(&sample), &head.place.at(0), task)?;
+    let ignored = wide
+        .with_role(Role::Ignore)
+        .map(|column| (wide.columns[column].name.clone(), Some(Role::Ignore)));
+    part.columns.extend(ignored);
     part.findings = wide.findings;
     Ok(part)
 }
@@ -192,7 +196,9 @@ fn read_rows(
                     return Err(error);
                 }
                 (layout.rows, layout.format) = (Some(Rows::Agents), Format::Ixa);
-                layout.findings.is_event_log = layout.find(Role::Agent).is_none();
+                if layout.find(Role::Agent).is_none() {
+                    (layout.findings.rows, layout.findings.is_event_log) = (layout.rows, true);
+                }
             }
         }
     }

@@ -20,6 +20,8 @@ use crate::import::{date, names};
 const MANY_LEVELS: usize = 12;
 /// Fewer rows or values than this show no pattern.
 const FEWEST: usize = 5;
+/// So many columns are tried as the time, which bounds the work on a very wide table.
+const MOST_RIVALS: usize = 16;
 
 pub(super) struct Survey<'a> {
     layout: &'a TableLayout,
@@ -97,6 +99,21 @@ impl Survey<'_> {
             return None;
         }
         let counter = self.open.iter().find(|&&column| is_count(&self.sample.numbers(column)));
+        if own.stretches.len() > 2 && own.shared_levels().is_none() && own.day_order.is_none() {
+            let is_rival = |other: &Timeline| {
+                let whole = &other.stretches[..other.stretches.len() - 1];
+                other.stretches == own.stretches
+                    && other.moments().len() == other.times.len()
+                    && other.shared_levels().is_some()
+                    && whole.iter().all(|rows| rows.len() == whole[0].len())
+            };
+            if let Some(other) = self.candidates().into_iter().find(is_rival) {
+                let (named, other) = (self.name(named), self.name(other.column));
+                self.doubt = Some(format!(
+                    "`{other}` is the same in every run, and `{named}` is not; say which is the time with --step, and --ignore `{named}` if it is the computer's"
+                ));
+            }
+        }
         if let (true, Some(&counter)) =
             (is_index && self.task.is_alone && !self.measures_follow_on(&own), counter)
         {
@@ -149,6 +166,7 @@ impl Survey<'_> {
                 is_date,
             ))
         });
+        lines.truncate(MOST_RIVALS);
         lines
     }
 
@@ -276,9 +294,7 @@ impl Survey<'_> {
 
     /// Tells an event log by its irregular times, and finds what tells the rows of one time apart.
     fn explain_shared_times(&mut self, step: &Timeline) {
-        if self.layout.find(Role::Variable).is_some() {
-            return;
-        }
+        let is_long = self.layout.find(Role::Variable).is_some();
         let moments = step.moments();
         let whole_moments = &moments[..moments.len() - 1];
         let is_panel =
@@ -295,12 +311,16 @@ impl Survey<'_> {
         });
         let is_irregular = unevenness.sum::<f64>() > 0.25 * runs.len() as f64;
         let recurs = step.stretches.len() > 1 && step.shared_levels().is_some();
-        if is_irregular && !recurs && !is_panel {
+        if is_irregular && !recurs {
             self.findings.is_event_log = true;
+            // Where every time has the same rows, they are its variables and not its events.
+            self.findings.rows = (!is_panel && !is_long).then_some(Rows::Agents);
             self.find_run_column(step);
-        } else if moments[0].len() > 2
-            && self.layout.find(Role::Agent).or(self.layout.rows.map(|_| 0)).is_none()
-        {
+        }
+        let is_explained = is_long
+            || self.layout.find(Role::Agent).is_some()
+            || self.layout.rows.or(self.findings.rows).is_some();
+        if moments[0].len() > 2 && !is_explained {
             // A few words are kinds, such as age groups, and each gets a metric of its own.
             self.find_agent_column(&moments, moments[0].len() > 2 * MANY_LEVELS);
         }
@@ -342,7 +362,7 @@ impl Survey<'_> {
     /// The columns that rise over many rows, evenly or not.
     fn orders(&self) -> impl Iterator<Item = Timeline> {
         let lines = self.open.iter().filter_map(|&column| self.sample.timeline(column));
-        lines.filter(|line| line.moments().len() >= FEWEST * line.stretches.len())
+        lines.filter(|line| line.moments().len() >= FEWEST * line.stretches.len()).take(MOST_RIVALS)
     }
 
     /// Many rows to a run and no time: a log with a row for each customer, say.
@@ -350,7 +370,8 @@ impl Survey<'_> {
         let lines = Vec::from_iter(self.orders());
         let groups = &self.sample.groups;
         if !self.is_keyed {
-            if lines.iter().any(|line| self.find_run_column(line)) {
+            if let Some(line) = lines.iter().find(|line| self.find_run_column(line)) {
+                self.find_agent_column(&line.stretches, true);
                 (self.findings.rows, self.doubt) = (Some(Rows::Steps), None);
             }
             return;

@@ -13,6 +13,7 @@ fn a_stray_word_is_reported_with_its_line() {
     refused("run,step,x\n1,0,#DIV/0!\n1,1,2\n", &["line 2", "#DIV/0!"]);
     refused("run,step,x\n1,0,1\n1,end,2\n", &["line 3", "`end`"]);
     refused("run,x\n1,1\n2,2\nTotal,3\n", &["line 4", "`Total`"]);
+    refused("seed,x\n#REF!,1\n2,2\n", &["line 2", "`#REF!`"]);
     refused("run,x\n1,1\n2,(2)\n", &["line 3", "`(2)`"]);
     refused("[run number],q,[step],x\n1,1,9,1\n2,1,9,2\n3,#REF!,9,4\n", &["line 4", "`#REF!`"]);
     refused("[run number],q,[step],x\n1,1,0,1\n1,,1,2\n", &["line 3", "other parameters"]);

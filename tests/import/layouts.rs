@@ -104,6 +104,19 @@ fn runs_or_steps_may_stand_side_by_side() {
         let (again, first) = read_again(&table, &table);
         assert!(again.len() == 30 && again.iter().zip(&first).all(|(a, b)| a.is_same_as(b)));
     }
+    let with_mean =
+        by_column(format!("step,mean,{}", joined((1..30).map(|run| format!("run_{run}")))));
+    refused(&with_mean, &["`mean`", "--ignore", "--metric run_1"]);
+    for (column, role, count) in [("mean", Role::Ignore, 29), ("run_1", Role::Metric, 1)] {
+        assert_eq!(
+            read_with(&Import::new().column(column, role), &with_mean)
+                .unwrap()
+                .into_runs()
+                .unwrap()
+                .len(),
+            count
+        );
+    }
     let noise = (0..12)
         .map(|row| format!("{row},{}\n", joined((0..8).map(|place| drift(8 * row + place, 1)[0]))));
     let noise = format!(",{}\n{}", joined(0..8), String::from_iter(noise));

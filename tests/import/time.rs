@@ -115,10 +115,19 @@ fn a_time_that_never_starts_again_is_a_wall_clock() {
     })));
     let beside = |seed, step, x| format!("{seed},{step},{},{x}", clock(seed, step));
     assert_drifts(read(drifts("seed,step,Uhr,x", beside)));
-    let elapsed = |seed, step, x| {
+    let elapsed = |seed, step: usize, x| {
         format!("{seed},{step},{},{x}", step as f64 + drift(seed, 20)[step].fract())
     };
     refused(drifts("seed,ciclo,time,x", elapsed), &["`ciclo`", "--step"]);
+}
+
+#[test]
+fn dates_that_became_a_spreadsheets_numbers_are_noticed() {
+    let baseline = Import::new().baseline(read("time,x\n2020-01-01,1\n2020-01-02,2\n")).unwrap();
+    assert_refused(
+        read_with(&Import::new().like(&baseline).unwrap(), "time,x\n43831,1\n43832,2\n"),
+        &["43832", "2020-01-01"],
+    );
 }
 
 #[test]

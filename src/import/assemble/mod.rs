@@ -79,6 +79,10 @@ pub(super) fn assemble(mut parts: Vec<FileRuns>, import: &Import) -> Result<Data
         "the files hold no metric: every column is a label, a parameter or empty"
     );
     dataset.describe_steps(&drafts);
+    let (first, last) = dataset.step_range;
+    if import.approved.is_some() && first < last && last < scale.origin {
+        dataset.doubts.push(format!("the times end at {last}, and those of the baseline start at {}; give them in the same form, or record the baseline again", scale.show(scale.origin)));
+    }
     let has_folders =
         drafts.iter().any(|draft| draft.place.file.parent() != drafts[0].place.file.parent());
     let has_files = drafts.iter().any(|draft| draft.place.file != drafts[0].place.file);

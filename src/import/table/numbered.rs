@@ -1,6 +1,6 @@
 //! Tables whose runs or steps stand side by side, in numbered columns such as `run_1, run_2`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::TableLayout;
 use super::sample::TableSample;
@@ -11,6 +11,7 @@ use crate::import::names;
 use crate::import::options::ReadTask;
 use crate::import::patterns::follows_on;
 use crate::import::roles::{Role, Rows};
+use crate::shell::quoted;
 
 const FEWEST_NUMBERS: usize = 5;
 
@@ -39,14 +40,20 @@ fn stem_and_number(name: &str) -> Option<(String, f64)> {
 
 impl NumberedColumns {
     pub fn of(layout: &TableLayout) -> Option<Self> {
+        let mut named_metrics = BTreeSet::new();
         let mut by_stem = BTreeMap::<String, Vec<(f64, usize)>>::new();
-        for (column, own) in layout.columns.iter().enumerate().filter(|(_, own)| own.role.is_none())
-        {
-            if let Some((stem, number)) = stem_and_number(&own.name) {
-                by_stem.entry(stem).or_default().push((number, column));
+        for (column, own) in layout.columns.iter().enumerate() {
+            match (own.role, stem_and_number(&own.name)) {
+                (None, Some((stem, number))) => {
+                    by_stem.entry(stem).or_default().push((number, column))
+                }
+                (Some(Role::Metric), Some((stem, _))) => _ = named_metrics.insert(stem),
+                _ => {}
             }
         }
-        by_stem.retain(|_, columns| columns.len() >= FEWEST_NUMBERS);
+        by_stem.retain(|stem, columns| {
+            columns.len() >= FEWEST_NUMBERS && !named_metrics.contains(stem)
+        });
         by_stem.values_mut().for_each(|columns| columns.sort_by(|a, b| a.0.total_cmp(&b.0)));
         let first = by_stem.values().next()?;
         if by_stem
@@ -66,13 +73,13 @@ impl NumberedColumns {
     }
 
     /// Whether the columns are runs or steps, if the table shows it. Values follow on from step to
-    /// step, and not from run to run. The second value says that the user has to be asked.
+    /// step, and not from run to run. The second value is what the user has to be asked.
     pub fn survey(
         &self,
         layout: &TableLayout,
         sample: &TableSample,
         task: ReadTask,
-    ) -> (Option<Rows>, bool) {
+    ) -> (Option<Rows>, Option<String>) {
         let columns =
             Vec::from_iter(self.numbers.iter().map(|(_, columns)| sample.numbers(columns[0])));
         let across = |row: usize| Vec::from_iter(columns.iter().map(|values| values[row]));
@@ -83,17 +90,42 @@ impl NumberedColumns {
         let is_bare = self.stems == [""];
         if !layout.keys().is_empty() || layout.rows == Some(Rows::Runs) {
             let is_series = is_bare || along && self.numbers.len() >= 12;
-            return ((step.is_none() && is_series).then_some(Rows::Steps), false);
+            return ((step.is_none() && is_series).then_some(Rows::Steps), None);
         }
         let is_one_run =
             |&column: &usize| sample.timeline(column).is_some_and(|line| line.stretches.len() == 1);
-        let has_time_alone = self.others.len() < 2 && self.others.iter().all(is_one_run);
-        match (step.is_some() || layout.rows == Some(Rows::Steps), down, along) {
-            _ if !task.is_alone => (None, false),
-            (true, _, false) | (_, true, false) => (has_time_alone.then_some(Rows::Runs), false),
-            (true, ..) => ((has_time_alone && is_bare).then_some(Rows::Runs), false),
-            (false, false, true) => (Some(Rows::Steps), false),
-            _ => (None, true),
+        let time = step.or_else(|| self.others.iter().copied().find(is_one_run));
+        let name = |column: usize| &layout.columns[column].name;
+        let first = name(self.numbers[0].1[0]);
+        let are_runs = match (step.is_some() || layout.rows == Some(Rows::Steps), down, along) {
+            _ if !task.is_alone || step.is_some_and(|step| !is_one_run(&step)) => {
+                return (None, None);
+            }
+            (true, _, false) | (_, true, false) => true,
+            (true, ..) => is_bare,
+            (false, false, true) => return (Some(Rows::Steps), None),
+            _ => {
+                return (
+                    None,
+                    Some(format!(
+                        "`{first}` and the like may be runs, steps or metrics; say --rows steps or --rows runs for what the rows are, or --metric {}",
+                        quoted(first)
+                    )),
+                );
+            }
+        };
+        match self.others.iter().find(|&&column| Some(column) != time) {
+            _ if !are_runs => (None, None),
+            None => (Some(Rows::Runs), None),
+            Some(_) if time.is_none() => (None, None),
+            Some(&other) => (
+                None,
+                Some(format!(
+                    "`{first}` and the like may each be a run, and `{}` is none; leave it out with --ignore, or say --metric {} if all are metrics of one run",
+                    name(other),
+                    quoted(first)
+                )),
+            ),
         }
     }
 

@@ -49,13 +49,13 @@ pub(in crate::import) fn read_table(
     }
     let (numbered, mut doubt) = (NumberedColumns::of(&layout), None);
     if let Some(sample) = sample.as_ref().filter(|_| is_open) {
-        let (mut findings, mut is_unclear) = (layout.findings.clone(), false);
+        let mut findings = layout.findings.clone();
         if let Some(numbered) = &numbered {
-            (findings.numbered, is_unclear) = numbered.survey(&layout, sample, task);
+            (findings.numbered, doubt) = numbered.survey(&layout, sample, task);
         }
-        if is_unclear {
-            doubt = Some("the numbered columns may be runs or steps; say --rows steps or --rows runs for what the rows are".to_owned());
-        } else if findings.numbered.is_none() && layout.rows.is_none_or(|rows| rows == Rows::Agents)
+        if doubt.is_none()
+            && findings.numbered.is_none()
+            && layout.rows.is_none_or(|rows| rows == Rows::Agents)
         {
             (findings, doubt) = survey_table(&layout, sample, task);
         }

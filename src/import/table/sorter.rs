@@ -13,6 +13,7 @@ use crate::import::draft::{DraftRun, FileRuns};
 use crate::import::names;
 use crate::import::options::Import;
 use crate::import::roles::{Format, Role, Rows};
+use crate::import::source::FilePlace;
 
 pub(super) struct RowSorter<'a> {
     pub part: FileRuns,
@@ -21,6 +22,8 @@ pub(super) struct RowSorter<'a> {
     import: &'a Import,
     columns: ColumnPositions<'a>,
     keys: Vec<usize>,
+    /// For each key column, whether it has held a number, and its first word.
+    key_kinds: Vec<(bool, Option<(FilePlace, String)>)>,
     /// How many runs may be under way at once.
     most_open: usize,
     /// The latest run with each key, by its position among the drafts.
@@ -43,6 +46,7 @@ impl<'a> RowSorter<'a> {
             snag: None,
             import,
             columns,
+            key_kinds: vec![(false, None); keys.len()],
             keys,
             most_open,
             latest: HashMap::new(),
@@ -147,22 +151,7 @@ impl<'a> RowSorter<'a> {
                 }
             }
         }
-        // A stray word would otherwise pass for one more run.
-        let first = self.part.drafts.first().and(self.latest.keys().next());
-        for ((&index, cell), other) in self.keys.iter().zip(key).zip(first.into_iter().flatten()) {
-            let column = &layout.columns[index];
-            let text = batch
-                .words
-                .as_text(*cell)
-                .filter(|text| text.contains(|c: char| !c.is_ascii_digit() && c != '-'));
-            if let (Some(text), true, Some(Role::Run | Role::Seed)) =
-                (text, other.number().is_finite(), column.role)
-            {
-                return Err(draft
-                    .place
-                    .error(format!("`{}` is `{text}`, and elsewhere a number", column.name)));
-            }
-        }
+        self.refuse_stray_word(batch, key, &draft.place)?;
         labels.sort();
         draft.key = (!labels.is_empty()).then(|| labels.join(", ").into());
         let index = self.part.drafts.len();
@@ -170,6 +159,34 @@ impl<'a> RowSorter<'a> {
         self.latest.insert(key.into(), index);
         self.open.insert(index, (OpenRun::new(&self.columns, batch, row), 0));
         Ok(index)
+    }
+
+    /// A word among the numbers of runs or seeds would otherwise pass for one more run.
+    fn refuse_stray_word(
+        &mut self,
+        batch: &RowBatch,
+        key: &[FileCell],
+        place: &FilePlace,
+    ) -> Result<(), Error> {
+        for ((&index, cell), (has_number, word)) in
+            self.keys.iter().zip(key).zip(&mut self.key_kinds)
+        {
+            let column = &self.columns.layout.columns[index];
+            let text = batch
+                .words
+                .as_text(*cell)
+                .filter(|text| text.contains(|c: char| !c.is_ascii_digit() && c != '-'));
+            *has_number |= cell.number().is_finite();
+            *word = word.take().or_else(|| Some((place.clone(), text?.to_owned())));
+            if let (true, Some((place, text)), Some(Role::Run | Role::Seed)) =
+                (*has_number, word, column.role)
+            {
+                return Err(
+                    place.error(format!("`{}` is `{text}`, and elsewhere a number", column.name))
+                );
+            }
+        }
+        Ok(())
     }
 
     fn close(&mut self, index: usize) -> Result<(), Error> {

@@ -117,7 +117,8 @@ impl MetricFeed {
             start = cells.len() - 1;
             self.begin(steps[0].0);
             self.capture.model(cells[0].number());
-            let inner = Vec::from_iter(steps[1..start].iter().map(|step| self.scale.step(step.0)));
+            let scale = self.scale;
+            let inner = Vec::from_iter(steps[1..start].iter().map(|step| scale.step(step.0)));
             self.capture.one_per_step(
                 &inner,
                 &Vec::from_iter(cells[1..start].iter().map(|cell| cell.number())),

@@ -41,7 +41,6 @@ impl TimeScale {
     /// The nearest step. Times before the origin fall in step 0.
     #[inline]
     pub(super) fn step(&self, time: f64) -> u64 {
-        let slack = if *self == Self::STEPS { 0.0 } else { 0.5 };
-        whole_step((time - self.origin) * self.unit.recip() - slack)
+        whole_step(if *self == Self::STEPS { time } else { (time - self.origin) / self.unit - 0.5 })
     }
 }

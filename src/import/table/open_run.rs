@@ -330,7 +330,7 @@ fn bad_step(columns: &ColumnPositions, batch: &RowBatch, row: usize, place: &Fil
     let (name, text) =
         (&columns.layout.columns[step].name, batch.words.show(batch.columns[step][row]));
     place.error(format!(
-        "the step column `{name}` holds `{text}`, which is no number or date; mend or remove the row, or name another column with --step"
+        "the step column `{name}` holds `{text}`, which is no number or date; mend or remove the row, name another column with --step, or say --rows steps and --ignore this one"
     ))
 }
 

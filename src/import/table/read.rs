@@ -11,10 +11,11 @@ use crate::import::batch::{BatchSink, FieldKind, RowBatch, RowSource};
 use crate::import::cell::FileCell;
 use crate::import::draft::FileRuns;
 use crate::import::findings::TableFindings;
-use crate::import::limits;
-use crate::import::options::ReadTask;
+use crate::import::options::{Import, ReadTask};
+use crate::import::patterns::is_numbering;
 use crate::import::roles::{Format, Role, Rows};
 use crate::import::source::FilePlace;
+use crate::import::{limits, names};
 use crate::record::TimeScale;
 
 /// How many runs are kept open at each attempt: one after another, interleaved by the threads that
@@ -30,24 +31,9 @@ pub(in crate::import) fn read_table(
     let findings =
         TableFindings::about(head.names).recall(import.findings.as_deref().unwrap_or_default());
     let mut layout = TableLayout::of(head, findings, import)?;
-    let is_open = import.findings.is_none() && layout.format.is_plain();
-    let has_dates = |step: usize| {
-        head.sample
-            .first()
-            .and_then(|row| row.get(step))
-            .is_some_and(|text| FileCell::spelled(text).is_none())
-    };
-    let mut sample = None;
-    if is_open
-        || layout.find(Role::Step).is_some_and(|step| import.scale.is_none() || has_dates(step))
-    {
-        let mut kinds = layout.readings();
-        // What its name alone marks as a wall clock may be the model's own time.
-        layout.named("timestamp").into_iter().for_each(|column| kinds[column] = FieldKind::Value);
-        sample = Some(TableSample::take(rows, kinds, &layout.keys()))
-            .filter(|sample| sample.batch.len() > 0);
-    }
     let (numbered, mut doubt) = (NumberedColumns::of(&layout), None);
+    let is_open = import.findings.is_none() && layout.format.is_plain();
+    let sample = sample_if_needed(rows, head, &layout, is_open && numbered.is_some(), import);
     if let Some(sample) = sample.as_ref().filter(|_| is_open) {
         let mut findings = layout.findings.clone();
         if let Some(numbered) = &numbered {
@@ -75,6 +61,31 @@ pub(in crate::import) fn read_table(
     };
     part.doubt = doubt.map(|doubt| format!("{}: {doubt}", head.place));
     Ok(part)
+}
+
+/// The first rows, unless the layout and the scale are known without them.
+fn sample_if_needed(
+    rows: &RowSource,
+    head: &TableHead,
+    layout: &TableLayout,
+    has_open_numbers: bool,
+    import: &Import,
+) -> Option<TableSample> {
+    let step = layout.find(Role::Step);
+    let first_times = head.sample.iter().filter_map(|row| row.get(step?));
+    let first_times = Vec::from_iter(first_times.map(|text| text.parse().unwrap_or(f64::NAN)));
+    let has_dates = first_times.first().is_some_and(|time| time.is_nan());
+    let counts_rows = first_times.len() > 12
+        && is_numbering(&first_times)
+        && step.is_some_and(|step| !names::is_index(&head.names[step]));
+    let is_open = layout.format.is_plain() && (import.findings.is_none() || import.scale.is_none());
+    if !(has_dates || has_open_numbers || is_open && !counts_rows) {
+        return None;
+    }
+    let mut kinds = layout.readings();
+    // What its name alone marks as a wall clock may be the model's own time.
+    layout.named("timestamp").into_iter().for_each(|column| kinds[column] = FieldKind::Value);
+    Some(TableSample::take(rows, kinds, &layout.keys())).filter(|sample| sample.batch.len() > 0)
 }
 
 /// Reads a table whose numbered columns are runs or steps, as the long table that it stands for.

@@ -99,25 +99,9 @@ impl Survey<'_> {
             return None;
         }
         let counter = self.open.iter().find(|&&column| is_count(&self.sample.numbers(column)));
-        if own.stretches.len() > 2 && own.shared_levels().is_none() && own.day_order.is_none() {
-            let is_rival = |other: &Timeline| {
-                let whole = &other.stretches[..other.stretches.len() - 1];
-                other.stretches == own.stretches
-                    && other.moments().len() == other.times.len()
-                    && other.shared_levels().is_some()
-                    && whole.iter().all(|rows| rows.len() == whole[0].len())
-            };
-            if let Some(other) = self.candidates().into_iter().find(is_rival) {
-                let (named, other) = (self.name(named), self.name(other.column));
-                self.doubt = Some(format!(
-                    "`{other}` is the same in every run, and `{named}` is not; say which is the time with --step, and --ignore `{named}` if it is the computer's"
-                ));
-            }
-        }
-        if let (true, Some(&counter)) =
-            (is_index && self.task.is_alone && !self.measures_follow_on(&own), counter)
-        {
-            self.ask_about_counter(counter);
+        match counter.filter(|_| is_index && self.task.is_alone && !self.measures_follow_on(&own)) {
+            Some(&counter) => self.ask_about_counter(counter),
+            None => self.ask_about_rival(&own),
         }
         Some(own)
     }
@@ -213,6 +197,28 @@ impl Survey<'_> {
         };
         self.give(step.column, Role::Step);
         Some(step)
+    }
+
+    /// A column called `time` may hold the seconds that the computer took, beside the model's own time.
+    fn ask_about_rival(&mut self, named: &Timeline) {
+        if named.stretches.len() < 3 || named.shared_levels().is_some() || named.day_order.is_some()
+        {
+            return;
+        }
+        let whole = &named.stretches[..named.stretches.len() - 1];
+        let is_rival = |other: &Timeline| {
+            other.stretches == named.stretches
+                && other.moments().len() == other.times.len()
+                && other.shared_levels().is_some()
+        };
+        let rival = self.candidates().into_iter().find(is_rival);
+        if let Some(other) = rival.filter(|_| whole.iter().all(|rows| rows.len() == whole[0].len()))
+        {
+            let (named, other) = (self.name(named.column), self.name(other.column));
+            self.doubt = Some(format!(
+                "`{other}` is the same in every run, and `{named}` is not; say which is the time with --step, and --ignore `{named}` if it is the computer's"
+            ));
+        }
     }
 
     fn ask_about_counter(&mut self, column: usize) {

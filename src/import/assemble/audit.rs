@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use crate::import::draft::{FileRuns, MetricInfo};
+use crate::import::source::{FilePlace};
+use crate::import::feed::{MANY_TURNS};
+use crate::import::options::{Import};
+use crate::import::cell::{mix};
+use crate::import::roles::{Format};
 use crate::Error;
 use crate::capture::{Statistic, Window};
-use crate::import::cell::mix;
-use crate::import::draft::{FileRuns, MetricInfo};
-use crate::import::feed::MANY_TURNS;
-use crate::import::options::Import;
-use crate::import::roles::Format;
-use crate::import::source::FilePlace;
 use crate::record::{End, RunRecord};
 use crate::sim::stable_hash;
 

@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::import::draft::{FileRuns, DraftRun};
+use crate::import::patterns::{share_of_uneven_gaps, is_count};
+use crate::import::options::{Import};
+use crate::import::roles::{Role, Format};
 use super::clocks::{ClockSign, clock_signs};
-use super::factor::Factor;
-use crate::import::date;
-use crate::import::draft::{DraftRun, FileRuns};
-use crate::import::options::Import;
-use crate::import::patterns::{is_count, share_of_uneven_gaps};
-use crate::import::roles::{Format, Role};
+use super::factor::{Factor};
+use crate::import::{date};
+
 
 #[derive(Default)]
 pub(super) struct RoleGuess {
@@ -41,7 +42,7 @@ struct OpenColumn {
 impl OpenColumn {
     /// Whether its values are whole numbers with no gap between them, in any order, and if so the least.
     fn counts_from(&self) -> Option<f64> {
-        let mut sorted = self.numbers.clone()?;
+        let mut sorted = self.numbers.as_ref().filter(|all| all[0].fract() == 0.0)?.clone();
         sorted.sort_by(f64::total_cmp);
         is_count(&sorted).then(|| sorted[0])
     }
@@ -66,13 +67,12 @@ pub(super) fn guess_roles(part: &FileRuns, import: &Import) -> RoleGuess {
         let own = values
             .get(&**name)
             .filter(|own| own.len() == part.drafts.len() || part.format == Format::Flame);
-        let mut met = HashSet::new();
-        let levels = own.into_iter().flatten().filter(|value| met.insert(**value));
+        let factor = own.map(|own| Factor::of(own.iter()));
+let numbers = own.zip(factor.as_ref()).and_then(|(own, factor)| factor.first_runs().map(|run| own[run].as_f64()).collect());
         OpenColumn {
             name: name.clone(),
             position,
-            factor: own.map(|own| Factor::of(own.iter())),
-            numbers: levels.map(|value| value.as_f64()).collect(),
+            factor, numbers,
             is_date: own.and_then(|own| date::seconds(own.first()?.as_str()?, false)).is_some(),
         }
     };

@@ -2,8 +2,9 @@
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
-use crate::import::limits;
-use crate::import::source::TextStream;
+use crate::import::source::{TextStream};
+use crate::import::{limits};
+
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum LineRewrite {

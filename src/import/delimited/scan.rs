@@ -2,10 +2,11 @@
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
-use super::field::{DecimalMarks, FieldReader, LineFault};
-use crate::import::batch::{FieldKind, RowBatch};
-use crate::import::limits;
-use crate::import::roles::Decimal;
+use crate::import::batch::{RowBatch, FieldKind};
+use crate::import::roles::{Decimal};
+use super::field::{LineFault, DecimalMarks, FieldReader};
+use crate::import::{limits};
+
 
 /// Bytes that must follow a chunk in its buffer, so that wide loads stay inside it.
 pub(super) const PADDING: usize = 64;

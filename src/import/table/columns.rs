@@ -1,11 +1,12 @@
 //! A table's layout, as the loops over its rows need it.
 
-use super::layout::TableLayout;
-use crate::import::batch::RowBatch;
-use crate::import::cell::mix;
-use crate::import::draft::DraftRun;
-use crate::import::names;
-use crate::import::roles::{Format, Role, Rows};
+use crate::import::batch::{RowBatch};
+use crate::import::draft::{DraftRun};
+use crate::import::cell::{mix};
+use crate::import::roles::{Role, Rows, Format};
+use super::layout::{TableLayout};
+use crate::import::{names};
+
 
 pub(super) struct ColumnPositions<'a> {
     pub layout: &'a TableLayout,

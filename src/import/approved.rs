@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use super::date;
+use super::marks::unmark;
+use super::names::Spellings;
 use super::precision::{Precision, is_respelling};
-use super::marks::{unmark};
-use super::names::{Spellings};
-use super::{date};
 use crate::record::RunRecord;
 
 pub(super) struct ApprovedRuns {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::roles::{Role, Format};
+use super::roles::{Format, Role};
 use crate::Error;
 use crate::record::{RunRecord, TimeScale};
 

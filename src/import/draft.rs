@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::source::{FilePlace};
-use super::findings::{TableFindings};
-use super::options::{Import};
-use super::cell::{seed_of};
-use super::roles::{Role, Format};
+use super::cell::seed_of;
+use super::findings::TableFindings;
+use super::options::Import;
+use super::roles::{Format, Role};
+use super::source::FilePlace;
 use super::{limits, names};
 use crate::Error;
 use crate::capture::Metric;

@@ -1,13 +1,13 @@
 //! The values of one metric in one run, on their way into a capture.
 
-use super::draft::{TRACED_RUNS, FileRuns, MetricOrigin, MetricInfo, DraftRun};
-use super::source::{FilePlace};
-use super::options::{Import};
-use super::precision::{SAMPLED_VALUES};
 use super::cell::{FileCell, Word, WordTable};
+use super::date;
+use super::draft::{DraftRun, FileRuns, MetricInfo, MetricOrigin, TRACED_RUNS};
 use super::marks::{Unmarked, unmark};
-use super::time::{whole_step};
-use super::{date};
+use super::options::Import;
+use super::precision::SAMPLED_VALUES;
+use super::source::FilePlace;
+use super::time::whole_step;
 use crate::Error;
 use crate::capture::Capture;
 use crate::check::{CheckKind, Demand, Tally, Violation};
@@ -118,11 +118,11 @@ impl MetricFeed {
             self.begin(steps[0].0);
             self.capture.model(cells[0].number());
             let times = steps[1..start].iter().map(|step| step.0);
-// Choosing outside the loop lets it vectorise.
-let inner = match self.scale {
-TimeScale::STEPS => Vec::from_iter(times.map(whole_step)),
-scale => Vec::from_iter(times.map(|time| scale.step(time))),
-};
+            // Choosing outside the loop lets it vectorise.
+            let inner = match self.scale {
+                TimeScale::STEPS => Vec::from_iter(times.map(whole_step)),
+                scale => Vec::from_iter(times.map(|time| scale.step(time))),
+            };
             self.capture.one_per_step(
                 &inner,
                 &Vec::from_iter(cells[1..start].iter().map(|cell| cell.number())),

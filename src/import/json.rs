@@ -4,9 +4,9 @@ use std::io::{BufRead, BufReader};
 
 use serde_json::Value;
 
-use super::source::{InputFile, Capped};
 use super::cell::{FileCell, WordTable};
-use super::{limits};
+use super::limits;
+use super::source::{Capped, InputFile};
 use crate::Error;
 
 /// Takes a document and the line on which it starts, and says whether to go on.

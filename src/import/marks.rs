@@ -1,8 +1,7 @@
 //! Numbers that were written with marks on them: `np.float64(0.5)`, `1.2D+00`, `$1,886.46`, `45%`.
 
-use super::cell::{FileCell};
-use super::roles::{Decimal};
-
+use super::cell::FileCell;
+use super::roles::Decimal;
 
 /// What a text turned out to hold.
 pub(super) enum Unmarked<'a> {

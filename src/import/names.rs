@@ -3,8 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::cell::{FileCell};
-
+use super::cell::FileCell;
 
 pub(super) const NETLOGO_RUN: &str = "[run number]";
 

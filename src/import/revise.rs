@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::draft::{FileRuns};
-use super::options::{Import};
-use super::time::{TimeSpan};
+use super::draft::FileRuns;
+use super::options::Import;
 use super::roles::{Role, Rows};
+use super::time::TimeSpan;
 use crate::record::TimeScale;
 
 impl Import {

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use tempfile::NamedTempFile;
 
-use super::{limits};
+use super::limits;
 use crate::Error;
 
 pub(super) type TextStream = Box<dyn Read + Send>;

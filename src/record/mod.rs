@@ -8,9 +8,9 @@ mod journal;
 mod run;
 mod setup;
 mod shard;
-pub(crate) mod tolerance;
 #[cfg(feature = "import")]
 mod time_scale;
+pub(crate) mod tolerance;
 
 pub use baseline::Baseline;
 pub(crate) use batches::{

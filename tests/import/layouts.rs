@@ -54,6 +54,8 @@ fn a_column_that_could_be_time_or_a_parameter_is_asked_about() {
             count
         );
     }
+    let months = |run, month, x| format!("{},{},{month},{x}", run / 5, 1990 + run % 5);
+    refused(drifts("seed,an,mois,x", months), &["`an`", "--step"]);
     // Here it is the runs that come round, and the time that stands in blocks.
     let rows = (0..20).flat_map(|step| {
         (0..30).map(move |run| format!("{step},{run},{}\n", drift(run, 20)[step]))

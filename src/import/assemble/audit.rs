@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::import::draft::{FileRuns, MetricInfo};
-use crate::import::source::{FilePlace};
-use crate::import::feed::{MANY_TURNS};
-use crate::import::options::{Import};
-use crate::import::cell::{mix};
-use crate::import::roles::{Format};
 use crate::Error;
 use crate::capture::{Statistic, Window};
+use crate::import::cell::mix;
+use crate::import::draft::{FileRuns, MetricInfo};
+use crate::import::feed::MANY_TURNS;
+use crate::import::options::Import;
+use crate::import::roles::Format;
+use crate::import::source::FilePlace;
 use crate::record::{End, RunRecord};
 use crate::sim::stable_hash;
 
@@ -82,7 +82,7 @@ pub(super) fn find_free_text(
             && (2 * new.len() as u64 >= info.texts || 10 * numbered >= 9 * new.len());
     let (place, text) = info.first_text.as_ref().filter(|_| is_free && !info.is_category)?;
     Some(format!(
-        "{place}: `{}` holds {} different texts, such as `{}`. If they are numbers, write them bare; or else say --ignore, --agent, --param or --category",
+        "{place}: `{}` holds {} different texts, such as `{}`. If they are numbers, write them bare; or else say --ignore, --run, --agent, --param or --category",
         info.column,
         labels.len(),
         text.chars().take(60).collect::<String>()

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::time::UNIX_EPOCH;
 
-use crate::import::draft::{FileRuns, MetricOrigin};
-use crate::import::{date};
 use crate::capture::{Statistic, Window};
+use crate::import::date;
+use crate::import::draft::{FileRuns, MetricOrigin};
 
 const PARTS_OF_A_SECOND: [f64; 4] = [1.0, 1e3, 1e6, 1e9];
 

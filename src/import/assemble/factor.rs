@@ -29,12 +29,16 @@ impl Factor {
     }
 
     /// The run in which each value first appears.
-pub fn first_runs(&self) -> impl Iterator<Item = usize> {
-let mut met = 0;
-(0..self.levels.len()).filter(move |&run| { let is_new = self.levels[run] == met; met += u32::from(is_new); is_new })
-}
+    pub fn first_runs(&self) -> impl Iterator<Item = usize> {
+        let mut met = 0;
+        (0..self.levels.len()).filter(move |&run| {
+            let is_new = self.levels[run] == met;
+            met += u32::from(is_new);
+            is_new
+        })
+    }
 
-fn sizes(&self) -> Vec<usize> {
+    fn sizes(&self) -> Vec<usize> {
         let mut sizes = vec![0; self.count];
         self.levels.iter().for_each(|&level| sizes[level as usize] += 1);
         sizes

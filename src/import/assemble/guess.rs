@@ -6,14 +6,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::import::draft::{FileRuns, DraftRun};
-use crate::import::patterns::{share_of_uneven_gaps, is_count};
-use crate::import::options::{Import};
-use crate::import::roles::{Role, Format};
 use super::clocks::{ClockSign, clock_signs};
-use super::factor::{Factor};
-use crate::import::{date};
-
+use super::factor::Factor;
+use crate::import::draft::{DraftRun, FileRuns};
+use crate::import::options::Import;
+use crate::import::patterns::{is_count, share_of_uneven_gaps};
+use crate::import::roles::{Format, Role};
+use crate::import::{date, names};
 
 #[derive(Default)]
 pub(super) struct RoleGuess {
@@ -68,11 +67,14 @@ pub(super) fn guess_roles(part: &FileRuns, import: &Import) -> RoleGuess {
             .get(&**name)
             .filter(|own| own.len() == part.drafts.len() || part.format == Format::Flame);
         let factor = own.map(|own| Factor::of(own.iter()));
-let numbers = own.zip(factor.as_ref()).and_then(|(own, factor)| factor.first_runs().map(|run| own[run].as_f64()).collect());
+        let numbers = own
+            .zip(factor.as_ref())
+            .and_then(|(own, factor)| factor.first_runs().map(|run| own[run].as_f64()).collect());
         OpenColumn {
             name: name.clone(),
             position,
-            factor, numbers,
+            factor,
+            numbers,
             is_date: own.and_then(|own| date::seconds(own.first()?.as_str()?, false)).is_some(),
         }
     };
@@ -247,8 +249,13 @@ impl RoleGuess {
             let may_be_time = each.is_date
                 || (each.is_numbering() && factor.count >= 12)
                 || (is_inner && factor.count >= if each.is_numbering() { 3 } else { 5 });
-            let may_be_agent =
-                is_inner && factor.count >= 12 && (each.is_numbering() || each.numbers.is_none());
+            // Rows that have a time may yet have a coarser one, as years beside months, or be agents' rows.
+            let is_count = each.counts_from().is_some() && factor.count > 3;
+            let may_be_agent = is_inner
+                && (is_count
+                    || each.is_date
+                    || names::is_one_of(&each.name, names::STEPS)
+                    || factor.count >= 12 && each.numbers.is_none());
             if import.approved.is_none() && if has_rows { may_be_agent } else { may_be_time } {
                 self.doubts.push(format!(
                     "{}: each seed or run goes through the values of `{}`, which may be a parameter, the time or an agent; say which with --param, --step or --agent",

@@ -11,16 +11,16 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::draft::{TRACED_RUNS, FileRuns, MetricOrigin, MetricInfo, DraftRun};
-use super::options::{Import};
-use super::dataset::{Dataset, Column, MetricTotals};
-use super::precision::{SAMPLED_VALUES, Precision};
-use super::cell::{parameter_value};
-use super::marks::{unmark};
-use super::names::{Spellings};
-use super::roles::{Role, Decimal, Format, stored_as, to_json};
 use self::guess::{RoleGuess, guess_roles};
-use super::{names};
+use super::cell::parameter_value;
+use super::dataset::{Column, Dataset, MetricTotals};
+use super::draft::{DraftRun, FileRuns, MetricInfo, MetricOrigin, TRACED_RUNS};
+use super::marks::unmark;
+use super::names;
+use super::names::Spellings;
+use super::options::Import;
+use super::precision::{Precision, SAMPLED_VALUES};
+use super::roles::{Decimal, Format, Role, stored_as, to_json};
 use crate::Error;
 use crate::check::{CheckKind, Demand, Tally};
 use crate::error::require;

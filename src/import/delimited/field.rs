@@ -2,11 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::import::batch::{FieldKind};
+use super::number::{BLOCK, NumberBlock, UNREAD};
+use crate::import::batch::FieldKind;
 use crate::import::cell::{FileCell, WordTable, mix};
-use crate::import::roles::{Decimal};
-use super::number::{BLOCK, UNREAD, NumberBlock};
-
+use crate::import::roles::Decimal;
 
 /// A fault, at a line counted from the start of its chunk.
 pub(super) type LineFault = (u64, String);

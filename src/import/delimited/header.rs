@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::io::Read;
 
-use crate::import::source::{TextStream, InputFile};
-use crate::import::patterns::{share_of_uneven_gaps};
-use crate::import::cell::{FileCell};
-use crate::import::identify::{binary_kind};
-use super::field::{unquote};
-use super::rewrite::{LineRewrite};
-use crate::import::{limits, names};
+use super::field::unquote;
+use super::rewrite::LineRewrite;
 use crate::Error;
+use crate::import::cell::FileCell;
+use crate::import::identify::binary_kind;
+use crate::import::patterns::share_of_uneven_gaps;
+use crate::import::source::{InputFile, TextStream};
+use crate::import::{limits, names};
 
 /// How many lines from the top the header may stand.
 const SEARCHED: usize = 100;

@@ -1,7 +1,6 @@
 //! Reading a block of plain decimal numbers at once, with no branch, so that it vectorises.
 
-use crate::import::cell::{FileCell};
-
+use crate::import::cell::FileCell;
 
 pub(super) const BLOCK: usize = 64;
 /// Stands for a field that is no plain number, or is too long to be read here.

@@ -2,9 +2,8 @@
 
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
-use crate::import::source::{TextStream};
-use crate::import::{limits};
-
+use crate::import::limits;
+use crate::import::source::TextStream;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum LineRewrite {

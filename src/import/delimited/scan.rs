@@ -2,11 +2,10 @@
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
-use crate::import::batch::{RowBatch, FieldKind};
-use crate::import::roles::{Decimal};
-use super::field::{LineFault, DecimalMarks, FieldReader};
-use crate::import::{limits};
-
+use super::field::{DecimalMarks, FieldReader, LineFault};
+use crate::import::batch::{FieldKind, RowBatch};
+use crate::import::limits;
+use crate::import::roles::Decimal;
 
 /// Bytes that must follow a chunk in its buffer, so that wide loads stay inside it.
 pub(super) const PADDING: usize = 64;

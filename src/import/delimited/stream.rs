@@ -3,14 +3,14 @@
 use std::io::{self, Read};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use crate::import::batch::{RowBatch, FieldKind, BatchSink};
-use crate::import::source::{TextStream, InputFile};
-use crate::import::options::{Import};
-use super::field::{DecimalMarks};
-use super::header::{TextHeader};
+use super::field::DecimalMarks;
+use super::header::TextHeader;
 use super::scan::{PADDING, RowShape, Scanner};
-use crate::import::{limits};
 use crate::Error;
+use crate::import::batch::{BatchSink, FieldKind, RowBatch};
+use crate::import::limits;
+use crate::import::options::Import;
+use crate::import::source::{InputFile, TextStream};
 
 /// Small enough that a chunk, its fields and its cells stay in the cache.
 const CHUNK: usize = 128 << 10;

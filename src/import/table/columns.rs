@@ -1,12 +1,11 @@
 //! A table's layout, as the loops over its rows need it.
 
-use crate::import::batch::{RowBatch};
-use crate::import::draft::{DraftRun};
-use crate::import::cell::{mix};
-use crate::import::roles::{Role, Rows, Format};
-use super::layout::{TableLayout};
-use crate::import::{names};
-
+use super::layout::TableLayout;
+use crate::import::batch::RowBatch;
+use crate::import::cell::mix;
+use crate::import::draft::DraftRun;
+use crate::import::names;
+use crate::import::roles::{Format, Role, Rows};
 
 pub(super) struct ColumnPositions<'a> {
     pub layout: &'a TableLayout,

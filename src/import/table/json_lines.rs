@@ -5,17 +5,17 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde_json::Value;
 
-use crate::import::batch::{RowBatch, FieldKind, BatchSink};
-use crate::import::draft::{FileRuns};
-use crate::import::source::{InputFile};
-use crate::import::json::{documents, cell_of};
-use crate::import::options::{ReadTask};
-use crate::import::cell::{FileCell};
-use crate::import::roles::{Format};
-use super::read::{read_table};
-use super::layout::{TableHead};
-use crate::import::{limits};
+use super::layout::TableHead;
+use super::read::read_table;
 use crate::Error;
+use crate::import::batch::{BatchSink, FieldKind, RowBatch};
+use crate::import::cell::FileCell;
+use crate::import::draft::FileRuns;
+use crate::import::json::{cell_of, documents};
+use crate::import::limits;
+use crate::import::options::ReadTask;
+use crate::import::roles::Format;
+use crate::import::source::InputFile;
 
 /// Keys that hold a run's parameters, and keys that add nothing to the names below them.
 const PARAMETERS: [&str; 2] = ["params", "parameters"];

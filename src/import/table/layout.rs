@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::import::batch::{FieldKind};
-use crate::import::source::{FilePlace};
-use crate::import::findings::{TableFindings};
-use crate::import::options::{Import};
-use crate::import::cell::{FileCell};
-use crate::import::roles::{Role, Rows, Format};
-use crate::import::{limits, names};
 use crate::Error;
+use crate::import::batch::FieldKind;
+use crate::import::cell::FileCell;
+use crate::import::findings::TableFindings;
+use crate::import::options::Import;
+use crate::import::roles::{Format, Role, Rows};
+use crate::import::source::FilePlace;
+use crate::import::{limits, names};
 
 #[derive(Clone, Debug)]
 pub(in crate::import) struct HeaderColumn {

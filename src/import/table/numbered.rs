@@ -2,15 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::import::batch::{RowBatch, BatchSink, RowSource};
-use crate::import::patterns::{follows_on};
-use crate::import::options::{ReadTask};
-use crate::import::cell::{FileCell};
-use crate::import::roles::{Role, Rows};
-use super::layout::{TableLayout};
-use super::sample::{TableSample};
-use crate::import::{names};
+use super::layout::TableLayout;
+use super::sample::TableSample;
 use crate::Error;
+use crate::import::batch::{BatchSink, RowBatch, RowSource};
+use crate::import::cell::FileCell;
+use crate::import::names;
+use crate::import::options::ReadTask;
+use crate::import::patterns::follows_on;
+use crate::import::roles::{Role, Rows};
 use crate::shell::quoted;
 
 const FEWEST_NUMBERS: usize = 5;

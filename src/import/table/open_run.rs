@@ -5,15 +5,15 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::import::batch::{RowBatch};
-use crate::import::draft::{FileRuns, MetricOrigin, DraftRun};
-use crate::import::source::{FilePlace};
-use crate::import::feed::{MetricFeed, CellSource};
-use crate::import::options::{Import};
-use crate::import::cell::{FileCell, mix};
-use crate::import::roles::{Rows};
-use super::columns::{ColumnPositions};
+use super::columns::ColumnPositions;
 use crate::Error;
+use crate::import::batch::RowBatch;
+use crate::import::cell::{FileCell, mix};
+use crate::import::draft::{DraftRun, FileRuns, MetricOrigin};
+use crate::import::feed::{CellSource, MetricFeed};
+use crate::import::options::Import;
+use crate::import::roles::Rows;
+use crate::import::source::FilePlace;
 
 /// Why rows cannot be taken as they come.
 pub(super) enum OrderFault {

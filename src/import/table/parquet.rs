@@ -6,16 +6,16 @@ use parquet::basic::{LogicalType, TimeUnit};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 
-use crate::import::batch::{RowBatch, FieldKind, BatchSink};
-use crate::import::draft::{FileRuns};
-use crate::import::source::{InputFile};
-use crate::import::options::{ReadTask};
-use crate::import::cell::{FileCell, WordTable};
-use crate::import::roles::{Format};
-use super::read::{read_table};
-use super::layout::{TableHead};
-use crate::import::{date, limits};
+use super::layout::TableHead;
+use super::read::read_table;
 use crate::Error;
+use crate::import::batch::{BatchSink, FieldKind, RowBatch};
+use crate::import::cell::{FileCell, WordTable};
+use crate::import::draft::FileRuns;
+use crate::import::options::ReadTask;
+use crate::import::roles::Format;
+use crate::import::source::InputFile;
+use crate::import::{date, limits};
 use crate::record::TimeScale;
 
 pub(in crate::import) fn read(source: &InputFile, task: ReadTask) -> Result<FileRuns, Error> {

@@ -1,21 +1,21 @@
 //! Reading a table of any shape and order into runs.
 
-use crate::import::batch::{RowBatch, FieldKind, BatchSink, RowSource};
-use crate::import::draft::{FileRuns};
-use crate::import::source::{FilePlace};
-use crate::import::patterns::{is_numbering};
-use crate::import::findings::{TableFindings};
-use crate::import::options::{Import, ReadTask};
-use crate::import::cell::{FileCell};
-use crate::import::roles::{Role, Rows, Format};
-use super::survey::{survey_table};
-use super::numbered::{NumberedColumns};
-use super::sorter::{RowSorter};
-use super::layout::{TableLayout, TableHead};
-use super::open_run::{OrderFault};
+use super::layout::{TableHead, TableLayout};
+use super::numbered::NumberedColumns;
+use super::open_run::OrderFault;
 use super::sample::{TableSample, time_in};
-use crate::import::{limits, names};
+use super::sorter::RowSorter;
+use super::survey::survey_table;
 use crate::Error;
+use crate::import::batch::{BatchSink, FieldKind, RowBatch, RowSource};
+use crate::import::cell::FileCell;
+use crate::import::draft::FileRuns;
+use crate::import::findings::TableFindings;
+use crate::import::options::{Import, ReadTask};
+use crate::import::patterns::is_numbering;
+use crate::import::roles::{Format, Role, Rows};
+use crate::import::source::FilePlace;
+use crate::import::{limits, names};
 use crate::record::TimeScale;
 
 /// How many runs are kept open at each attempt: one after another, interleaved by the threads that

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::import::batch::{RowBatch, FieldKind, RowSource};
+use crate::import::batch::{FieldKind, RowBatch, RowSource};
 use crate::import::cell::{FileCell, WordTable, mix};
+use crate::import::date;
 use crate::import::marks::{Unmarked, unmark};
-use crate::import::{date};
 use crate::record::TimeScale;
 
 /// Enough rows to show several runs of most tables, and few enough to cost nothing beside the rest.

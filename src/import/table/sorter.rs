@@ -3,17 +3,17 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::import::batch::{RowBatch};
-use crate::import::draft::{FileRuns, DraftRun};
-use crate::import::source::{FilePlace};
-use crate::import::options::{Import};
-use crate::import::cell::{FileCell, seed_of};
-use crate::import::roles::{Role, Rows, Format};
-use super::layout::{TableLayout};
-use super::open_run::{OrderFault, OpenRun};
-use super::columns::{ColumnPositions};
-use crate::import::{names};
+use super::columns::ColumnPositions;
+use super::layout::TableLayout;
+use super::open_run::{OpenRun, OrderFault};
 use crate::Error;
+use crate::import::batch::RowBatch;
+use crate::import::cell::{FileCell, seed_of};
+use crate::import::draft::{DraftRun, FileRuns};
+use crate::import::names;
+use crate::import::options::Import;
+use crate::import::roles::{Format, Role, Rows};
+use crate::import::source::FilePlace;
 
 pub(super) struct RowSorter<'a> {
     pub part: FileRuns,

@@ -6,16 +6,15 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use crate::import::patterns::{share_of_uneven_gaps, is_count, is_numbering, follows_on};
-use crate::import::findings::{TableFindings};
-use crate::import::options::{ReadTask};
-use crate::import::cell::{FileCell};
-use crate::import::marks::{unmark};
-use crate::import::roles::{Role, Rows};
-use super::layout::{TableLayout};
+use super::layout::TableLayout;
 use super::sample::{TableSample, Timeline};
+use crate::import::cell::FileCell;
+use crate::import::findings::TableFindings;
+use crate::import::marks::unmark;
+use crate::import::options::ReadTask;
+use crate::import::patterns::{follows_on, is_count, is_numbering, share_of_uneven_gaps};
+use crate::import::roles::{Role, Rows};
 use crate::import::{date, names};
-
 
 /// A column with so many values in each run is taken for no parameter.
 const MANY_LEVELS: usize = 12;

@@ -9,14 +9,14 @@ use quick_xml::Reader;
 use quick_xml::events::Event;
 use serde_json::Value;
 
-use crate::import::draft::{FileRuns, MetricOrigin};
-use crate::import::source::{FilePlace, InputFile, Capped, plain_name, natural_order};
-use crate::import::feed::{CellSource, RunFeeds};
-use crate::import::options::{ReadTask};
-use crate::import::cell::{FileCell, Word, WordTable};
-use crate::import::roles::{Role, Format};
-use crate::import::{limits, names};
 use crate::Error;
+use crate::import::cell::{FileCell, Word, WordTable};
+use crate::import::draft::{FileRuns, MetricOrigin};
+use crate::import::feed::{CellSource, RunFeeds};
+use crate::import::options::ReadTask;
+use crate::import::roles::{Format, Role};
+use crate::import::source::{Capped, FilePlace, InputFile, natural_order, plain_name};
+use crate::import::{limits, names};
 
 /// Files that FLAME writes beside the states.
 pub(in crate::import) const ASIDE: [&str; 2] = ["log.xml", "space_partitions.xml"];

@@ -4,14 +4,14 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::import::draft::{FileRuns, MetricOrigin, STEP_RANGE};
-use crate::import::source::{FilePlace, InputFile};
-use crate::import::feed::{CellSource, RunFeeds};
-use crate::import::json::{documents, cell_of};
-use crate::import::options::{ReadTask};
-use crate::import::cell::{FileCell, WordTable};
-use crate::import::roles::{Format};
 use crate::Error;
+use crate::import::cell::{FileCell, WordTable};
+use crate::import::draft::{FileRuns, MetricOrigin, STEP_RANGE};
+use crate::import::feed::{CellSource, RunFeeds};
+use crate::import::json::{cell_of, documents};
+use crate::import::options::ReadTask;
+use crate::import::roles::Format;
+use crate::import::source::{FilePlace, InputFile};
 
 const STEPS: &str = "step logs";
 const EXITS: &str = "exit logs";

@@ -2,15 +2,15 @@
 
 use std::collections::HashSet;
 
-use crate::import::batch::{RowBatch, FieldKind};
+use crate::Error;
+use crate::import::batch::{FieldKind, RowBatch};
+use crate::import::delimited::header::TextHeader;
+use crate::import::delimited::stream::DelimitedFile;
 use crate::import::draft::{FileRuns, MetricOrigin};
 use crate::import::feed::{CellSource, RunFeeds};
-use crate::import::options::{ReadTask};
-use crate::import::roles::{Role, Format};
-use crate::import::delimited::header::{TextHeader};
-use crate::import::delimited::stream::{DelimitedFile};
+use crate::import::options::ReadTask;
+use crate::import::roles::{Format, Role};
 use crate::import::{limits, names};
-use crate::Error;
 
 /// A metric, and the columns that hold it.
 struct SweepMetric<'a> {

@@ -5,16 +5,16 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use crate::import::batch::{RowBatch, FieldKind};
+use crate::Error;
+use crate::import::batch::{FieldKind, RowBatch};
+use crate::import::cell::FileCell;
+use crate::import::delimited::header::TextHeader;
+use crate::import::delimited::stream::DelimitedFile;
 use crate::import::draft::{FileRuns, MetricOrigin, STEP_RANGE};
 use crate::import::feed::{CellSource, RunFeeds};
-use crate::import::options::{ReadTask};
-use crate::import::cell::{FileCell};
-use crate::import::roles::{Role, Format};
-use crate::import::delimited::header::{TextHeader};
-use crate::import::delimited::stream::{DelimitedFile};
+use crate::import::options::ReadTask;
+use crate::import::roles::{Format, Role};
 use crate::import::{limits, names};
-use crate::Error;
 
 const STEP: &str = "[step]";
 

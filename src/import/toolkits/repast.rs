@@ -3,14 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::import::batch::{FieldKind};
-use crate::import::draft::{FileRuns};
-use crate::import::source::{InputFile};
-use crate::import::options::{ReadTask};
-use crate::import::delimited::header::{TextHeader};
-use crate::import::delimited::stream::{DelimitedFile};
-use crate::import::{limits, names};
 use crate::Error;
+use crate::import::batch::FieldKind;
+use crate::import::delimited::header::TextHeader;
+use crate::import::delimited::stream::DelimitedFile;
+use crate::import::draft::FileRuns;
+use crate::import::options::ReadTask;
+use crate::import::source::InputFile;
+use crate::import::{limits, names};
 
 const MAP: &str = "batch_param_map";
 

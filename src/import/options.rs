@@ -93,8 +93,8 @@ impl Import {
         }
         let stored = |key: &str| baseline.setup.reading.get(key);
         import.approved =
-            Some(Arc::new(ApprovedRuns::new(&baseline.runs, from_json(stored("digits"))?)));
-        import.findings = Some(from_json::<Vec<_>>(stored("tables"))?.into());
+            Some(Arc::new(ApprovedRuns::new(&baseline.runs, from_json(stored("found digits"))?)));
+        import.findings = Some(from_json::<Vec<_>>(stored("found tables"))?.into());
         import.scale = Some(import.earlier_scale.unwrap_or_default());
         Ok(import.with_lookup())
     }
@@ -106,7 +106,7 @@ impl Import {
                 ("column", name) => _ = self.inherited.insert(name.to_owned(), from_stored(value)?),
                 ("fact", fact) => self = self.fact(fact)?,
                 ("rows", _) => self.rows = self.rows.or(Some(from_stored(value)?)),
-                ("time", "") => self.earlier_scale = Some(from_json(Some(value))?),
+                ("found", "time") => self.earlier_scale = Some(from_json(Some(value))?),
                 ("trusted", "runs") => self.trusts_runs = true,
                 _ => {}
             }

@@ -93,7 +93,7 @@ impl Setup {
     fn entries(&self) -> BTreeMap<String, String> {
         let mut all = self.reading.clone();
         // What the importer guessed shows in the metrics and points.
-        all.retain(|key, _| !key.starts_with("guess "));
+        all.retain(|key, _| !key.starts_with("guess ") && !key.starts_with("found "));
         let mut add = |what: String, value: String| _ = all.insert(what, value);
         self.steps.iter().for_each(|steps| add("steps".to_owned(), steps.to_string()));
         self.rate.iter().for_each(|rate| add("rate".to_owned(), rate.to_string()));

@@ -32,9 +32,9 @@ pub(super) fn assemble(mut parts: Vec<FileRuns>, import: &Import) -> Result<Data
     let mut dataset = Dataset { files: parts.len(), scale, ..Dataset::default() };
     dataset
         .learned
-        .extend((scale != TimeScale::STEPS).then(|| ("time".to_owned(), to_json(&scale))));
+        .extend((scale != TimeScale::STEPS).then(|| ("found time".to_owned(), to_json(&scale))));
     let tables = import.findings.as_deref().filter(|all| all.iter().any(|table| !table.is_empty()));
-    dataset.learned.extend(tables.map(|tables| ("tables".to_owned(), to_json(&tables))));
+    dataset.learned.extend(tables.map(|tables| ("found tables".to_owned(), to_json(&tables))));
     let mut precisions = BTreeMap::new();
     if !import.is_one_run {
         read_names(&mut parts, import);
@@ -70,9 +70,9 @@ pub(super) fn assemble(mut parts: Vec<FileRuns>, import: &Import) -> Result<Data
         });
     }
     let drafts = joined.unwrap_or_default();
-    dataset
-        .learned
-        .extend((!precisions.is_empty()).then(|| ("digits".to_owned(), to_json(&precisions))));
+    dataset.learned.extend(
+        (!precisions.is_empty()).then(|| ("found digits".to_owned(), to_json(&precisions))),
+    );
     import.require_named_columns(&dataset, &met)?;
     require!(
         !dataset.metrics.is_empty(),

@@ -22,7 +22,7 @@ use crate::import::{Decimal, Import, Role, Rows};
   simwarden check new-runs.csv --baseline approved.json
   simwarden check --baseline approved.json -- python model.py {seed} {out}
 
-Exit status: 0 for green and amber, 1 for red, 2 for an error."
+Exit status: 0 for green, 1 for amber and red, 2 for an error."
 )]
 pub(super) struct Args {
     #[command(subcommand)]
@@ -80,7 +80,7 @@ Examples:
 Examples:
   SIMWARDEN_REPORT=1 cargo test
   simwarden summary --junit junit.xml > comment.md")]
-    Summary(Summary),
+    Summary(SummaryArgs),
 }
 
 #[derive(clap::Args)]
@@ -148,7 +148,7 @@ pub(super) struct Merge {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Summary {
+pub(super) struct SummaryArgs {
     /// The folder of JSON reports [default: simwarden/reports in cargo's target folder]
     pub folder: Option<PathBuf>,
     /// Also write JUnit XML, with a case for each test

@@ -1,19 +1,20 @@
 //! `record` and `check` on runs that an outside simulator makes on demand.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tempfile::TempDir;
 
-use super::args::{Args, Check, Record, Test};
-use super::child;
+use super::args::{Args, Check, Command, Record, Test};
 use super::files::{again_as, earlier_baseline, load_baseline, test_name};
 use super::simulator::{Simulator, Template};
+use super::{child, inspect};
 use crate::error::require;
 use crate::harness::Invocation;
 use crate::import::{Import, parameter_value};
-use crate::record::{Baseline, End, RunRecord, Setup, file_stem};
+use crate::record::{Baseline, End, Metric, RunRecord, Setup, Statistic, Window, file_stem};
 use crate::run::Label;
 use crate::verdict::{Note, Purpose};
 use crate::workflow::{
@@ -25,6 +26,7 @@ use crate::{Error, Judge, Params, RunId, Schedule, Verdict};
 struct CommandLine {
     template: Template,
     scratch: PathBuf,
+    may_overwrite: bool,
 }
 
 impl Frontend for CommandLine {
@@ -48,9 +50,23 @@ impl Frontend for CommandLine {
         self.scratch.join(format!("{}.{extension}", file_stem(test)))
     }
 
+    /// The scratch folder is gone when the user reads the verdict.
+    fn evidence_file(&self, test: &str) -> Result<PathBuf, Error> {
+        Ok(temporary_folder()?.keep().join(format!("{}.run.json", file_stem(test))))
+    }
+
+    fn may_replace_baseline(&self) -> bool {
+        self.may_overwrite
+    }
+
     fn invocation(&self) -> Option<&Invocation> {
         None
     }
+}
+
+fn temporary_folder() -> Result<TempDir, Error> {
+    let folder = tempfile::Builder::new().prefix("simwarden-").tempdir();
+    folder.map_err(|error| Error::Setup(format!("no temporary folder can be made: {error}")))
 }
 
 struct Drive<'a> {
@@ -66,6 +82,7 @@ struct Drive<'a> {
 pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
     let (test, earlier) = (&record.test, earlier_baseline(record)?);
     let mut import = test.reading.import(&test.fact, args)?;
+    import.keeps_blank_metrics = true;
     let (mut points, mut runs) = (grid(&record.set)?, test.runs);
     if let Some(earlier) = &earlier {
         import = import.with_settings_of(earlier)?;
@@ -92,11 +109,19 @@ pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
                 return Ok(verdict);
             }
         };
-    let mut setup = Setup { reading: import.setup(&pilot), ..Setup::default() };
-    let pilot = Baseline::new(pilot.runs);
+    let reading = inspect::notes(&pilot, false);
+    let pilot = import.baseline(pilot)?;
+    let mut setup = pilot.setup.clone();
     test.judging.remember(&mut setup, earlier.as_ref(), &pilot.runs);
     drive.judge = test.judging.judge(earlier.as_ref(), &pilot.runs)?;
-    drive.perform(import.like(&pilot)?, &pilot, (setup, runs, Vec::new()), Task::Record)
+    // Another command may have recorded it while that run was made.
+    if earlier.is_none() {
+        earlier_baseline(record)?;
+    }
+    let mut verdict =
+        drive.perform(import.like(&pilot)?, &pilot, (setup, runs, Vec::new()), Task::Record)?;
+    reading.into_iter().for_each(|note| verdict.note(note));
+    Ok(verdict)
 }
 
 pub(super) fn check(check: &Check, args: &Args) -> Result<Verdict, Error> {
@@ -114,6 +139,15 @@ pub(super) fn check(check: &Check, args: &Args) -> Result<Verdict, Error> {
 fn fixed_runs(baseline: &Baseline) -> Option<usize> {
     let points = RunRecord::points(&baseline.runs).len();
     baseline.batches.is_none().then(|| baseline.runs.len().div_ceil(points))
+}
+
+/// The metrics that must yield values. One that is blank throughout, as `wait` may be on the rows
+/// of arrivals, is no fault of the test.
+fn filled_sources(runs: &[RunRecord]) -> BTreeSet<&str> {
+    let metrics = runs.iter().flat_map(|run| &run.metrics);
+    let filled =
+        metrics.filter(|metric| metric.summary(Window::WHOLE).get(Statistic::Mean).is_some());
+    filled.map(Metric::source).collect()
 }
 
 fn approved_points(baseline: &Baseline) -> Vec<Params> {
@@ -177,12 +211,9 @@ impl<'a> Drive<'a> {
         template.validate(&points, judge.is_exact)?;
         let timeout = Duration::try_from_secs_f64(test.timeout).unwrap_or_default();
         require!(!timeout.is_zero(), "the timeout must be a number of seconds above zero");
-        let scratch = tempfile::Builder::new().prefix("simwarden-").tempdir();
-        let scratch = scratch.and_then(|scratch| {
-            child::end_all_on_signal(scratch.path().to_owned()).map(|()| scratch)
-        });
-        let scratch = scratch
-            .map_err(|error| Error::Setup(format!("no temporary folder can be made: {error}")))?;
+        let scratch = temporary_folder()?;
+        child::end_all_on_signal(scratch.path().to_owned())
+            .map_err(|error| Error::Setup(format!("signals cannot be watched: {error}")))?;
         Ok(Self { test, args, judge, template, points, timeout, scratch })
     }
 
@@ -208,7 +239,7 @@ impl<'a> Drive<'a> {
             // The simulator ends a process that hangs, which the pool cannot do.
             timeout: Duration::MAX,
             location: BaselineLocation::At(self.test.baseline.clone()),
-            labels: RunRecord::sources(&example.runs).into_iter().map(label).collect(),
+            labels: filled_sources(&example.runs).into_iter().map(label).collect(),
             given_setup: Some(setup),
             ..Settings::new(&test_name(&self.test.baseline))
         };
@@ -217,6 +248,7 @@ impl<'a> Drive<'a> {
         let frontend = CommandLine {
             template: self.template.clone(),
             scratch: self.scratch.path().to_owned(),
+            may_overwrite: matches!(&self.args.command, Command::Record(record) if record.overwrite),
         };
         let plan = Plan::new(settings, design, simulator.clone(), Arc::new(frontend))?;
         let performed = workflow::perform(plan, &Studies::default(), task);

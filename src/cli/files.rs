@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
 use super::args::{Args, Check, Rank, Record};
-use super::output;
 use super::spelling::respell;
+use super::{inspect, output};
 use crate::error::require;
 use crate::import::{Dataset, Import, is_named_by};
 use crate::judge::unshared_points;
@@ -87,6 +87,7 @@ pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
     let judge = test.judging.judge(earlier.as_ref(), &dataset.runs)?;
     dataset.copies.take_if(|_| judge.is_exact);
     let mut verdict = Verdict::of_runs(&name, judge.rate, dataset.runs.clone());
+    inspect::notes(&dataset, true).into_iter().for_each(|note| verdict.note(note));
     let mut baseline = import.baseline(dataset)?;
     test.judging.remember(&mut baseline.setup, earlier.as_ref(), &baseline.runs);
     if verdict.signal == Signal::Red {
@@ -94,7 +95,8 @@ pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
         return Ok(verdict);
     }
     earlier.iter_mut().for_each(|earlier| respell(earlier, &baseline));
-    store(&judge, baseline, earlier.map(|earlier| (earlier, None)), &test.baseline, &mut verdict)?;
+    let target = (&*test.baseline, record.overwrite);
+    store(&judge, baseline, earlier.map(|earlier| (earlier, None)), target, &mut verdict)?;
     Ok(verdict)
 }
 

@@ -10,6 +10,7 @@ use crate::Error;
 use crate::import::{Dataset, MetricTotals, Role};
 use crate::record::End;
 use crate::report::{counted, digits};
+use crate::verdict::Note;
 
 pub(super) fn run(inspect: &Inspect, args: &Args) -> Result<(), Error> {
     let dataset = files::read(&inspect.reading.import(&[], args)?, &inspect.paths)?;
@@ -52,8 +53,20 @@ fn as_json(dataset: &Dataset) -> serde_json::Value {
     })
 }
 
+/// What `record` says of its reading. The runs of a simulator have their seeds and parameters from it.
+pub(super) fn notes(dataset: &Dataset, is_from_files: bool) -> Vec<Note> {
+    let is_news = |(label, _): &(&str, String)| {
+        is_from_files || !["read", "seed", "parameters"].contains(label)
+    };
+    reading(dataset)
+        .into_iter()
+        .filter(is_news)
+        .map(|(label, text)| Note::Reading { label, text })
+        .collect()
+}
+
 /// How the files were read, as labels and what they stand for.
-pub(super) fn reading(dataset: &Dataset) -> Vec<(&'static str, String)> {
+fn reading(dataset: &Dataset) -> Vec<(&'static str, String)> {
     let named = |role: Role| {
         let columns = dataset.columns.iter().filter(|column| column.role == role);
         let names =

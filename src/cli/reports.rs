@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::{Args, Command, Reports, Summary};
+use super::args::{Args, Command, Reports, SummaryArgs};
 use super::files::test_name;
 use super::judging::Judging;
 use super::output;
@@ -114,7 +114,7 @@ pub(super) fn conclude(mut verdict: Verdict, args: &Args) -> Result<u8, Error> {
     Ok(exit_code(verdict.passes(), &troubles))
 }
 
-pub(super) fn summary(summary: &Summary, args: &Args) -> Result<u8, Error> {
+pub(super) fn summary(summary: &SummaryArgs, args: &Args) -> Result<u8, Error> {
     require!(!args.json, "`summary` prints Markdown; the folder holds the JSON of each test");
     let suite = SuiteReport::read(summary.folder.clone().unwrap_or_else(default_reports_folder))?;
     output::text(suite.markdown().trim_end())?;

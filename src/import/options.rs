@@ -36,6 +36,8 @@ pub struct Import {
     pub(super) threads: Option<usize>,
     /// Whether the files are the output of one run, whose parameters are known.
     pub(crate) is_one_run: bool,
+    /// Whether to keep a metric with no value, because runs that are yet to be read may have some.
+    pub(crate) keeps_blank_metrics: bool,
     pub(crate) bytes_read: Arc<AtomicU64>,
 }
 
@@ -106,7 +108,7 @@ impl Import {
                 ("column", name) => _ = self.inherited.insert(name.to_owned(), from_stored(value)?),
                 ("fact", fact) => self = self.fact(fact)?,
                 ("rows", _) => self.rows = self.rows.or(Some(from_stored(value)?)),
-                ("found", "time") => self.earlier_scale = Some(from_json(Some(value))?),
+                _ if key == TimeScale::KEY => self.earlier_scale = Some(from_json(Some(value))?),
                 ("trusted", "runs") => self.trusts_runs = true,
                 _ => {}
             }
@@ -128,7 +130,7 @@ impl Import {
     }
 
     /// What [`like`](Self::like) needs to read other files in the same way.
-    pub(crate) fn setup(&self, dataset: &Dataset) -> BTreeMap<String, String> {
+    fn setup(&self, dataset: &Dataset) -> BTreeMap<String, String> {
         let mut setup = dataset.learned.clone();
         let kept = self.inherited.iter().filter(|(name, role)| self.role_of(name) == Some(**role));
         let named = kept.chain(self.roles.iter().map(|(name, role)| (name, role)));

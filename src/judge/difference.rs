@@ -30,6 +30,12 @@ impl Judge {
         mut new: Baseline,
         again: Option<Batches>,
     ) -> Result<Verdict, Error> {
+        let time_scale = new.setup.time_scale();
+        require!(
+            old.setup.time_scale() == time_scale,
+            "the two baselines divide their files' times into other steps; record the new files over a copy of the old baseline, with --overwrite, or check them against it"
+        );
+        new.runs.iter_mut().for_each(|run| run.time_scale = time_scale.map(Box::new));
         let mut notes = setup_notes(&old, &new);
         let is_partial = !notes.is_empty();
         let (before, after) = (RunRecord::sources(&old.runs), RunRecord::sources(&new.runs));

@@ -18,6 +18,15 @@ pub(crate) fn write_atomically(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
 ) -> Result<(), Error> {
+    write_whole(path, true, write)
+}
+
+/// The same, but unless it `may_replace` a file, it fails if one is there by the time it is done.
+pub(super) fn write_whole(
+    path: &Path,
+    may_replace: bool,
+    write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
+) -> Result<(), Error> {
     let attempt = || {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let folder = folder.unwrap_or(Path::new("."));
@@ -31,10 +40,17 @@ pub(crate) fn write_atomically(
         out.flush()?;
         drop(out);
         draft.as_file().sync_all()?;
-        draft.persist(path)?;
+        if may_replace {
+            draft.persist(path)?
+        } else {
+            draft.persist_noclobber(path)?
+        };
         std::io::Result::Ok(())
     };
-    attempt().map_err(|error| Error::file(path, format!("cannot be written: {error}")))
+    attempt().map_err(|error| match !may_replace && path.exists() {
+        true => Error::file(path, "exists already: something else wrote it in the meantime"),
+        false => Error::file(path, format!("cannot be written: {error}")),
+    })
 }
 
 /// A JSON file whose `format` and `version` have been checked.

@@ -8,7 +8,6 @@ mod journal;
 mod run;
 mod setup;
 mod shard;
-#[cfg(feature = "import")]
 mod time_scale;
 pub(crate) mod tolerance;
 
@@ -23,8 +22,9 @@ pub use run::{End, RunRecord};
 pub(crate) use setup::{ObservationSetup, Setup, SetupChange};
 
 pub(crate) use shard::Shard;
+pub(crate) use time_scale::TimeScale;
+#[cfg(feature = "import")]
+pub(crate) use time_scale::days_to_month;
 
 pub use crate::capture::{Metric, Statistic, Summary, Trace, Window};
 pub use crate::check::Tally;
-#[cfg(feature = "import")]
-pub(crate) use time_scale::{TimeScale, days_to_month};

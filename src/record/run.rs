@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::time_scale::TimeScale;
 use crate::capture::{Metric, Statistic, Summary, Window};
 use crate::check::{Tally, Violation};
 use crate::sim::{Params, RunId};
@@ -66,6 +67,9 @@ pub struct RunRecord {
     /// for most runs in which every check held.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub checks: Vec<Tally>,
+    /// For a run from a file, the times that its steps stand for, unless they are the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) time_scale: Option<Box<TimeScale>>,
 }
 
 impl RunRecord {

@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::time_scale::TimeScale;
 use super::tolerance::Tolerance;
 
 /// All that must stay the same for runs to be comparable, and what the command line remembers.
@@ -27,7 +28,7 @@ pub(crate) struct Setup {
     pub rate: Option<f64>,
     #[serde(skip_serializing_if = "is_default")]
     pub tolerances: BTreeMap<String, Tolerance>,
-    /// How files were read. Only the importer knows what the entries mean.
+    /// How files were read. The importer gives the entries their meaning.
     #[serde(skip_serializing_if = "is_default")]
     pub reading: BTreeMap<String, String>,
 }
@@ -69,6 +70,11 @@ impl fmt::Display for SetupChange {
 }
 
 impl Setup {
+    /// The times that the steps of imported runs stand for, unless they are the same.
+    pub fn time_scale(&self) -> Option<TimeScale> {
+        serde_json::from_str(self.reading.get(TimeScale::KEY)?).ok()
+    }
+
     /// How `now` differs from this.
     pub fn changes_to(&self, now: &Self) -> Vec<SetupChange> {
         let (mut before, after) = (self.entries(), now.entries());

@@ -19,8 +19,17 @@ impl Default for TimeScale {
 }
 
 impl TimeScale {
+    /// Its key among the settings that a baseline was read with.
+    pub const KEY: &str = "found time";
     /// For times that are steps already.
     pub const STEPS: Self = Self { origin: 0.0, unit: 1.0, is_date: false };
+
+    /// The times of a stretch of steps, in words.
+    pub fn describe(&self, first: u64, last: u64) -> String {
+        let [first, last] = [first, last.max(first)].map(|step| self.show(self.time(step)));
+        let label = if self.is_date { "" } else { "time " };
+        if first == last { format!("{label}{first}") } else { format!("{label}{first} to {last}") }
+    }
 
     /// The time of a step.
     pub fn time(&self, step: u64) -> f64 {

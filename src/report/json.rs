@@ -27,5 +27,8 @@ pub(super) fn document(digest: &Digest, verdict: Option<&Verdict>) -> Value {
     ] {
         all[key] = value;
     }
+    if let Some(scale) = verdict.and_then(|verdict| verdict.wording().time_scale()) {
+        all["time_scale"] = json!(scale);
+    }
     all
 }

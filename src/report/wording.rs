@@ -2,7 +2,7 @@
 
 use super::numbers::{apart, signed};
 use crate::capture::{Statistic, Window};
-use crate::record::RunRecord;
+use crate::record::{RunRecord, TimeScale};
 use crate::verdict::{Change, Oddity};
 
 /// Words about these runs, which say what kind each metric is and where the last window ends.
@@ -27,7 +27,16 @@ impl Wording<'_> {
 
     pub fn window(&self, window: Window) -> String {
         let last_step = self.0.iter().map(|run| run.steps).max().unwrap_or(u64::MAX);
-        window.describe(last_step)
+        let (first, last) = window.steps().into_inner();
+        match self.time_scale().filter(|_| window > Window::START) {
+            Some(scale) => scale.describe(first, last.min(last_step)),
+            None => window.describe(last_step),
+        }
+    }
+
+    /// The times that steps stand for, if the runs come from files that have their own.
+    pub fn time_scale(&self) -> Option<TimeScale> {
+        self.0.iter().find(|run| !run.metrics.is_empty())?.time_scale.as_deref().copied()
     }
 
     /// A change as four cells: the metric, the place, the two values, and the size with its interval.

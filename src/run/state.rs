@@ -188,6 +188,7 @@ impl RunState {
             blame,
             metrics,
             checks: findings.tallies,
+            time_scale: None,
         }
     }
 }

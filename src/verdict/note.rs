@@ -133,6 +133,9 @@ pub(crate) enum Note {
 
     // Files of other toolkits.
     #[cfg(feature = "cli")]
+    #[error("{label}: {text}")]
+    Reading { label: &'static str, text: String },
+    #[cfg(feature = "cli")]
     #[error(
         "all runs were taken to share their parameters; if they do not, name them with --param"
     )]

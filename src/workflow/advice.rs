@@ -24,10 +24,10 @@ pub(crate) fn advise(plan: &Plan, verdict: &mut Verdict) -> Result<(), Error> {
             }
         }
         Some(run) => {
-            let path = plan.scratch_file("run.json");
-            let stored = saved::store_evidence(&path, run);
+            let path = frontend.evidence_file(&plan.settings.name);
+            let stored = path.and_then(|path| saved::store_evidence(&path, run).map(|()| path));
             verdict.note(Note::NoReplay);
-            verdict.note(stored.map_or_else(Note::Trouble, |()| Note::EvidenceIn(path)));
+            verdict.note(stored.map_or_else(Note::Trouble, Note::EvidenceIn));
         }
     }
     if verdict.reason == Reason::Unfinished && plan.maker.is_out_of_time() {

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::Error;
 use crate::harness::{Invocation, is_mutation_test};
 use crate::sim::RunId;
 
@@ -18,6 +19,15 @@ pub(crate) trait Frontend: Send + Sync {
 
     /// A file of this test's own, which may be deleted at any time.
     fn scratch_file(&self, test: &str, extension: &str) -> PathBuf;
+
+    /// Where to keep a run that cannot be made again, for the user to read after the test.
+    fn evidence_file(&self, test: &str) -> Result<PathBuf, Error> {
+        Ok(self.scratch_file(test, "run.json"))
+    }
+
+    fn may_replace_baseline(&self) -> bool {
+        true
+    }
 
     /// The Rust program that holds the test, if one does.
     fn invocation(&self) -> Option<&Invocation>;

@@ -60,7 +60,8 @@ pub(super) fn record(plan: &Plan, studies: &Studies, is_update: bool) -> Result<
     let lock = invocation.and_then(|invocation| UpdateLock::take(&path, invocation));
     match lock.as_ref().and_then(UpdateLock::earlier).filter(|_| path.exists()) {
         None => {
-            store(judge, baseline, earlier.map(|earlier| (earlier, again)), &path, &mut verdict)?
+            let target = (&*path, plan.frontend.may_replace_baseline());
+            store(judge, baseline, earlier.map(|earlier| (earlier, again)), target, &mut verdict)?
         }
         Some(recorder) => {
             require_agreement(plan, baseline, &recorder)

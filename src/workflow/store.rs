@@ -13,7 +13,7 @@ pub(crate) fn store(
     judge: &Judge,
     mut baseline: Baseline,
     earlier: Option<(Baseline, Option<Batches>)>,
-    path: &Path,
+    (path, may_replace): (&Path, bool),
     verdict: &mut Verdict,
 ) -> Result<(), Error> {
     judge.require_tolerated_metrics(&baseline.runs)?;
@@ -34,7 +34,7 @@ pub(crate) fn store(
             verdict.note(Note::ReviewedDropped(reviewed.len()));
         }
     }
-    baseline.save(path)?;
+    baseline.write(path, may_replace)?;
     verdict.note(Note::Wrote(path.to_owned()));
     Ok(())
 }

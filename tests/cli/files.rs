@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::ops::Range;
+use std::process::Stdio;
 
 use simwarden::Stream;
 
@@ -32,7 +33,7 @@ fn recorded(key: &str) -> Desk {
 #[test]
 fn inspect_shows_what_was_understood() {
     let desk = Desk::new();
-    desk.write("runs.csv", "seed,beta,step,x\n1,2,0,1\n1,2,1,2\n2,3,0,3\n2,3,1,6\n");
+    desk.write("runs.csv", "seed,beta,step,x\n1,2,0,1\n1,2,1,2\n1,3,0,3\n1,3,1,6\n");
     desk.expect("inspect runs.csv", 0, &["2 runs", "beta (guessed)", "x 4 3"]);
     let found = desk.json("inspect runs.csv");
     assert_eq!((&found["runs"], &found["parameters"][0]), (&2.into(), &"beta".into()));
@@ -40,7 +41,9 @@ fn inspect_shows_what_was_understood() {
         found["metrics"][0],
         serde_json::json!({"name": "x", "count": 4, "mean": 3.0, "missing": 0})
     );
-    assert_eq!(desk.json("inspect runs.csv --metric beta")["parameters"], serde_json::json!([]));
+    desk.write("runs.csv", "seed,beta,step,x\n1,2,0,1\n1,2,1,2\n2,3,0,3\n2,3,1,6\n");
+    desk.expect("inspect runs.csv", 0, &["parameters none", "results beta", "--param"]);
+    assert_eq!(desk.json("inspect runs.csv --param beta")["parameters"][0], "beta");
     desk.expect("inspect nowhere.csv", 2, &["nowhere.csv"]);
     desk.expect("check --help", 0, &["Examples:"]);
 }
@@ -199,4 +202,62 @@ fn diff_sees_through_letter_case() {
     desk.write("new.csv", walks("seed", 0..30, "a", 1.0).replacen(",x,", ",X,", 1));
     desk.expect("record new.csv --baseline c.json", 0, &[]);
     desk.expect("diff b.json c.json", 1, &["x mean"]);
+}
+
+#[test]
+fn record_says_how_it_read_the_files_and_a_verdict_gives_their_times() {
+    let desk = Desk::new();
+    let table = |shift: f64| {
+        let mut text = "seed,jour,x,fin,runtime\n".to_owned();
+        for seed in 0..30 {
+            let mut random = Stream::new(seed, "days");
+            let end = random.below(1000);
+            for day in 0..20 {
+                let x = random.normal() + if day > 4 { shift } else { 0.0 };
+                writeln!(text, "{seed},2020-03-{:02},{x},{end},0.1", day + 1).unwrap();
+            }
+        }
+        text
+    };
+    desk.write("old.csv", table(0.0));
+    let said = [
+        "read: 30 runs",
+        "time: jour; 2020-03-01 to 2020-03-20",
+        "seed: seed",
+        "parameters: none",
+        "results: fin",
+        "ignored: runtime",
+    ];
+    desk.expect("record old.csv --baseline b.json", 0, &said);
+    desk.write("new.csv", table(9.0));
+    desk.expect(CHECK, 1, &["first seen in 2020-03-06 to 2020-03-17"]);
+    assert_eq!(desk.json(CHECK)["time_scale"]["unit"], 86_400.0);
+    desk.expect("record new.csv --baseline c.json", 0, &[]);
+    desk.expect("diff b.json c.json", 1, &["2020-03-06 to 2020-03-17"]);
+    desk.write("later.csv", table(0.0).replace("2020-", "2021-"));
+    desk.expect("record later.csv --baseline d.json", 0, &[]);
+    desk.expect("diff b.json d.json", 2, &["other steps"]);
+}
+
+#[test]
+fn of_two_records_at_once_one_fails() {
+    let (desk, table) = (Desk::new(), walks("seed", 0..300, "a", 0.0));
+    desk.write("old.csv", walks("seed", 0..30, "b", 0.0));
+    let mut slow = desk.command("record - --baseline b.json");
+    let mut slow = slow.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // This is more than a pipe holds, so the first command is reading by the time it is taken.
+    std::io::Write::write_all(slow.stdin.as_mut().unwrap(), table.as_bytes()).unwrap();
+    desk.expect("record old.csv --baseline b.json", 0, &[]);
+    let written = desk.read("b.json");
+    let done = slow.wait_with_output().unwrap();
+    assert_eq!((done.status.code(), desk.read("b.json")), (Some(2), written));
+    assert!(String::from_utf8_lossy(&done.stderr).contains("exists already"));
+}
+
+#[test]
+fn the_examples_in_the_help_are_whole_lines() {
+    for command in ["record", "check"] {
+        let help = Desk::new().run(&format!("{command} --help")).out;
+        assert!(help.contains("-- ./model {seed} {size} {out}\n"), "{help}");
+    }
 }

@@ -168,3 +168,71 @@ fn a_tolerance_given_to_record_holds_for_check() {
     desk.expect(&RECORD.replace("--runs", "--tolerance X=1e6 --runs"), 0, &["approved 24 runs"]);
     desk.expect("check --baseline b.json -- sh model.sh {seed} 1", 0, &["GREEN"]);
 }
+
+/// Takes a seed, and prints events at irregular times. Only those of one kind have a wait.
+const QUEUE: &str = r#"x=$(($1 % 65521)); time=0; echo time,event,wait
+for customer in 1 2 3 4 5 6 7 8 9; do
+  x=$(((x * 17364 + 1) % 65521)); time=$((time + 1 + x % 900))
+  echo $time,arrive,; echo $time,start,$((x % 50))
+done
+"#;
+
+#[test]
+fn an_event_log_is_read_alike_from_files_and_when_driven() {
+    let desk = Desk::new();
+    desk.write("queue.sh", QUEUE);
+    std::fs::create_dir(desk.0.path().join("runs")).unwrap();
+    for seed in 1..=14 {
+        let mut model = std::process::Command::new("sh");
+        let log = model.args(["-c", QUEUE, "sh", &seed.to_string()]).output().unwrap().stdout;
+        desk.write(&format!("runs/seed{seed}.csv"), log);
+    }
+    desk.expect("record runs --baseline files.json", 0, &[]);
+    desk.expect(
+        "record --baseline driven.json --runs 14 -- sh queue.sh {seed}",
+        0,
+        &["time: time"],
+    );
+    for baseline in ["files.json", "driven.json"] {
+        desk.expect(
+            &format!("check --baseline {baseline} -- sh queue.sh {{seed}}"),
+            0,
+            &["identical"],
+        );
+    }
+}
+
+#[test]
+fn a_simulators_wall_clock_is_left_out() {
+    let desk = Desk::new();
+    desk.write(
+        "model.sh",
+        MODEL.replace("step,x", "step,quand,x").replace("$step,", "$step,$(date +%s).$$,"),
+    );
+    desk.expect(RECORD, 0, &["ignored: quand"]);
+    desk.expect("check --baseline b.json -- sh model.sh {seed} 0", 0, &["identical"]);
+}
+
+#[test]
+fn a_crash_that_does_not_replay_leaves_its_evidence() {
+    let desk = recorded();
+    desk.write("flaky.sh", format!("if mkdir crashed 2>/dev/null; then exit 3; fi\n{MODEL}"));
+    let mut check = desk.command("--json check --baseline b.json -- sh flaky.sh {seed} 0");
+    let output = check.env("TMPDIR", desk.0.path()).output().unwrap();
+    let verdict: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    let mut notes = verdict["notes"].as_array().unwrap().iter().filter_map(|note| note.as_str());
+    let (_, path) = notes.find_map(|note| note.split_once("metrics are in ")).unwrap();
+    assert!(std::fs::read_to_string(path).unwrap().contains("exit status: 3"));
+}
+
+#[test]
+fn only_the_end_of_a_long_stderr_is_kept() {
+    let desk = Desk::new();
+    // The limit on the size of files would end the script if its stderr went to one.
+    desk.write(
+        "loud.sh",
+        "ulimit -f 100; yes noise | head -c 3000000 >&2; echo last words >&2; exit 3",
+    );
+    let done = desk.run("record --baseline b.json -- sh loud.sh {seed}");
+    assert!(done.out.contains("last words") && done.out.len() < 10_000, "{}", done.out);
+}

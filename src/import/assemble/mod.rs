@@ -32,7 +32,7 @@ pub(super) fn assemble(mut parts: Vec<FileRuns>, import: &Import) -> Result<Data
     let mut dataset = Dataset { files: parts.len(), scale, ..Dataset::default() };
     dataset
         .learned
-        .extend((scale != TimeScale::STEPS).then(|| ("found time".to_owned(), to_json(&scale))));
+        .extend((scale != TimeScale::STEPS).then(|| (TimeScale::KEY.to_owned(), to_json(&scale))));
     let tables = import.findings.as_deref().filter(|all| all.iter().any(|table| !table.is_empty()));
     dataset.learned.extend(tables.map(|tables| ("found tables".to_owned(), to_json(&tables))));
     let mut precisions = BTreeMap::new();
@@ -180,12 +180,14 @@ fn is_kept(info: &MetricInfo, group: &FileRuns, guess: &RoleGuess, import: &Impo
         MetricOrigin::Times => is_approved.unwrap_or_else(|| group.is_event_log || is_outcome()),
         MetricOrigin::Events => is_approved
             .unwrap_or(group.is_event_log && group.drafts.iter().any(|draft| draft.rows > 1)),
-        MetricOrigin::Floored => is_approved == Some(true) || info.sum != 0.0,
+        MetricOrigin::Floored => {
+            is_approved == Some(true) || import.keeps_blank_metrics || info.sum != 0.0
+        }
         MetricOrigin::Component => is_approved.unwrap_or(!info.is_patchy),
         MetricOrigin::Listed | MetricOrigin::Derived => {
             let is_blank = info.missing > 0 && info.count + info.texts == 0;
             !guess.parameters.contains(&info.column)
-                && (!is_blank || import.is_one_run || is_approved == Some(true))
+                && (!is_blank || import.keeps_blank_metrics || is_approved == Some(true))
         }
     };
     is_wanted && !is_ignored
@@ -434,6 +436,7 @@ fn record(
     let mut run = RunRecord::new(id, draft.last_step, metrics);
     run.end = draft.failure.map_or(End::Completed, |cause| End::Failed(cause.into()));
     run.checks = import.tallies();
+    run.time_scale = import.scale.filter(|scale| *scale != TimeScale::STEPS).map(Box::new);
     for (bound, tally) in draft.tallies {
         let own = &mut run.checks[bound];
         (own.checked, own.violations) =

@@ -23,7 +23,7 @@ const FEWEST: usize = 5;
 /// So many columns are tried as the time, which bounds the work on a very wide table.
 const MOST_RIVALS: usize = 16;
 
-pub(super) struct Survey<'a> {
+pub(super) struct TableSurvey<'a> {
     layout: &'a TableLayout,
     sample: &'a TableSample,
     task: ReadTask<'a>,
@@ -47,7 +47,7 @@ pub(super) fn survey_table(
         .collect();
     let is_keyed = layout.find(Role::Run).or(layout.find(Role::Seed)).is_some();
     let findings = layout.findings.clone();
-    let mut survey = Survey { layout, sample, task, open, is_keyed, findings, doubt: None };
+    let mut survey = TableSurvey { layout, sample, task, open, is_keyed, findings, doubt: None };
     let step = survey.find_step();
     if let Some(step) = &step {
         survey.explain_shared_times(step);
@@ -63,7 +63,7 @@ pub(super) fn survey_table(
     (survey.findings, survey.doubt)
 }
 
-impl Survey<'_> {
+impl TableSurvey<'_> {
     fn name(&self, column: usize) -> &str {
         &self.layout.columns[column].name
     }

@@ -55,7 +55,7 @@ impl Baseline {
 }
 
 fn keep_summaries_alone(run: &mut RunRecord) {
-    run.checks = Vec::new();
+    (run.checks, run.time_scale) = (Vec::new(), None);
     run.metrics.iter_mut().for_each(|metric| metric.trace = None);
 }
 /// A file states how many runs it has, so that a lost line is noticed.

@@ -11,7 +11,7 @@ use std::path::Path;
 pub use self::approved::Baseline;
 use self::format1::Format1;
 use self::format2::Format2;
-use super::file::{VersionedFile, write_atomically};
+use super::file::{VersionedFile, write_whole};
 use super::run::RunRecord;
 use crate::Error;
 
@@ -37,7 +37,11 @@ impl Baseline {
 
     /// Writes the file, all at once or not at all. The same runs always give the same bytes.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        write_atomically(path.as_ref(), |out| {
+        self.write(path.as_ref(), true)
+    }
+
+    pub(crate) fn write(&self, path: &Path, may_replace: bool) -> Result<(), Error> {
+        write_whole(path, may_replace, |out| {
             write!(out, r#"{{"format":"{FORMAT}","version":{VERSION},"#)?;
             format2::write(self, out)?;
             writeln!(out, "}}")

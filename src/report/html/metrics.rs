@@ -9,7 +9,7 @@ use super::limits::{note_cut, thinned};
 use super::runs::{Shown, reading};
 use crate::capture::{Metric, Statistic, Window};
 use crate::judge::Pairing;
-use crate::record::{RunRecord, metric_names};
+use crate::record::{RunRecord, TimeScale, metric_names};
 use crate::report::Report;
 use crate::report::escape::brief;
 use crate::report::flags::Flags;
@@ -37,6 +37,8 @@ pub(super) struct Plot {
 struct Course {
     is_count: bool,
     last_step: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time_scale: Option<TimeScale>,
     scale: Scale,
     band: Option<Binned<[u32; 3]>>,
     /// For each shown run.
@@ -158,6 +160,7 @@ fn course(report: &Report, name: &str, shown: &[Shown], is_count: bool) -> Optio
     let approved_runs = report.baseline.iter().flat_map(|baseline| &baseline.runs);
     Some(Course {
         is_count,
+        time_scale: report.verdict.wording().time_scale(),
         last_step: approved_runs
             .chain(shown.iter().map(|run| run.record))
             .map(|r| r.steps)

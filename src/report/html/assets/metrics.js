@@ -18,8 +18,16 @@ function departure(band, medians) {
   return both.find((_, index) => both.slice(index, index + 3).every(({ isOut }) => isOut))?.bin;
 }
 
+/** A step as the time that its file gave it. */
+function timeOf(step, { origin, unit, is_date: isDate }) {
+  const time = origin + unit * step;
+  if (!isDate) return numeral(Number(time.toFixed(Math.min(20, Math.max(0, 3 - Math.floor(Math.log10(unit)))))));
+  const date = new Date(1000 * Math.round(time)).toJSON() ?? "";
+  return date.slice(0, unit < 60 ? 19 : unit < 0.9 * 86400 ? 16 : 10).replace("T", " ");
+}
+
 function courseView(metric) {
-  const { scale, traces, last_step: last, is_count: isCount } = metric.course;
+  const { scale, traces, last_step: last, is_count: isCount, time_scale: times } = metric.course;
   const sample = traces.filter((trace, run) => trace && data.runs[run].is_sample);
   const healthy = traces.filter((trace, run) => trace && run >= flagged.length);
   const width = metric.course.band?.[0] ?? Math.max(1, ...healthy.map(([own]) => own));
@@ -32,6 +40,7 @@ function courseView(metric) {
   const y = axis(scale, bottom, top, { margin: 0.04 });
   const left = roomFor(y);
   const x = axis([0, last], left, right, { isWhole: true });
+  if (times) x.ticks = x.ticks.map(([step]) => [step, timeOf(step, times)]);
   const points = ([own, bins]) => bins.flatMap((value, bin) => value === null ? [] :
     [[x((bin * own + Math.min((bin + 1) * own - 1, last)) / 2), y(unplace(scale, value))]]);
   const edge = (which) => points([width, band.map((three) => three && three[which])]);
@@ -47,7 +56,9 @@ function courseView(metric) {
     const step = parting === undefined ? metric.window[0] : parting * width;
     const span = parting === undefined ? [step, metric.window[1]] : [step, step + width - 1];
     const end = Math.min(span[1], last);
-    story = `${parting === undefined ? "differs most" : "leaves the band"} in ${end > step ? `steps ${step}-${end}` : `step ${step}`}`;
+    const when = times ? `at ${timeOf(step, times)}${end > step ? ` to ${timeOf(end, times)}` : ""}`
+      : `in ${end > step ? `steps ${step}-${end}` : `step ${step}`}`;
+    story = `${parting === undefined ? "differs most" : "leaves the band"} ${when}`;
     const [at, room] = [x(step), 6 * story.length];
     marks.push(shape("parting", `M${at} ${top - 4}V${bottom}`),
       words(Math.max(left - 2, Math.min(at - room / 2, right - room)), 10, story, "start", "strong"));
@@ -66,7 +77,7 @@ function courseView(metric) {
     shape("old-line", through(edge(1))),
     shape("new-line", through(points([width, medians]))),
     halo, own, bottomAxis(x, left, right, bottom),
-    words((left + right) / 2, 180, `step (the lines are ${isCount ? "counts per step" : "means"})`));
+    words((left + right) / 2, 180, `${times ? "time" : "step"} (the lines are ${isCount ? "counts per step" : "means"})`));
 }
 
 function spreadView({ name, spread }) {

@@ -10,7 +10,7 @@ use super::simulator::Template;
 use crate::error::require;
 use crate::harness::default_reports_folder;
 use crate::record::Baseline;
-use crate::report::{Digest, Flags, Format, save};
+use crate::report::{Digest, Flags, ReportFormat, save};
 use crate::report::{Report, SuiteReport};
 use crate::{Error, Verdict};
 
@@ -20,7 +20,7 @@ pub(super) const ERROR: u8 = 2;
 /// The reports that a command asks for, and what they are made from.
 #[derive(Default)]
 struct Request<'a> {
-    files: Vec<(&'a Path, Format)>,
+    files: Vec<(&'a Path, ReportFormat)>,
     baseline: Option<&'a PathBuf>,
     inputs: &'a [PathBuf],
     judging: Option<&'a Judging>,
@@ -47,10 +47,10 @@ impl<'a> Request<'a> {
         };
         let Reports { html, junit, markdown, csv } = reports;
         let files = [
-            (html, Format::Html),
-            (junit, Format::Junit),
-            (markdown, Format::Markdown),
-            (csv, Format::Csv),
+            (html, ReportFormat::Html),
+            (junit, ReportFormat::Junit),
+            (markdown, ReportFormat::Markdown),
+            (csv, ReportFormat::Csv),
         ];
         let files = files.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)));
         Self { files: files.collect(), baseline, inputs, judging, program }
@@ -64,7 +64,7 @@ pub(super) fn guard(args: &Args, run: impl FnOnce() -> Result<u8, Error>) -> Res
     for &(path, format) in &request.files {
         let Ok(target) = path.canonicalize() else { continue };
         let is_read = |input: PathBuf| {
-            target == input || (format == Format::Csv && target.starts_with(&input))
+            target == input || (format == ReportFormat::Csv && target.starts_with(&input))
         };
         require!(
             !inputs().filter_map(|input| input.canonicalize().ok()).any(is_read),
@@ -76,7 +76,7 @@ pub(super) fn guard(args: &Args, run: impl FnOnce() -> Result<u8, Error>) -> Res
         let name = inputs().next().map(|input| test_name(input)).unwrap_or_default();
         let digest = Digest::of_error(&name, &error.to_string());
         // A table may be the user's own data, named here by a slip.
-        let files = request.files.iter().filter(|(_, format)| *format != Format::Csv);
+        let files = request.files.iter().filter(|(_, format)| *format != ReportFormat::Csv);
         files.for_each(|&(path, format)| digest.supersede(path, format));
     })
 }
@@ -84,7 +84,7 @@ pub(super) fn guard(args: &Args, run: impl FnOnce() -> Result<u8, Error>) -> Res
 /// Writes the reports and prints the verdict, which a report that cannot be written never hides.
 pub(super) fn conclude(mut verdict: Verdict, args: &Args) -> Result<u8, Error> {
     let request = Request::of(args);
-    let page = request.files.iter().find(|(_, format)| *format == Format::Html);
+    let page = request.files.iter().find(|(_, format)| *format == ReportFormat::Html);
     let baseline = request.baseline.filter(|_| page.is_some()).map(Baseline::load);
     let template = Template(request.program.to_vec());
     let approved = baseline.as_ref().and_then(|baseline| baseline.as_ref().ok());
@@ -102,7 +102,7 @@ pub(super) fn conclude(mut verdict: Verdict, args: &Args) -> Result<u8, Error> {
     if !request.program.is_empty() && verdict.can_replay() {
         report.replay = Some(Box::new(|run| template.replay(run)));
     }
-    let write = |&(path, format): &(&Path, Format)| save(path, &report.render(format)).err();
+    let write = |&(path, format): &(&Path, ReportFormat)| save(path, &report.render(format)).err();
     let troubles = Vec::from_iter(request.files.iter().filter_map(write));
     drop(report);
     verdict.report = page.filter(|_| troubles.is_empty()).map(|&(path, _)| path.to_owned());

@@ -8,7 +8,7 @@ use super::invocation::Invocation;
 use crate::Error;
 use crate::error::require;
 use crate::record::file_stem;
-use crate::report::{Digest, Format, Report, save};
+use crate::report::{Digest, Report, ReportFormat, save};
 use crate::sim::stable_hash;
 use crate::verdict::{Note, Reason, Signal, Verdict};
 
@@ -19,7 +19,7 @@ pub(crate) struct Outlets {
     /// The page that a red or amber writes unasked, and that of a replay.
     pages: [PathBuf; 2],
     is_muted: bool,
-    requested: Vec<(PathBuf, Format)>,
+    requested: Vec<(PathBuf, ReportFormat)>,
 }
 
 impl Outlets {
@@ -37,7 +37,7 @@ impl Outlets {
         });
         let mut requested = Vec::new();
         for path in reports.iter().map(|path| invocation.package.join(path)) {
-            requested.push((path.clone(), Format::of(&path)?));
+            requested.push((path.clone(), ReportFormat::of(&path)?));
         }
         let asked = variable("SIMWARDEN_REPORT");
         let (is_muted, folder) = match asked.as_deref().map(|text| (text, truth(text))) {
@@ -51,9 +51,10 @@ impl Outlets {
             let tag =
                 test.as_ref().map(|test| format!(".{:08x}", stable_hash(test.as_bytes()) as u32));
             let stem = file_stem(name) + &tag.unwrap_or_default();
-            let file =
-                |format: Format| (folder.join(format!("{stem}.{}", format.extension())), format);
-            requested.extend(Format::ALL.map(file));
+            let file = |format: ReportFormat| {
+                (folder.join(format!("{stem}.{}", format.extension())), format)
+            };
+            requested.extend(ReportFormat::ALL.map(file));
         }
         for (path, _) in &requested {
             let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
@@ -83,7 +84,7 @@ impl Outlets {
     }
 
     fn is_page_requested(&self) -> bool {
-        self.requested.iter().any(|(_, format)| *format == Format::Html)
+        self.requested.iter().any(|(_, format)| *format == ReportFormat::Html)
     }
 
     pub fn wants_page(&self, verdict: &Verdict) -> bool {
@@ -103,10 +104,10 @@ impl Outlets {
         }
         let mut files = self.requested.clone();
         if self.volunteers_page(verdict) {
-            files.push((self.pages[usize::from(is_replay)].clone(), Format::Html));
+            files.push((self.pages[usize::from(is_replay)].clone(), ReportFormat::Html));
         }
         let (pages, others): (Vec<_>, Vec<_>) =
-            files.iter().partition(|(_, format)| *format == Format::Html);
+            files.iter().partition(|(_, format)| *format == ReportFormat::Html);
         let mut troubles = Vec::new();
         if let Some(page) = page {
             for (path, _) in pages.into_iter().rev() {

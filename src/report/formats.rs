@@ -40,28 +40,28 @@ impl Report<'_> {
 
     /// Writes the format that the path ends in: `.html`, `.json`, `.xml`, `.md` or `.csv`.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        save(path.as_ref(), &self.render(Format::of(path.as_ref())?))
+        save(path.as_ref(), &self.render(ReportFormat::of(path.as_ref())?))
     }
 
-    pub(crate) fn render(&self, format: Format) -> String {
+    pub(crate) fn render(&self, format: ReportFormat) -> String {
         match format {
-            Format::Html => self.html(),
-            Format::Json => self.json(),
-            Format::Junit => self.junit(),
-            Format::Markdown => self.markdown(),
-            Format::Csv => self.csv(),
+            ReportFormat::Html => self.html(),
+            ReportFormat::Json => self.json(),
+            ReportFormat::Junit => self.junit(),
+            ReportFormat::Markdown => self.markdown(),
+            ReportFormat::Csv => self.csv(),
         }
     }
 }
 
 impl Digest {
     /// Replaces an earlier report with this error or, where the format cannot tell of one, removes it.
-    pub(crate) fn supersede(&self, path: &Path, format: Format) {
+    pub(crate) fn supersede(&self, path: &Path, format: ReportFormat) {
         let text = match format {
-            Format::Json => Some(format!("{:#}\n", json::document(self, None))),
-            Format::Junit => Some(junit::suite(std::slice::from_ref(self))),
-            Format::Markdown => Some(markdown::comment(self)),
-            Format::Html | Format::Csv => None,
+            ReportFormat::Json => Some(format!("{:#}\n", json::document(self, None))),
+            ReportFormat::Junit => Some(junit::suite(std::slice::from_ref(self))),
+            ReportFormat::Markdown => Some(markdown::comment(self)),
+            ReportFormat::Html | ReportFormat::Csv => None,
         };
         if path.exists() && !path.is_file() {
             return;
@@ -73,7 +73,7 @@ impl Digest {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Format {
+pub(crate) enum ReportFormat {
     Html,
     Json,
     Junit,
@@ -81,7 +81,7 @@ pub(crate) enum Format {
     Csv,
 }
 
-impl Format {
+impl ReportFormat {
     pub const ALL: [Self; 5] = [Self::Html, Self::Json, Self::Junit, Self::Markdown, Self::Csv];
 
     pub fn extension(self) -> &'static str {

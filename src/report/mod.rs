@@ -23,7 +23,7 @@ pub use content::Report;
 pub(crate) use digest::Digest;
 pub(crate) use film::{Film, Reel, Scene};
 pub(crate) use flags::Flags;
-pub(crate) use formats::{Format, save};
+pub(crate) use formats::{ReportFormat, save};
 #[cfg(feature = "cli")]
 pub(crate) use numbers::{counted, digits};
 pub use summary::SuiteReport;

@@ -25,7 +25,7 @@ impl Condition {
 }
 
 /// One parameter over all the runs.
-struct Column<'a> {
+struct ParameterColumn<'a> {
     name: &'a str,
     /// The distinct values, ascending if all are numbers.
     levels: Vec<Value>,
@@ -35,7 +35,7 @@ struct Column<'a> {
     inside: Vec<bool>,
 }
 
-impl<'a> Column<'a> {
+impl<'a> ParameterColumn<'a> {
     fn new(name: &'a str, points: &[&'a Params]) -> Self {
         let values: Vec<Value> =
             points.iter().map(|params| params.get(name).unwrap_or_default()).collect();
@@ -150,8 +150,8 @@ pub(super) fn roundest(inner: f64, outer: f64) -> f64 {
 /// changing one parameter's condition at a time.
 pub(super) fn describe(points: &[&Params], has_failed: &[bool]) -> Option<Region> {
     let failures = has_failed.iter().filter(|&&failed| failed).count();
-    let mut columns: Vec<Column> =
-        points.first()?.iter().map(|(name, _)| Column::new(name, points)).collect();
+    let mut columns: Vec<ParameterColumn> =
+        points.first()?.iter().map(|(name, _)| ParameterColumn::new(name, points)).collect();
     let f1 = |count: Count| 2.0 * count.hits as f64 / (count.of + failures) as f64;
     let mut precision = Count { hits: failures, of: points.len() };
     for _ in 0..MOST_ROUNDS {
@@ -200,7 +200,7 @@ pub(super) fn describe(points: &[&Params], has_failed: &[bool]) -> Option<Region
 }
 
 /// For each run, how many columns keep it out.
-fn times_barred(columns: &[Column]) -> Vec<usize> {
+fn times_barred(columns: &[ParameterColumn]) -> Vec<usize> {
     let runs = columns.first().map_or(0, |column| column.level_of_run.len());
     (0..runs).map(|run| columns.iter().filter(|column| column.bars(run)).count()).collect()
 }

@@ -80,7 +80,7 @@ pub(super) fn assemble(mut parts: Vec<FileRuns>, import: &Import) -> Result<Data
     );
     dataset.describe_steps(&drafts);
     let (first, last) = dataset.step_range;
-    if import.approved.is_some() && first < last && last < scale.origin {
+    if import.approved.is_some() && first < last && last < dataset.scale.origin {
         dataset.doubts.push(format!("the times end at {last}, and those of the baseline start at {}; give them in the same form, or record the baseline again", scale.show(scale.origin)));
     }
     let has_folders =

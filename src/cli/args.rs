@@ -10,7 +10,7 @@ use crate::import::{Decimal, Import, Role, Rows};
 
 /// Tests stochastic and agent-based simulations from their output files, or by running them.
 ///
-/// It reads CSV, TSV, JSON Lines, and the files of NetLogo, Mesa, MASON, FLAME, FLAME GPU, Repast,
+/// It reads CSV, TSV, JSON Lines, Parquet, and the files of NetLogo, Mesa, MASON, FLAME, FLAME GPU, Repast,
 /// Agents.jl, krABMaga and ixa.
 #[derive(Parser)]
 #[command(
@@ -22,7 +22,7 @@ use crate::import::{Decimal, Import, Role, Rows};
   simwarden check new-runs.csv --baseline approved.json
   simwarden check --baseline approved.json -- python model.py {seed} {out}
 
-Exit status: 0 for green and amber, 1 for red, 2 for an error."
+Exit status: 0 for green, 1 for amber and red, 2 for an error."
 )]
 pub(super) struct Args {
     #[command(subcommand)]
@@ -45,14 +45,14 @@ pub(super) enum Command {
     /// Approve runs as the baseline
     #[command(after_help = "Examples:
   simwarden record runs.csv --baseline approved.json --fact '0 <= share <= 1'
-  simwarden record --baseline approved.json --runs 30 --set n=50,100 -- ./model {seed} {n} {out}")]
+  simwarden record --baseline approved.json --runs 30 --set size=50,100 -- ./model {seed} {size} {out}")]
     Record(Record),
     /// Say whether runs behave as the baseline's do
     #[command(after_help = "The roles and facts given to `record` are remembered.
 
 Examples:
   simwarden check runs.csv --baseline approved.json
-  simwarden check --baseline approved.json -- ./model {seed} {n} {out}")]
+  simwarden check --baseline approved.json -- ./model {seed} {size} {out}")]
     Check(Check),
     /// List the oddest runs of a sweep that has no baseline
     #[command(after_help = "Examples:
@@ -80,7 +80,7 @@ Examples:
 Examples:
   SIMWARDEN_REPORT=1 cargo test
   simwarden summary --junit junit.xml > comment.md")]
-    Summary(Summary),
+    Summary(SummaryArgs),
 }
 
 #[derive(clap::Args)]
@@ -148,7 +148,7 @@ pub(super) struct Merge {
 }
 
 #[derive(clap::Args)]
-pub(super) struct Summary {
+pub(super) struct SummaryArgs {
     /// The folder of JSON reports [default: simwarden/reports in cargo's target folder]
     pub folder: Option<PathBuf>,
     /// Also write JUnit XML, with a case for each test

@@ -1,25 +1,28 @@
 //! Some rows of a table, column by column.
 
-use super::cell::{Cell, Words};
+use super::cell::{FileCell, WordTable};
+use crate::Error;
 
 #[derive(Debug, Default)]
-pub(super) struct Batch {
-    pub columns: Vec<Vec<Cell>>,
+pub(super) struct RowBatch {
+    pub columns: Vec<Vec<FileCell>>,
     /// The line of the file on which each row starts.
     pub lines: Vec<u64>,
-    pub words: Words,
+    pub words: WordTable,
 }
 
 /// How a column's text is turned into cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Reading {
+pub(super) enum FieldKind {
     Value,
     /// A name or seed: a long integer keeps all its digits.
     Label,
+    /// A value that is always quoted, so that `""` is a text, and only nothing is empty.
+    Quoted,
     Skip,
 }
 
-impl Batch {
+impl RowBatch {
     pub fn new(width: usize) -> Self {
         Self { columns: vec![Vec::new(); width], ..Self::default() }
     }
@@ -32,6 +35,14 @@ impl Batch {
         self.columns.iter_mut().for_each(Vec::clear);
         self.lines.clear();
         self.words.0.clear();
+    }
+
+    /// Sends and clears a batch that has grown large enough, and says whether to go on.
+    pub fn send_if_full(&mut self, sink: &mut BatchSink) -> Result<bool, Error> {
+        if self.len() * (self.columns.len() + 1) < 1 << 15 && self.words.0.len() < 1024 {
+            return Ok(true);
+        }
+        sink(self).inspect(|_| self.clear())
     }
 
     pub fn append(&mut self, other: &Self) {
@@ -50,3 +61,9 @@ impl Batch {
         self.lines = order.iter().map(|&row| self.lines[row as usize]).collect();
     }
 }
+
+/// Takes each batch in turn, and says whether to go on.
+pub(super) type BatchSink<'a> = dyn FnMut(&mut RowBatch) -> Result<bool, Error> + Send + 'a;
+
+/// Sends a table's rows to a sink, from the top each time, and says whether the last line was ended.
+pub(super) type RowSource<'a> = dyn Fn(Vec<FieldKind>, &mut BatchSink) -> Result<bool, Error> + 'a;

@@ -11,38 +11,35 @@
 //! # Ok::<(), simwarden::Error>(())
 //! ```
 
+mod approved;
 mod assemble;
-mod audit;
 mod batch;
-mod bound;
 mod cell;
-mod columns;
 mod dataset;
+mod date;
 mod delimited;
-mod field;
+mod draft;
+mod fact;
+mod feed;
 mod files;
-mod flame;
-mod flame_log;
-mod fold;
-mod guess;
-mod header;
+mod findings;
+mod identify;
 mod json;
-mod layout;
 mod limits;
-mod mason;
+mod marks;
 mod names;
-mod netlogo;
-mod number;
-mod open_run;
 mod options;
-mod part;
-mod repast;
-mod scan;
-mod series;
+mod patterns;
+mod precision;
+mod revise;
+mod roles;
 mod source;
 mod table;
+mod time;
+mod toolkits;
 
 pub use dataset::{Column, Dataset, MetricTotals};
-pub use options::{Decimal, Format, Import, Role, Rows};
+pub use options::Import;
+pub use roles::{Decimal, Format, Role, Rows};
 #[cfg(feature = "cli")]
 pub(crate) use {cell::parameter_value, names::is_named_by, source::files_at};

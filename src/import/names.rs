@@ -1,8 +1,9 @@
 //! What the names of columns and files say.
 
+use std::collections::HashMap;
 use std::path::Path;
 
-use super::cell::Cell;
+use super::cell::FileCell;
 
 pub(super) const NETLOGO_RUN: &str = "[run number]";
 
@@ -79,6 +80,17 @@ pub(super) fn is_one_of(name: &str, list: &[&str]) -> bool {
     name.len() < 32 && list.contains(&&*simple(name))
 }
 
+/// Whether this is what a data frame calls its index.
+pub(super) fn is_index(name: &str) -> bool {
+    name.is_empty() || is_one_of(name, &["unnamed0", "index"])
+}
+
+/// What a run is called after the column that numbers it.
+pub(super) fn run_label(column: &str) -> String {
+    let name = column.trim_matches(['[', ']']).to_lowercase();
+    if name.starts_with("run") { "run".to_owned() } else { name }
+}
+
 /// Whether a line that holds this name is likely to be the header.
 pub(super) fn is_known(name: &str) -> bool {
     let lists = [RUNS, SEEDS, &STEPS[..7], AGENTS, &VARIABLES[..2], VALUES];
@@ -127,7 +139,7 @@ pub(super) fn settings_in(path: &Path) -> Vec<(String, String)> {
         if !name.is_empty()
             && !simple(name).ends_with("seed")
             && !is_one_of(name, RUNS)
-            && Cell::spelled(value) != Some(Cell::EMPTY)
+            && FileCell::spelled(value) != Some(FileCell::EMPTY)
         {
             settings.push((name.to_owned(), value.to_owned()));
         }
@@ -146,4 +158,22 @@ pub(super) fn numbers_and_words(path: &Path) -> (String, String) {
     let words: Vec<_> =
         pieces(char::is_alphabetic).into_iter().filter(|word| !is_filler(word)).collect();
     (pieces(|c| c.is_ascii_digit()).join("-"), words.last().copied().unwrap_or("").to_owned())
+}
+
+/// Finds names by their exact spelling, or else whatever their letter case.
+pub(super) struct Spellings<T>(HashMap<String, T>, HashMap<String, T>);
+
+impl<T: Clone> Spellings<T> {
+    pub fn new<'a>(names: impl Iterator<Item = (&'a str, T)>) -> Self {
+        let mut spellings = Self(HashMap::new(), HashMap::new());
+        for (name, item) in names {
+            spellings.1.entry(name.to_lowercase()).or_insert(item.clone());
+            spellings.0.insert(name.to_owned(), item);
+        }
+        spellings
+    }
+
+    pub fn get(&self, name: &str) -> Option<T> {
+        self.0.get(name).or_else(|| self.1.get(&name.to_lowercase())).cloned()
+    }
 }

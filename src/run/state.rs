@@ -214,6 +214,7 @@ impl RunState {
             metrics,
             derived,
             checks: findings.tallies,
+            time_scale: None,
         }
     }
 }

@@ -101,7 +101,10 @@ fn least_changes(model: usize, seeds: u64, runs: Option<usize>) -> Outcome<[f64;
             rule,
             stream: Stream::new(seed, stream),
         };
-        let values = from_fn("value", |crowd: &Crowd, out| Ok(out.agents(0, &crowd.values)));
+        let values = from_fn("value", |crowd: &Crowd, out| {
+            out.agents(0, &crowd.values);
+            Ok(())
+        });
         let tester = Tester::new("least change", build).steps(50).seed_set(seeds).track(values);
         runs.into_iter().fold(tester.baseline(folder.path().join("baseline.json")), Tester::runs)
     };

@@ -5,8 +5,9 @@ use super::course::Course;
 use super::digest::Digest;
 use super::named::Named;
 use super::sample::{CourseKind, MOST_LABELS, Samples};
+use super::step_log::StepLog;
 use super::summary::{Metric, Statistic, Summary};
-use super::trace::TraceBins;
+use super::trace::{Trace, TraceBins};
 use super::trend::Trend;
 use super::window::Window;
 
@@ -16,6 +17,7 @@ pub(super) struct Category {
     /// By window.
     tallies: Vec<CategoryTotals>,
     bins: Option<TraceBins>,
+    log: Option<StepLog>,
     /// The latest capture at which it came up, and how often. That is not in the tallies yet.
     moment: Moment,
     count: u64,
@@ -39,7 +41,8 @@ struct CategoryTotals {
 impl Category {
     pub fn new(code: usize, keeps_trace: bool, keeps_course: bool) -> Self {
         let course = (keeps_course && code < MOST_LABELS).then(Course::default);
-        Self { code, bins: keeps_trace.then(TraceBins::default), course, ..Self::default() }
+        let log = (keeps_trace && code < MOST_LABELS).then(StepLog::default);
+        Self { code, log, bins: keeps_trace.then(TraceBins::default), course, ..Self::default() }
     }
 
     /// Counts it at the calendar's last step. At the end of a window, every category has to be
@@ -76,6 +79,9 @@ impl Category {
         if let Some(course) = self.course.as_mut().filter(|_| ordinal > 0) {
             course.set(ordinal - 1, count as f64);
             course.jump = course.jump.max(jump as f64);
+        }
+        if let Some(log) = &mut self.log {
+            log.count(step, count);
         }
         if let Some(bins) = &mut self.bins {
             bins.add(step, count as f64);
@@ -135,7 +141,8 @@ pub(super) fn metrics(
         let (name, count) = (format!("{source}={label}").into(), category.tallies[0].count);
         let mut metric = Metric::new(name, count, category.summaries(calendar, &all));
         let bins = category.bins.zip(calendar.bins.as_ref());
-        metric.trace = bins.map(|(own, all)| Box::new(own.per_capture(all)));
+        let log = category.log.filter(|_| are_few);
+        metric.trace = bins.map(|(own, all)| Box::new(Trace { log, ..own.per_capture(all) }));
         if let Some(mut course) = category.course.filter(|_| are_few) {
             course.close((category.moment.ordinal, category.moment.step));
             samples.courses.push((metric.name.clone(), CourseKind::Aggregate, course));

@@ -9,6 +9,7 @@ use super::named::Named;
 use super::sample::{AgentColumn, CourseKind, MOST_LABELS, Population, Samples};
 use super::series::{NumberSeries, Totals};
 use super::summary::Metric;
+use super::trace::Trace;
 
 /// In a list this short, as in `vec![s, i, r]`, each place has a meaning of its own.
 const MOST_ELEMENTS: usize = 12;
@@ -71,6 +72,10 @@ impl Channel {
 
     /// Sets this step's numbers and categories aside. `blank` says when, and of which agents.
     pub fn sample(&mut self, blank: &AgentColumn, samples: &mut Samples) {
+        let is_of_agents = self.owners.first().is_some_and(Option::is_some);
+        if let Some(log) = &mut self.series.log {
+            log.is_of_agents |= is_of_agents && !self.is_column;
+        }
         let (numbers, labels) = (self.series.open_values(), std::mem::take(&mut self.labels));
         let mut population = self.population.unwrap_or(blank.population);
         population.places.get_or_insert(numbers.len() + labels.len());
@@ -83,7 +88,7 @@ impl Channel {
             let (name, population) = (self.name.clone(), Population { home, ..population });
             AgentColumn { name, population, ids, values, labels, ..*blank }
         };
-        let is_of_agents = self.owners.first().is_some_and(Option::is_some);
+
         let is_short_list = self.is_list && numbers.len() <= MOST_ELEMENTS;
         let numbers = ((numbers.len() > 1 || (is_of_agents && !self.is_column)) && !is_short_list)
             .then(|| {
@@ -112,7 +117,7 @@ impl Channel {
         metrics: &mut Vec<Metric>,
         samples: &mut Samples,
     ) {
-        let NumberSeries { mut totals, trace, is_single, digest, course, .. } = self.series;
+        let NumberSeries { mut totals, trace, log, is_single, digest, course, .. } = self.series;
         if let Some((whole, parts)) = totals.split_first_mut() {
             parts.iter().for_each(|window| whole.merge(window));
             let (finite, count) = (whole.finite.count, whole.finite.count + whole.missing);
@@ -120,7 +125,7 @@ impl Channel {
             let summaries = totals.iter().zip(&calendar.by_window);
             let summaries = summaries.map(|(own, steps)| own.summary(steps.count, is_single));
             let mut metric = Metric::new(self.name.clone(), count, summaries.collect());
-            metric.trace = trace.map(|bins| Box::new(bins.means()));
+            metric.trace = trace.map(|bins| Box::new(Trace { log, ..bins.means() }));
             metrics.push(metric.with_digest(&digest));
             let elements = self.elements.unwrap_or_default().into_iter().enumerate();
             samples.courses.extend(elements.map(|(place, course)| {

@@ -39,9 +39,9 @@ impl Course {
     /// For each kept value, its change since the step before, or 0 if that one was not kept.
     pub fn changes(&self) -> Vec<f64> {
         let mut changes = vec![0.0; self.kept.len()];
-        for place in 1..changes.len() {
+        for (place, change) in changes.iter_mut().enumerate().skip(1) {
             if place as u64 <= UNTHINNED || !(place as u64).is_multiple_of(BLOCK) {
-                changes[place] = self.kept[place] - self.kept[place - 1];
+                *change = self.kept[place] - self.kept[place - 1];
             }
         }
         changes

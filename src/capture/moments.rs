@@ -73,7 +73,7 @@ impl Moments {
 }
 
 /// The sum of the products of two lists, as far as the shorter goes.
-pub(super) fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let length = a.len().min(b.len());
     let ((a, rest_a), (b, rest_b)) =
         (a[..length].as_chunks::<LANES>(), b[..length].as_chunks::<LANES>());

@@ -3,6 +3,7 @@
 use super::course::Course;
 use super::digest::Digest;
 use super::moments::Moments;
+use super::step_log::StepLog;
 use super::summary::{Statistic, Summary};
 use super::trace::TraceBins;
 use super::trend::Trend;
@@ -76,6 +77,7 @@ pub(super) struct NumberSeries {
     /// By window. The whole run's entry stays empty until the end.
     pub totals: Vec<Totals>,
     pub trace: Option<TraceBins>,
+    pub log: Option<StepLog>,
     /// Whether the values are `f32`s, by their type.
     pub is_single: bool,
     pub digest: Digest,
@@ -95,6 +97,7 @@ impl NumberSeries {
             means: Vec::with_capacity(ROOM),
             totals: Vec::with_capacity(WINDOWS),
             trace: keeps_trace.then(TraceBins::default),
+            log: keeps_trace.then(StepLog::default),
             ..Self::default()
         }
     }
@@ -218,6 +221,9 @@ impl NumberSeries {
         batch.trend = Trend::of(&self.steps, &self.means);
         if let Some(trace) = &mut self.trace {
             trace.add_all(&self.steps, &self.means);
+        }
+        if let Some(log) = &mut self.log {
+            log.extend(&self.values, &self.steps, &self.ends, &self.means);
         }
         let window = Window::of(first_step).0;
         if self.totals.len() <= window {

@@ -15,6 +15,8 @@ use crate::sim::Outcome;
 
 /// More fields or categories than this under one tracker means that it tracks ids or free text.
 const MOST_METRICS: usize = 5000;
+/// A tracker with more fields than this keeps no log of their steps, for the sake of memory.
+const MOST_LOGGED: usize = 64;
 
 /// Takes one tracker's infolets through one run, and reduces them to [`Metric`]s as they come.
 ///
@@ -336,6 +338,11 @@ impl Capture {
                 self.calendar.bins.is_some(),
                 self.sampled_until.is_some(),
             ));
+        }
+        if self.channels.len() > MOST_LOGGED {
+            // All go, since the keys of a map come in any order.
+            let logged = self.channels.iter_mut().rev().take_while(|own| own.series.log.is_some());
+            logged.for_each(|own| own.series.log = None);
         }
         self.channels.len() - 1
     }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::digest::Digest;
+use super::step_log::StepLog;
 use super::trace::Trace;
 use super::window::Window;
 use crate::sim::{float_noise, round_within, single_noise};
@@ -59,7 +60,7 @@ impl fmt::Display for Statistic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
             Self::Count => "values per step",
-            Self::Missing => "share not finite",
+            Self::Missing => "share missing",
             Self::Mean => "mean",
             Self::Spread => "spread",
             Self::Min => "min",
@@ -329,6 +330,17 @@ impl Metric {
         whole.get(Statistic::Mean).is_some()
             && whole.get(Statistic::Spread).is_none()
             && !whole.is_derived()
+    }
+
+    /// Whether it was taken from the model, and is no derived metric or count of violations.
+    pub(crate) fn is_measured(&self) -> bool {
+        let whole = self.summary(Window::WHOLE);
+        !whole.is_derived()
+            && (whole.get(Statistic::Mean).is_some() || whole.raw(Statistic::Missing) > 0.0)
+    }
+
+    pub(crate) fn step_log(&self) -> Option<&StepLog> {
+        self.trace.as_ref()?.log.as_ref()
     }
 
     /// From the least to the greatest value that a metric took in some runs, or 0 if that is rounding.

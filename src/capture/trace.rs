@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::step_log::StepLog;
+
 const MOST_BINS: u64 = 64;
 
 /// A metric over time: its mean in each of at most 64 equal bins of steps.
@@ -11,6 +13,8 @@ pub struct Trace {
     pub width: u64,
     /// The mean in each bin, where there were values. For a category, its count per step.
     pub means: Vec<Option<f64>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) log: Option<StepLog>,
 }
 
 /// Builds a [`Trace`] without knowing the run's length, by doubling the bins' width as it goes.
@@ -81,7 +85,11 @@ impl TraceBins {
     pub fn means(&self) -> Trace {
         let mean = |&(sum, count): &(f64, u64)| Some(sum / count as f64).filter(|m| m.is_finite());
         let used = self.bins.iter().rposition(|bin| bin.1 > 0).map_or(0, |last| last + 1);
-        Trace { width: 1 << self.shift, means: self.bins[..used].iter().map(mean).collect() }
+        Trace {
+            width: 1 << self.shift,
+            means: self.bins[..used].iter().map(mean).collect(),
+            log: None,
+        }
     }
 
     /// The sum in each bin, divided by the number of `captures` there.

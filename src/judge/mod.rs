@@ -1,6 +1,7 @@
 //! Run records in, verdict out. Start at [`procedure`], which holds the one way to a verdict.
 
 mod budget;
+mod cause;
 mod change;
 mod checks;
 mod coordinates;

@@ -79,6 +79,7 @@ impl Judge {
         if is_changed || !is_red {
             comparison.enter(&mut verdict);
         }
+        self.enter_origin(baseline, &mut verdict);
         verdict.enter_suspects(suspects);
         if !is_red {
             verdict.note_unapproved(baseline);

@@ -1,11 +1,12 @@
-//! Where approved runs lie over time, for reports to draw.
+//! Where approved runs lie over time.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::RunRecord;
+use super::marks::{MARKED_RUNS, pooled_marks, shortened};
+use super::run::RunRecord;
 use crate::capture::Trace;
 use crate::sim::{float_noise, round_within};
 
@@ -18,6 +19,9 @@ pub(crate) struct Band {
     pub width: u64,
     /// The 5th, 50th and 95th percentiles over runs, in each bin that had values.
     pub bins: Vec<Option<[f64; 3]>>,
+    /// By step, the [marks](pooled_marks) of the first runs, [shortened]. Format 1 has none.
+    #[serde(skip)]
+    pub marks: Vec<u16>,
 }
 
 impl Band {
@@ -29,10 +33,20 @@ impl Band {
                 traces.entry(&metric.name).or_default().push(trace);
             }
         }
-        traces
-            .into_iter()
-            .map(|(metric, traces)| Self::of_traces(metric.clone(), &traces))
-            .collect()
+        let marked = Vec::from_iter(runs.iter().take(MARKED_RUNS));
+        let band = |(metric, traces): (&Arc<str>, Vec<&Trace>)| {
+            let all = pooled_marks(&marked, metric);
+            let marks = all.iter().map(|&mark| shortened(mark, all.len())).collect();
+            Self { marks, ..Self::of_traces(metric.clone(), &traces) }
+        };
+        traces.into_iter().map(band).collect()
+    }
+
+    /// The band of one metric, without marks.
+    pub fn of_metric(metric: &Arc<str>, runs: &[RunRecord]) -> Option<Self> {
+        let traces =
+            Vec::from_iter(runs.iter().filter_map(|run| run.metric(metric)?.trace.as_deref()));
+        (!traces.is_empty()).then(|| Self::of_traces(metric.clone(), &traces))
     }
 
     fn of_traces(metric: Arc<str>, traces: &[&Trace]) -> Self {
@@ -56,6 +70,11 @@ impl Band {
             let resolution = (1e-3 * (three[2] - three[0])).max(float_noise(three[1].abs()));
             Some(three.map(|value| round_within(value, resolution)))
         };
-        Self { metric, width, bins: columns.into_iter().map(percentiles).collect() }
+        Self {
+            metric,
+            width,
+            bins: columns.into_iter().map(percentiles).collect(),
+            marks: Vec::new(),
+        }
     }
 }

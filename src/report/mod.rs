@@ -13,6 +13,7 @@ mod json;
 mod junit;
 mod markdown;
 pub(crate) mod numbers;
+mod origin;
 mod phrases;
 mod summary;
 mod text;

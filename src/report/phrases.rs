@@ -4,7 +4,6 @@ use std::fmt;
 
 use super::numbers::{counted, digits};
 use super::wording::Wording;
-use crate::capture::Window;
 use crate::sim::Params;
 use crate::verdict::{
     Broken, Claim, Condition, Crash, Reason, Region, Sensitivity, Shrunk, Signal, Suspect, Verdict,
@@ -108,19 +107,6 @@ impl Verdict {
         let is_ranking = matches!(self.reason, Reason::Ranked | Reason::Replayed);
         let is_news = self.signal != Signal::Red && self.reason != Reason::Recorded;
         self.suspects.iter().filter(|suspect| is_news && (suspect.is_far || is_ranking)).collect()
-    }
-
-    /// When a change starts, and in which run it shows best.
-    pub(super) fn onset(&self) -> Option<String> {
-        let first = self.first_seen.map(|window| match window {
-            Window::START => "first seen at the start".to_owned(),
-            _ => format!("first seen in {}", self.wording().window(window)),
-        });
-        // A crash or a broken fact has named its run already.
-        let is_news = !self.changes.is_empty() && !self.reason.is_outright();
-        let clearest = self.clearest_run.as_ref().filter(|_| is_news);
-        let clearest = clearest.map(|run| format!("clearest run: {run}"));
-        first.into_iter().chain(clearest).reduce(|first, second| format!("{first}; {second}"))
     }
 
     /// The metric in which a green could have missed the largest change, for its size.

@@ -3,7 +3,7 @@
 use super::numbers::{apart, signed};
 use crate::capture::{Statistic, Window};
 use crate::record::{RunRecord, TimeScale};
-use crate::verdict::{Change, Oddity};
+use crate::verdict::{Change, Departure, Measure, Oddity};
 
 /// Words about these runs, which say what kind each metric is and where the last window ends.
 pub(crate) struct Wording<'a>(pub &'a [RunRecord]);
@@ -20,9 +20,16 @@ impl Wording<'_> {
                 .find_map(|run| run.metric(metric))
                 .map_or(metric.contains('='), |own| own.is_category())
         };
+        let is_of_agents = || {
+            self.0
+                .iter()
+                .find_map(|run| run.metric(metric)?.step_log())
+                .is_some_and(|log| log.is_of_agents)
+        };
         let statistic = match statistic {
             Statistic::Mean if is_category() => "share".to_owned(),
             Statistic::Count if is_category() => "per step".to_owned(),
+            Statistic::Count if is_of_agents() => "number of agents".to_owned(),
             other => other.to_string(),
         };
         format!("{statistic}, {}", self.window(window))
@@ -35,6 +42,20 @@ impl Wording<'_> {
             Some(scale) => scale.describe(first, last.min(last_step)),
             None => window.describe(last_step),
         }
+    }
+
+    /// One step, or the time that it stands for.
+    pub fn step(&self, step: u64) -> String {
+        self.time_scale().map_or(format!("step {step}"), |scale| scale.describe(step, step))
+    }
+
+    pub fn departure_phrase(&self, departure: &Departure) -> String {
+        let Departure { ref metric, first_step, is_estimate, last_step, before, after } =
+            *departure;
+        let (about, (from, to)) = (if is_estimate { "about " } else { "" }, apart(before, after));
+        let end = last_step.map_or("on".to_owned(), |last| format!("to about {}", self.step(last)));
+        let (start, size) = (self.step(first_step), shift_in_words(before, after, after - before));
+        format!("from {about}{start} {end}, {metric} is typically {to}, and was {from} ({size})")
     }
 
     /// The times that steps stand for, if the runs come from files that have their own.
@@ -51,16 +72,15 @@ impl Wording<'_> {
             true => format!("scatter of {place}"),
             false => place,
         };
-        let (from, to) = apart(before, after);
-        // A percentage of something near zero would mean nothing.
-        let is_relative = before * after > 0.0 && (after - before).abs() <= 10.0 * before.abs();
-        let size = |shift: f64| {
-            if is_relative {
-                format!("{}%", signed(100.0 * shift / before.abs()))
-            } else {
-                signed(shift)
-            }
+        let place = match change.measure {
+            Measure::Mean => place,
+            Measure::Median => format!("{place}, in the median run"),
+            Measure::ClearestRun => format!("{place}, in the clearest run"),
+            Measure::ShareHigh => format!("{place}, share of runs with it high"),
+            Measure::ShareLow => format!("{place}, share of runs with it low"),
         };
+        let (from, to) = apart(before, after);
+        let size = |shift: f64| shift_in_words(before, after, shift);
         let effect = match interval.low == interval.high {
             true => size(after - before),
             false => format!(
@@ -84,5 +104,13 @@ impl Wording<'_> {
                 oddity.given.join(", ")
             ),
         }
+    }
+}
+
+/// A shift of something that went from `before` to `after`, as a percentage if that means anything.
+fn shift_in_words(before: f64, after: f64, shift: f64) -> String {
+    match before * after > 0.0 && (after - before).abs() <= 10.0 * before.abs() {
+        true => format!("{}%", signed(100.0 * shift / before.abs())),
+        false => signed(shift),
     }
 }

@@ -27,6 +27,7 @@ pub(crate) mod error;
 mod graph;
 pub(crate) mod jumps;
 mod kolmogorov;
+pub(crate) mod least_squares;
 pub(crate) mod max_t;
 mod moments;
 mod order_codes;

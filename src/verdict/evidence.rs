@@ -25,14 +25,68 @@ pub struct Change {
     /// Whether the numbers are the statistic's mean distance from its centre, over runs, and not
     /// its mean: the runs have become more, or less, alike.
     pub is_scatter: bool,
-    /// The mean over the approved runs.
+    /// How the runs are summed up in `before` and `after`.
+    pub measure: Measure,
+    /// The number for the approved runs.
     pub before: f64,
-    /// The mean over the new runs.
+    /// The number for the new runs.
     pub after: f64,
     /// A 95% interval for `after - before`. It makes no allowance for this being the largest change.
     pub interval: Interval,
     /// The p-value, corrected for all metrics, statistics and windows.
     pub p_value: f64,
+}
+
+/// How the runs are summed up in a [`Change`]. It is their mean, unless that is too unsure to show
+/// which way they moved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Measure {
+    /// The mean over runs.
+    Mean,
+    /// The median over runs, moved by the median shift.
+    Median,
+    /// The run that shows the change best, beside its twin or the approved mean.
+    ClearestRun,
+    /// The share of runs in which the statistic is high.
+    ShareHigh,
+    /// The share of runs in which it is low.
+    ShareLow,
+}
+
+/// Where runs part from the approved ones, and why.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The step at which the first 16 twins part, where that says something and the baseline shows it.
+    pub step: Option<u64>,
+    /// The metrics that differ at that step or, without one, in the verdict's `first_seen`.
+    pub first_to_differ: Vec<Arc<str>>,
+    /// The metrics that are identical throughout, in all twins.
+    pub identical: Vec<Arc<str>>,
+    /// The metric whose own rule changed, if the runs can tell.
+    pub cause: Option<Arc<str>>,
+    /// When, and how far, the first of the verdict's changes leaves its approved course.
+    pub departure: Option<Departure>,
+}
+
+/// A stretch of steps in which the median run is off a metric's approved course.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Departure {
+    /// The metric.
+    pub metric: Arc<str>,
+    /// Where the stretch starts.
+    pub first_step: u64,
+    /// Whether that step is estimated from the runs' course, and not shown by twins.
+    pub is_estimate: bool,
+    /// Where it ends, unless it goes on to the end of the runs.
+    pub last_step: Option<u64>,
+    /// The approved level there. For a category, its count per step.
+    pub before: f64,
+    /// The new level.
+    pub after: f64,
 }
 
 /// The shift in a metric's whole-run mean that the test would have caught four times in five.

@@ -12,7 +12,8 @@ use serde::{Serialize, Serializer};
 pub use self::advice::Advice;
 pub(crate) use self::advice::Purpose;
 pub use self::evidence::{
-    Broken, Change, Claim, Condition, Count, Crash, Oddity, Region, Sensitivity, Shrunk, Suspect,
+    Broken, Change, Claim, Condition, Count, Crash, Departure, Measure, Oddity, Origin, Region,
+    Sensitivity, Shrunk, Suspect,
 };
 pub(crate) use self::note::Note;
 pub(crate) use self::signal::Strictness;
@@ -41,10 +42,12 @@ pub struct Verdict {
     pub run_count: usize,
     /// How many runs the test set out to make, before going deeper.
     pub planned_runs: usize,
-    /// The metrics that moved, the clearest first.
+    /// The metrics that moved: the likeliest cause, and then the largest changes.
     pub changes: Vec<Change>,
-    /// The earliest window in which a change shows.
+    /// The window in which twins first part or, where the stream has moved, a change first shows.
     pub first_seen: Option<Window>,
+    /// Where a change starts, and which metric it comes from.
+    pub origin: Option<Origin>,
     /// The run that shows the fault or change best.
     pub clearest_run: Option<RunId>,
     /// For a green whose runs differ from the baseline, the shifts that it would have caught.
@@ -93,6 +96,7 @@ impl Verdict {
             planned_runs: runs.len(),
             changes: Vec::new(),
             first_seen: None,
+            origin: None,
             clearest_run: None,
             sensitivity: Vec::new(),
             broken: Vec::new(),

@@ -34,6 +34,7 @@ pub(super) fn replay(plan: &Plan, studies: &Studies, run: RunId) -> Result<Verdi
     {
         Some(comparison) if comparison.reason == Reason::Changed => {
             comparison.enter(&mut verdict);
+            judge.enter_origin(baseline, &mut verdict);
             (verdict.reason, verdict.clearest_run) = (Reason::RunDiffers, None);
         }
         Some(_) => verdict.note(Note::AgreesWithTwin),

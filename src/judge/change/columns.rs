@@ -24,6 +24,12 @@ pub(super) struct Key {
     pub is_scatter: bool,
 }
 
+impl Key {
+    pub fn whole_mean(row: usize) -> Self {
+        Self { row, window: Window::WHOLE, statistic: Statistic::Mean, is_scatter: false }
+    }
+}
+
 /// What the columns of twins are for. Runs that share no seed are independent, and need only one kind.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Aim {

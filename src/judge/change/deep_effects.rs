@@ -4,14 +4,17 @@ use std::collections::HashMap;
 
 use super::comparison::Comparison;
 use super::deep_part::{PlainMeans, SummaryPair};
-use super::effects::{FOUR_IN_FIVE, clearest_run, first_seen, one_per_metric, prominence, t_above};
+use super::effects::{
+    FOUR_IN_FIVE, clearest_run, first_seen, is_about_length, one_per_metric, prominence,
+};
+use super::sides::t_above;
 use crate::capture::{Statistic, Window};
 use crate::judge::pairing::Pairing;
 use crate::judge::settings::Judge;
 use crate::record::{Gauge, RUN_LENGTH};
 use crate::stats::Interval;
 use crate::stats::describe::standard_error;
-use crate::verdict::{Change, Note, Reason, Sensitivity};
+use crate::verdict::{Change, Measure, Note, Reason, Sensitivity};
 
 /// About this share of runs lie inside the usual range, where a small shift moves their level.
 const INSIDE: f64 = 0.9;
@@ -32,6 +35,28 @@ pub(super) fn describe(
     (summaries, parts): (&[SummaryPair], &[Vec<usize>]),
     singles: &Pairing,
 ) -> Comparison {
+    let rows = judge.rows(singles);
+    let row_of = |name: &str| rows.iter().find(|row| &*row.name == name);
+    let length = summaries.iter().position(|own| &*own.metric.name == RUN_LENGTH);
+    let to_length = |&(finding, p_value): &(DeepFinding, f64)| {
+        let SummaryPair { metric, after, .. } = summaries[finding.summary];
+        let is_whole_count = |(other, _): &(DeepFinding, f64)| {
+            let other = &summaries[other.summary];
+            other.metric.name == metric.name
+                && (other.after.window, other.after.statistic) == (Window::WHOLE, Statistic::Count)
+        };
+        let is_length = after.statistic == Statistic::Count
+            && !found.iter().any(is_whole_count)
+            && row_of(&metric.name)
+                .is_some_and(|row| is_about_length(row, singles, after.statistic, after.window));
+        let other = length.filter(|_| is_length).map(|summary| DeepFinding {
+            summary,
+            gauge: Gauge::Level,
+            ..finding
+        });
+        (other.unwrap_or(finding), p_value)
+    };
+    let found = &Vec::from_iter(found.iter().map(to_length));
     let name = |finding: &DeepFinding| &summaries[finding.summary].metric.name;
     // A metric is shown over the whole sweep if it moved there, and else where it moved most surely.
     let mut shown_part = HashMap::new();
@@ -53,7 +78,8 @@ pub(super) fn describe(
             Gauge::Upper => Gauge::Level,
             gauge => gauge,
         };
-        let change = measure(summary, part, gauge, p_value);
+        let change = Some(measure(summary, part, gauge, p_value)).filter(Change::is_sure);
+        let change = change.unwrap_or_else(|| measure_gauge(summary, part, finding.gauge, p_value));
         (prominence(&change, summary.typical_size(part)), change, finding)
     }));
 
@@ -76,11 +102,7 @@ pub(super) fn describe(
         if leading.part > 0 {
             comparison.notes.push(Note::InPart(summary.point_of(part[0]).clone()));
         }
-        let rows = judge.rows(singles);
-        let single = rows
-            .iter()
-            .find(|row| row.name == change.metric)
-            .map(|row| clearest_run(row, singles, change));
+        let single = row_of(&change.metric).map(|row| clearest_run(row, singles, change));
         comparison.clearest_run =
             summary.after.far_run.clone().filter(|_| is_far && after > before).or(single);
     }
@@ -88,44 +110,70 @@ pub(super) fn describe(
     comparison
 }
 
-/// The change that a gauge shows, in the metric's own units.
+/// The change that a gauge points to, in the plain mean where it is about one.
 fn measure(summary: &SummaryPair, part: &[usize], gauge: Gauge, p_value: f64) -> Change {
-    let plain = summary.means(part);
-    let (runs, width) = (summary.runs(part), summary.of_ranges(part, |range| range.width()));
-    let [then, now] = summary.totals(part, gauge).map(|total| total / runs);
-    let error = standard_error(&summary.differences(part, gauge)) * part.len() as f64 / runs;
-    let PlainMeans { before, after, error } = match gauge {
-        Gauge::Scatter => PlainMeans {
-            before: then * width / 2.0,
-            after: now * width / 2.0,
-            error: error * width / 2.0,
-        },
+    let (plain, read) = (summary.means(part), readings(summary, part, gauge));
+    let ratio = (plain.after - plain.before) / (read.after - read.before);
+    match gauge {
         // Twins pin the shift down as well as they do that of the level.
-        Gauge::Level if (plain.after - plain.before) * (now - then) > 0.0 => {
-            PlainMeans { error: error * (plain.after - plain.before) / (now - then), ..plain }
+        Gauge::Level if ratio > 0.0 && ratio.is_finite() => {
+            change(summary, part, PlainMeans { error: read.error * ratio, ..plain }, p_value)
         }
-        // A few extreme runs have turned the plain mean the other way.
-        Gauge::Level => {
-            let middle = summary.of_ranges(part, |range| range.low.midpoint(range.high));
-            PlainMeans {
-                before: middle + then * width,
-                after: middle + now * width,
-                error: error * width,
-            }
-        }
-        _ => plain,
+        // A few extreme runs may have turned the plain mean the other way.
+        Gauge::Level | Gauge::Scatter => measure_gauge(summary, part, gauge, p_value),
+        _ => change(summary, part, plain, p_value),
+    }
+}
+
+/// The change in the gauge itself: in the metric's own units, or as a share of the runs.
+fn measure_gauge(summary: &SummaryPair, part: &[usize], gauge: Gauge, p_value: f64) -> Change {
+    let width = summary.of_ranges(part, |range| range.width());
+    let (origin, unit, measure) = match gauge {
+        Gauge::Level => (summary.of_ranges(part, |range| range.low), width, Measure::Mean),
+        Gauge::Scatter => (0.0, width / 2.0, Measure::Mean),
+        Gauge::Upper | Gauge::Above | Gauge::FarAbove => (0.0, 1.0, Measure::ShareHigh),
+        Gauge::Below | Gauge::FarBelow => (0.0, 1.0, Measure::ShareLow),
     };
+    let PlainMeans { before, after, error } = readings(summary, part, gauge);
+    let means = PlainMeans {
+        before: origin + unit * before,
+        after: origin + unit * after,
+        error: unit * error,
+    };
+    let change = Change {
+        measure,
+        is_scatter: gauge == Gauge::Scatter,
+        ..change(summary, part, means, p_value)
+    };
+    if gauge == Gauge::Level { change } else { change.never_negative() }
+}
+
+/// A gauge's mean readings.
+fn readings(summary: &SummaryPair, part: &[usize], gauge: Gauge) -> PlainMeans {
+    let (runs, totals) = (summary.runs(part), summary.totals(part, gauge));
+    let between_batches = standard_error(&summary.differences(part, gauge)) * part.len() as f64;
+    // One batch may hold all of a count, and then the spread of batches says little.
+    let error = if gauge.is_outside() { (totals[0] + totals[1]).sqrt() } else { between_batches };
+    PlainMeans { before: totals[0] / runs, after: totals[1] / runs, error: error / runs }
+}
+
+fn change(summary: &SummaryPair, part: &[usize], means: PlainMeans, p_value: f64) -> Change {
+    let PlainMeans { before, after, error } = means;
     let reach = error * t_above(0.025, (part.len() as f64 - 1.0).max(30.0));
-    Change {
+    let change = Change {
         metric: summary.metric.name.clone(),
         statistic: summary.after.statistic,
         window: summary.after.window,
-        is_scatter: gauge == Gauge::Scatter,
+        is_scatter: false,
+        measure: Measure::Mean,
         before,
         after,
         interval: Interval { low: after - before - reach, high: after - before + reach },
         p_value,
-    }
+    };
+    let may_be_negative =
+        before.min(after) < 0.0 || summary.after.ranges.iter().any(|range| range.low < 0.0);
+    if may_be_negative { change } else { change.never_negative() }
 }
 
 /// The shift in each metric's whole-run mean that its level alone would show four times in five,

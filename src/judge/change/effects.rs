@@ -3,114 +3,21 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
-
-use super::columns::{Key, scatter};
+use super::columns::Key;
 use super::comparison::Comparison;
+use super::evidence::LISTED;
+use super::sides::{Sides, t_above};
 use super::unopposed::is_unopposed;
 use crate::capture::{Statistic, Summary, Window};
 use crate::judge::pairing::Pairing;
 use crate::judge::settings::Judge;
-use crate::judge::table::{Row, mean_of_present, rows, typical_size};
+use crate::judge::table::{Row, rows};
 use crate::record::RUN_LENGTH;
 use crate::sim::RunId;
-use crate::stats::Interval;
-use crate::stats::describe::standard_error;
-use crate::stats::max_t::Columns;
-use crate::verdict::{Change, Reason, Sensitivity};
+use crate::verdict::{Change, Measure, Reason, Sensitivity};
 
 /// A normal value lies under so many standard deviations four times in five.
 pub(super) const FOUR_IN_FIVE: f64 = 0.84;
-
-/// One statistic in the approved and the new runs, with NaN where a run lacks it.
-struct Sides {
-    before: Vec<f64>,
-    after: Vec<f64>,
-    is_paired: bool,
-    size: f64,
-}
-
-impl Sides {
-    fn new(row: &Row, pairing: &Pairing, key: Key) -> Self {
-        let summaries = row.summaries(key.window);
-        let plain = || summaries.iter().map(|summary| summary.raw(key.statistic)).collect();
-        let mut before =
-            key.is_scatter.then(|| scatter(key, &summaries)).flatten().unwrap_or_else(plain);
-        let mut after = before.split_off(pairing.before.len());
-        if pairing.is_paired {
-            for (before, after) in before.iter_mut().zip(&mut after) {
-                if before.is_nan() || after.is_nan() {
-                    (*before, *after) = (f64::NAN, f64::NAN);
-                }
-            }
-        }
-        let approved = &summaries[..before.len()];
-        let size = match key.statistic.has_units() {
-            true => typical_size(approved, key.statistic),
-            false => mean_of_present(before.iter().copied()),
-        };
-        Self { before, after, is_paired: pairing.is_paired, size }
-    }
-
-    fn shifts(&self) -> impl Iterator<Item = f64> {
-        self.before.iter().zip(&self.after).map(|(before, after)| after - before)
-    }
-
-    /// The standard error of the mean shift, and its degrees of freedom.
-    fn error(&self) -> (f64, f64) {
-        let of = |values: &mut dyn Iterator<Item = f64>| {
-            let present: Vec<f64> = values.filter(|value| value.is_finite()).collect();
-            (standard_error(&present), present.len().max(1) as f64)
-        };
-        if self.is_paired {
-            let (error, count) = of(&mut self.shifts());
-            return (error, (count - 1.0).max(1.0));
-        }
-        let mut sides = [&self.before, &self.after].map(|side| of(&mut side.iter().copied()));
-        sides.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let [(few_error, few), (error, many)] = sides;
-        // A lone run shows no spread, so it takes the other side's.
-        let (few_error, count) =
-            if few == 1.0 { (error * many.sqrt(), many) } else { (few_error, few) };
-        (few_error.hypot(error), (count - 1.0).max(1.0))
-    }
-
-    /// The least p-value that the runs which have the statistic could give.
-    fn least_p_value(&self) -> f64 {
-        let [before, after] = [&self.before, &self.after]
-            .map(|side| side.iter().filter(|value| !value.is_nan()).count());
-        if self.is_paired { Columns::paired(after) } else { Columns::unpaired(after, before) }
-            .least_p_value()
-    }
-
-    fn change(&self, row: &Row, key: Key, p_value: f64) -> Change {
-        let before = mean_of_present(self.before.iter().copied());
-        let after = mean_of_present(self.after.iter().copied());
-        let (error, freedom) = self.error();
-        let reach = error * t_above(0.025, freedom);
-        Change {
-            metric: row.name.clone(),
-            statistic: key.statistic,
-            window: key.window,
-            is_scatter: key.is_scatter,
-            before,
-            after,
-            interval: Interval { low: after - before - reach, high: after - before + reach },
-            p_value,
-        }
-    }
-
-    /// The new run that moved furthest in the direction of the change.
-    fn clearest(&self, change: &Change) -> usize {
-        let direction = (change.after - change.before).signum();
-        let moves: Vec<f64> =
-            if self.is_paired { self.shifts().collect() } else { self.after.clone() };
-        let present = moves.iter().enumerate().filter(|(_, value)| !value.is_nan());
-        present
-            .max_by(|a, b| (a.1 * direction).total_cmp(&(b.1 * direction)))
-            .map_or(0, |(place, _)| place)
-    }
-}
 
 /// How large a change is beside its metric's `size`, favouring the statistics that are easiest to read.
 pub(super) fn prominence(change: &Change, size: f64) -> f64 {
@@ -118,6 +25,11 @@ pub(super) fn prominence(change: &Change, size: f64) -> f64 {
     let size = size.max(change.after.abs()).max(f64::MIN_POSITIVE);
     (change.after - change.before).abs() / size
         * if is_plain && !change.is_scatter { 1.0 } else { 0.1 }
+        * match change.measure {
+            Measure::Mean => 1.0,
+            Measure::ClearestRun => 1e-6,
+            _ => 1e-3,
+        }
 }
 
 /// The most prominent change of each metric, with what goes with it, the most prominent first.
@@ -134,11 +46,6 @@ pub(super) fn one_per_metric<T>(
 /// The earliest of these windows, other than the whole run.
 pub(super) fn first_seen(windows: impl Iterator<Item = Window>) -> Option<Window> {
     windows.filter(|&window| window != Window::WHOLE).min()
-}
-
-/// The value that Student's t exceeds with this probability.
-pub(super) fn t_above(probability: f64, freedom: f64) -> f64 {
-    StudentsT::new(0.0, 1.0, freedom.min(1000.0)).map_or(f64::NAN, |t| -t.inverse_cdf(probability))
 }
 
 /// Compares the runs of a deterministic model, where any difference beyond tolerance is a change.
@@ -177,9 +84,15 @@ pub(super) fn describe(
     pairing: &Pairing,
     moved: &[(Key, f64)],
 ) -> Comparison {
+    let length = Key::whole_mean(rows.len() - 1);
     let measured = moved.iter().map(|&(key, p_value)| {
+        let key = if is_about_length(&rows[key.row], pairing, key.statistic, key.window) {
+            length
+        } else {
+            key
+        };
         let sides = Sides::new(&rows[key.row], pairing, key);
-        let change = sides.change(&rows[key.row], key, p_value);
+        let change = sides.sure_change(&rows[key.row], key, p_value);
         (prominence(&change, sides.size), change, key)
     });
     let best = one_per_metric(measured);
@@ -193,6 +106,41 @@ pub(super) fn describe(
     }
 }
 
+/// Whether a count in a window may have moved only because more runs, or fewer, last that long.
+pub(super) fn is_about_length(
+    row: &Row,
+    pairing: &Pairing,
+    statistic: Statistic,
+    window: Window,
+) -> bool {
+    let mut runs = pairing.before.iter().chain(&pairing.after);
+    statistic == Statistic::Count && runs.any(|run| run.steps < *window.steps().start()) && {
+        let key = Key { row: 0, window, statistic, is_scatter: false };
+        let mut sides = Sides::new(row, pairing, key);
+        sides.keep_reaching(pairing, key);
+        sides.least_p_value() >= 0.5 || !sides.mean_change(row, key, 1.0).is_sure()
+    }
+}
+
+/// The surest change in a metric that other evidence points to, if it is sure among the metric's
+/// own summaries. Its p-value is corrected for those alone.
+pub(in crate::judge) fn clearest_change(row: &Row, pairing: &Pairing) -> Option<Change> {
+    let keys = row.windows().flat_map(|window| {
+        Statistic::ALL.map(|statistic| Key { row: 0, window, statistic, is_scatter: false })
+    });
+    let keys = Vec::from_iter(
+        keys.filter(|key| !is_about_length(row, pairing, key.statistic, key.window)),
+    );
+    let changes = keys.iter().map(|&key| {
+        let sides = Sides::new(row, pairing, key);
+        let change = sides.sure_change(row, key, sides.p_value() * keys.len() as f64);
+        (prominence(&change, sides.size), change, ())
+    });
+    one_per_metric(changes.filter(|(_, change, ())| change.p_value <= LISTED))
+        .pop()
+        .map(|best| best.0)
+}
+
 /// Whether any of these columns moved, over many pairs, with nothing going the other way.
 pub(super) fn is_any_unopposed(rows: &[Row], pairing: &Pairing, moved: &[(Key, f64)]) -> bool {
     const BATCHES: usize = 60;
@@ -202,7 +150,7 @@ pub(super) fn is_any_unopposed(rows: &[Row], pairing: &Pairing, moved: &[(Key, f
         let sums =
             shifts.chunks(shifts.len().div_ceil(BATCHES).max(1)).map(|batch| batch.iter().sum());
         is_unopposed(
-            &sides.change(&rows[key.row], key, p_value),
+            &sides.mean_change(&rows[key.row], key, p_value),
             sides.size,
             &Vec::from_iter(sums),
             0,
@@ -227,7 +175,7 @@ pub(in crate::judge) fn sensitivity(
     column_level: f64,
     least_shifts: &HashMap<Arc<str>, f64>,
 ) -> Vec<Sensitivity> {
-    let key = Key { row: 0, window: Window::WHOLE, statistic: Statistic::Mean, is_scatter: false };
+    let key = Key::whole_mean(0);
     let mut known_factor = (0.0, 0.0);
     let of_row = |row: &Row| {
         let sides = Sides::new(row, pairing, key);

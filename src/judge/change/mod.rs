@@ -13,9 +13,11 @@ pub(super) mod lag;
 mod look;
 mod proof;
 mod rare;
+mod sides;
 pub(super) mod twins;
 mod unopposed;
 
 pub(crate) use comparison::Comparison;
 pub(crate) use deep_part::BatchPairs;
+pub(super) use effects::clearest_change;
 pub(crate) use look::Look;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::record::band::Band;
 use crate::record::batches::Batches;
+use crate::record::rules::RuleSet;
 use crate::record::run::RunRecord;
 use crate::record::setup::Setup;
 
@@ -18,6 +19,8 @@ pub struct Baseline {
     pub observations: BTreeMap<String, serde_json::Value>,
     /// Where the runs lay over time.
     pub(crate) bands: Vec<Band>,
+    /// How each metric followed from the others.
+    pub(crate) rules: Vec<RuleSet>,
     /// The further runs of a deep recording, a batch for each of `runs`.
     pub(crate) batches: Option<Batches>,
     /// The runs that are kept singly.
@@ -30,9 +33,9 @@ pub struct Baseline {
 impl Baseline {
     /// A baseline of these runs. Their traces become its bands.
     pub fn new(mut runs: Vec<RunRecord>) -> Self {
-        let bands = Band::of(&runs);
+        let (bands, rules) = (Band::of(&runs), RuleSet::fit(&runs));
         runs.iter_mut().for_each(keep_summaries_alone);
-        Self { bands, runs, replayable: true, ..Self::default() }
+        Self { bands, rules, runs, replayable: true, ..Self::default() }
     }
 
     /// How many runs were approved in all. A deep recording keeps most of them in batches, and only

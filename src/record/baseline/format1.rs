@@ -28,7 +28,15 @@ impl Format1 {
         for (key, value) in entries {
             enter(&mut setup, &key, &value).ok_or(format!("its `{key}` cannot be `{value}`"))?;
         }
-        Ok(Baseline { setup, replayable, observations, bands, runs, reviewed, batches: None })
+        Ok(Baseline {
+            setup,
+            replayable,
+            observations,
+            bands,
+            runs,
+            reviewed,
+            ..Baseline::default()
+        })
     }
 }
 

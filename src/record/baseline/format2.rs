@@ -13,6 +13,7 @@ use super::packing::{pack, unpack};
 use crate::capture::{Metric, Statistic, Summary, Window};
 use crate::record::band::Band;
 use crate::record::batches::{BatchLayout, Batches};
+use crate::record::rules::RuleSet;
 use crate::record::run::{End, RunRecord, metrics_by_name};
 use crate::record::setup::Setup;
 use crate::sim::RunId;
@@ -39,6 +40,7 @@ pub(super) struct Format2 {
     derived_metrics: usize,
     derived: Vec<DerivedLine>,
     batches: Vec<BatchLine>,
+    rules: Vec<RuleSet>,
 }
 
 /// A metric in a few numbers, for whoever reviews a change to the file. No verdict rests on them.
@@ -71,6 +73,8 @@ struct MetricLine {
     windows: Vec<Vec<String>>,
     /// The width and number of the band's bins, and their percentiles.
     band: Option<(u64, usize, String)>,
+    /// The number of the band's marks, and those.
+    marks: (u16, String),
 }
 
 /// Writes all that follows the format's name and version.
@@ -106,7 +110,8 @@ pub(super) fn write(baseline: &Baseline, out: &mut dyn Write) -> io::Result<()> 
     write!(out, ",\n\"derived_metrics\":{}", derived.len())?;
     write_list(out, "derived", derived.iter().map(|(name, cells)| DerivedLine::of(name, cells)))?;
     write!(out, ",\n\"batched_metrics\":{}", batched.len())?;
-    write_list(out, "batches", batched.iter().map(BatchLine::of))
+    write_list(out, "batches", batched.iter().map(BatchLine::of))?;
+    write_list(out, "rules", baseline.rules.iter())
 }
 
 fn write_list(
@@ -160,7 +165,16 @@ impl Format2 {
         }
         let batches =
             (self.depth > 1).then(|| Batches { size: usize::from(self.depth) - 1, metrics });
-        Ok(Baseline { setup, replayable, observations, bands, batches, runs, reviewed })
+        Ok(Baseline {
+            setup,
+            replayable,
+            observations,
+            bands,
+            rules: self.rules,
+            batches,
+            runs,
+            reviewed,
+        })
     }
 }
 
@@ -194,6 +208,8 @@ impl MetricLine {
         let percentiles = |band: &Band| {
             pack(&Vec::from_iter(band.bins.iter().flat_map(|bin| bin.unwrap_or([f64::NAN; 3]))))
         };
+        let marks =
+            Vec::from_iter(band.iter().flat_map(|band| &band.marks).map(|&own| f64::from(own)));
         Self {
             metric: name.clone(),
             window_counts: pack(&Vec::from_iter(
@@ -203,6 +219,7 @@ impl MetricLine {
             digests: pack(&Vec::from_iter(present().map(|own| own.digest.unwrap_or(f64::NAN)))),
             windows: (0..cells.iter().map(window_count).max().unwrap_or(0)).map(window).collect(),
             band: band.map(|band| (band.width, band.bins.len(), percentiles(band))),
+            marks: (marks.len() as u16, pack(&marks)),
         }
     }
 
@@ -238,6 +255,8 @@ impl MetricLine {
         let values = unpack(packed, 3 * usize::from(u8::try_from(*count).ok()?))?;
         let bins =
             values.as_chunks().0.iter().map(|bin: &[f64; 3]| (!bin[0].is_nan()).then_some(*bin));
-        Some(Some(Band { metric: self.metric.clone(), width: *width, bins: bins.collect() }))
+        let marks =
+            unpack(&self.marks.1, self.marks.0.into())?.iter().map(|&own| own as u16).collect();
+        Some(Some(Band { metric: self.metric.clone(), width: *width, bins: bins.collect(), marks }))
     }
 }

@@ -270,13 +270,18 @@ impl TableSurvey<'_> {
             let gap = |row: usize| (values[row] - values[row - 1]).abs();
             let between: f64 = stretches[1..].iter().map(|rows| gap(rows.start)).sum();
             let within = (1..values.len()).map(gap).sum::<f64>() - between;
-            let firsts = Vec::from_iter(stretches.iter().map(|rows| values[rows.start]));
+            let across = |place: usize| {
+                Vec::from_iter(
+                    stretches.iter().filter_map(|rows| values[rows.clone()].get(place).copied()),
+                )
+            };
+            let places = 0..values.len() / stretches.len();
             match follows_on(stretches.iter().map(|rows| &values[rows.clone()])) {
                 true => {
                     between * ((values.len() - stretches.len()) as f64)
                         < 2.0 * within * (stretches.len() - 1) as f64
                 }
-                false => !steps_follow_on && follows_on([firsts].iter()),
+                false => !steps_follow_on && follows_on(places.map(across)),
             }
         };
         (steps_follow_on || self.run_counter(line).is_some())

@@ -9,6 +9,7 @@ macro_rules! pages {
 }
 
 pages! {
+    causes "docs/causes.md"
     checks "docs/checks.md"
     embedding "docs/embedding.md"
     #[cfg(feature = "bevy")] bevy "docs/bevy.md"

@@ -186,3 +186,40 @@ fn a_violation_file_replays_with_its_parameters() {
         .expect(false, "(drift=");
     project.shell("SIMWARDEN_SEED=nonsense cargo test").expect(false, "`nonsense` is neither");
 }
+
+#[test]
+fn the_bisect_recipe_finds_the_commit_that_changed_the_model() {
+    let test = readme_block("rust").replace(".assert()", ".runs(30).assert()");
+    let project = Project::new("bisect", &test);
+    let commit = |name: &str, source: &str| {
+        project.write("tests/bisect.rs", &format!("{source}\n// {name}\n"));
+        let line = format!(
+            "git add tests Cargo.toml && git -c user.name=test -c user.email=test@example.com commit -qm {name} && git tag {name} && echo done"
+        );
+        project.shell(&line).expect(true, "done");
+    };
+    project
+        .shell("rm -rf .git && git init -q && SIMWARDEN_UPDATE=1 cargo test")
+        .expect(true, "approved");
+    let faulty = test.replace("0.10", "0.15");
+    commit("v1.0", &test);
+    commit("harmless", &test.replace("seed, \"epidemic\"", "seed, \"renamed\""));
+    commit("broken", "fn does not compile");
+    commit("mended", &test);
+    commit("fault", &faulty);
+    commit("later", &faulty);
+    commit("last", &faulty);
+    let recipe = include_str!("../docs/causes.md")
+        .split("```sh\n")
+        .nth(1)
+        .unwrap()
+        .split("```")
+        .next()
+        .unwrap();
+    let found = project.shell(
+        &recipe
+            .replace("epidemic", "bisect")
+            .replace("git bisect reset", "git log -1 --format=first:%s refs/bisect/bad"),
+    );
+    found.expect(true, "first:fault");
+}

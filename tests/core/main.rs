@@ -4,6 +4,7 @@ mod axes;
 mod baselines;
 mod capture;
 mod categories;
+mod causes;
 mod claims;
 mod depth;
 mod events;

@@ -50,7 +50,7 @@ fn the_first_window_of_a_change_is_named() {
         .run()
         .unwrap();
     assert_eq!(verdict.first_seen, Some(Window::of(6)));
-    assert_says(&verdict, "first seen in steps 5-10");
+    assert_says(&verdict, "twins first differ in step 6, in x");
 }
 
 #[test]

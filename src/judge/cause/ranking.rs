@@ -5,17 +5,19 @@ use std::sync::Arc;
 
 use super::departure::departure;
 use super::parting::TwinParting;
-use crate::capture::{Statistic, Window};
-use crate::judge::change::clearest_change;
+use crate::capture::{Metric, Statistic, Window};
+use crate::judge::change::{clearest_change, difference_in};
 use crate::judge::pairing::Pairing;
 use crate::judge::settings::Judge;
 use crate::judge::table::{Row, rows};
-use crate::record::{Baseline, RUN_LENGTH, RunRecord};
-use crate::stats::describe::{mean, standard_error};
+use crate::record::{Baseline, RUN_LENGTH};
+use crate::stats::describe::{mean, standard_deviation};
 use crate::verdict::{Origin, Reason, Verdict};
 
 /// A metric's own rule has changed if the runs stray from it by so many standard errors.
 const CLEAR_STRAIN: f64 = 4.5;
+/// A metric that first moves by less than this share of what another does is taken to follow.
+const LEAST_PUSH: f64 = 0.3;
 
 impl Judge {
     /// Says where the verdict's runs part from the approved ones, and leads its changes with the
@@ -34,11 +36,8 @@ impl Judge {
             (origin.step, origin.first_to_differ) = (parting.step, parting.first.clone());
             origin.identical = parting.identical.clone();
         }
-        let has_moved = |name: &str| verdict.changes.iter().any(|change| &*change.metric == name);
         if !verdict.changes.is_empty() {
-            let (leader, is_clear) =
-                leading_row(baseline, &verdict.runs, &rows, parting.as_ref(), has_moved);
-            if let Some(row) = leader {
+            if let Some((row, is_clear)) = leading_row(baseline, verdict, &rows, parting.as_ref()) {
                 let place = verdict.changes.iter().position(|change| change.metric == row.name);
                 let own = match place {
                     Some(place) => Some(verdict.changes.remove(place)),
@@ -46,7 +45,11 @@ impl Judge {
                         clearest_change(row, &pairing).filter(|_| is_clear || parting.is_some())
                     }
                 };
-                verdict.changes.splice(..0, own);
+                // In one run, where it first differs says more than how far it strays in the end.
+                let window =
+                    parting.as_ref().filter(|_| pairing.after.len() == 1).map(|own| own.window);
+                let first = window.and_then(|window| difference_in(row, &pairing, window));
+                verdict.changes.splice(..0, first.or(own));
                 origin.cause = is_clear.then(|| row.name.clone());
             }
             // Counts of violations follow from the metrics that they are about.
@@ -71,67 +74,62 @@ impl Judge {
 /// The metric that is likeliest to be the cause, and whether the runs show that it is.
 fn leading_row<'a, 'r>(
     baseline: &Baseline,
-    runs: &[RunRecord],
+    verdict: &Verdict,
     rows: &'a [Row<'r>],
     parting: Option<&TwinParting>,
-    has_moved: impl Fn(&str) -> bool,
-) -> (Option<&'a Row<'r>>, bool) {
+) -> Option<(&'a Row<'r>, bool)> {
     let could_be = |row: &&Row| {
-        let own = runs.iter().chain(&baseline.runs).find_map(|run| run.metric(&row.name));
+        let own = verdict.runs.iter().chain(&baseline.runs).find_map(|run| run.metric(&row.name));
         parting.is_none_or(|parting| parting.first.contains(&row.name))
-            && (&*row.name == RUN_LENGTH || own.is_some_and(|own| own.is_measured()))
+            && (&*row.name == RUN_LENGTH || own.is_some_and(Metric::is_measured))
     };
-    let candidates = Vec::from_iter(rows.iter().filter(could_be));
-    if let ([only], Some(_)) = (&candidates[..], parting) {
-        return (Some(only), true);
-    }
+    let mut candidates = Vec::from_iter(rows.iter().filter(could_be));
+    let best = |among: &[&'a Row<'r>], score: &dyn Fn(&Row) -> f64| {
+        among.iter().rev().map(|&row| (row, score(row))).max_by(|a, b| a.1.total_cmp(&b.1))
+    };
     let mut strains: HashMap<Arc<str>, f64> = HashMap::new();
-    for (metric, strain) in baseline.rules.iter().flat_map(|rules| rules.strains(runs)) {
+    for (metric, strain) in baseline.rules.iter().flat_map(|rules| rules.strains(&verdict.runs)) {
         let most = strains.entry(metric).or_default();
         *most = most.max(strain);
     }
     let strain = |row: &Row| strains.get(&row.name).copied().unwrap_or(0.0);
-    let best = |score: &dyn Fn(&Row) -> f64| {
-        let scored = candidates.iter().rev().map(|&row| (row, score(row)));
-        scored.max_by(|a, b| a.1.total_cmp(&b.1))
+    let clearest = |among: &[&'a Row<'r>]| {
+        best(among, &strain).filter(|best| best.1 >= CLEAR_STRAIN).map(|best| (best.0, true))
     };
-    if std::env::var_os("CAUSE").is_some() {
-        eprintln!(
-            "   tight {:?} {:?}",
-            parting.map(|p| p.step),
-            Vec::from_iter(candidates.iter().map(|row| format!(
-                "{} {:.1}/{:.1}{}",
-                row.name,
-                strain(row),
-                parting.map_or(0.0, |p| steadiness(row, p.window)),
-                if has_moved(&row.name) { "*" } else { "" }
-            )))
-        );
-    }
-    match (best(&strain), parting) {
-        (Some((row, strain)), _) if strain >= CLEAR_STRAIN => (Some(row), true),
-        (_, Some(parting)) => {
-            (best(&|row| steadiness(row, parting.window)).map(|best| best.0), false)
-        }
-        _ => (
-            best(&|row| if has_moved(&row.name) { strain(row) } else { 0.0 })
-                .filter(|best| best.1 > 0.0)
-                .map(|best| best.0),
-            false,
-        ),
-    }
+    let Some(parting) = parting else {
+        let has_moved = |row: &&Row| verdict.changes.iter().any(|change| change.metric == row.name);
+        let moved = Vec::from_iter(candidates.iter().copied().filter(has_moved));
+        return clearest(&candidates)
+            .or(best(&moved, &strain).filter(|best| best.1 > 0.0).map(|best| (best.0, false)));
+    };
+    let push = |row: &Row| first_push(baseline, row, parting.window);
+    let (hardest, most) = best(&candidates, &push)?;
+    candidates.retain(|row| push(row) >= LEAST_PUSH * most);
+    clearest(&candidates).or(Some((hardest, candidates.len() == 1)))
 }
 
-/// By how many standard errors twins move one way in a window. A change itself pushes each pair
-/// alike, and what follows from it less so.
-fn steadiness(row: &Row, window: Window) -> f64 {
+/// How far twins have parted in a window, beside the spread of the approved runs there. Within one
+/// step, what follows from a change has moved less than what it acts on.
+fn first_push(baseline: &Baseline, row: &Row, window: Window) -> f64 {
     let summaries = row.summaries(window);
     let (before, after) = summaries.split_at(summaries.len() / 2);
-    let score = |statistic: Statistic| {
-        let shifts = Vec::from_iter(
-            before.iter().zip(after).map(|(before, after)| row.shift(before, after, statistic)),
-        );
-        (mean(&shifts) / standard_error(&shifts)).abs()
+    let push = |statistic: Statistic| {
+        let approved = |window| {
+            let values = baseline
+                .runs
+                .iter()
+                .filter_map(|run| run.summary(&row.name, window).get(statistic));
+            standard_deviation(&Vec::from_iter(values))
+        };
+        let shifts = before
+            .iter()
+            .zip(after)
+            .map(|(before, after)| row.shift(before, after, statistic).abs());
+        // Early on, runs may all be alike.
+        mean(&Vec::from_iter(shifts)) / approved(window).max(0.1 * approved(Window::WHOLE))
     };
-    Statistic::ALL.map(score).into_iter().fold(0.0, f64::max)
+    [Statistic::Count, Statistic::Missing, Statistic::Mean, Statistic::Spread]
+        .map(push)
+        .into_iter()
+        .fold(0.0, f64::max)
 }

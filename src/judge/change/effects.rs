@@ -141,6 +141,20 @@ pub(in crate::judge) fn clearest_change(row: &Row, pairing: &Pairing) -> Option<
         .map(|best| best.0)
 }
 
+/// The most prominent way in which one pair of twins differs in a window.
+pub(in crate::judge) fn difference_in(
+    row: &Row,
+    pairing: &Pairing,
+    window: Window,
+) -> Option<Change> {
+    let [before, after] = [0, 1].map(|run| row.summary(run, window));
+    let differing = Statistic::ALL.into_iter().filter(|&own| after.shift_from(&before, own) != 0.0);
+    let keys = Vec::from_iter(
+        differing.map(|statistic| (Key { row: 0, window, statistic, is_scatter: false }, 0.0)),
+    );
+    describe(Reason::Changed, std::slice::from_ref(row), pairing, &keys).changes.pop()
+}
+
 /// Whether any of these columns moved, over many pairs, with nothing going the other way.
 pub(super) fn is_any_unopposed(rows: &[Row], pairing: &Pairing, moved: &[(Key, f64)]) -> bool {
     const BATCHES: usize = 60;

@@ -19,5 +19,5 @@ mod unopposed;
 
 pub(crate) use comparison::Comparison;
 pub(crate) use deep_part::BatchPairs;
-pub(super) use effects::clearest_change;
+pub(super) use effects::{clearest_change, difference_in};
 pub(crate) use look::Look;

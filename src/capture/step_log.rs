@@ -1,4 +1,4 @@
-//! A metric at each early step, from which the start and the cause of a change are found.
+//! A metric at each step, from which the start and the cause of a change are found.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +7,7 @@ use super::moments::dot;
 /// Steps before this one have a mark.
 const MARKED_STEPS: u64 = 4096;
 /// Steps before this one keep their mean and count too.
-const MEASURED_STEPS: u64 = 256;
+const MEASURED_STEPS: u64 = 1024;
 /// A mark leaves out so many of a number's last bits, which rounding may change.
 const ROUNDED_BITS: u32 = 22;
 
@@ -17,7 +17,7 @@ pub(crate) struct StepLog {
     /// A hash of the step's values, in whatever order they came.
     pub marks: Vec<u16>,
     /// The mean of the step's values, or the count of a category.
-    pub means: Vec<f64>,
+    pub means: Vec<f32>,
     pub counts: Vec<u32>,
     /// Whether each value is an agent's.
     pub is_of_agents: bool,
@@ -56,7 +56,7 @@ impl StepLog {
             ((key ^ key >> 29).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 48) as u16,
         );
         if step < MEASURED_STEPS {
-            set(&mut self.means, step, mean);
+            set(&mut self.means, step, (mean as f32).clamp(f32::MIN, f32::MAX));
             set(&mut self.counts, step, count as u32);
         }
     }

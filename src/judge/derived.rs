@@ -28,14 +28,19 @@ impl Judge {
     }
 }
 
-/// Puts the changes of derived metrics last, and drops those that follow from a source's mean or count.
+/// Puts the changes of derived metrics last, and drops those that follow from a source's mean or
+/// count. One that is over ten times as large, for its size, does not.
 pub(super) fn put_derived_last(changes: Vec<Change>, runs: &[RunRecord]) -> Vec<Change> {
     let (derived, mut plain): (Vec<_>, Vec<_>) =
         changes.into_iter().partition(|change| RunRecord::is_derived_in(runs, &change.metric));
+    let share =
+        |own: &Change| (own.after - own.before).abs() / own.before.abs().max(own.after.abs());
     let moved = plain.iter().filter(|change| change.statistic.is_main() && !change.is_scatter);
-    let moved: HashSet<_> = moved.map(|change| change.metric.clone()).collect();
-    let is_news =
-        |change: &Change| !sources_of(&change.metric).iter().any(|&own| moved.contains(own));
+    let moved: HashMap<_, _> = moved.map(|change| (change.metric.clone(), share(change))).collect();
+    let is_news = |change: &Change| {
+        let mut sources = sources_of(&change.metric).into_iter().filter_map(|own| moved.get(own));
+        sources.all(|source| share(change) > 10.0 * source)
+    };
     plain.extend(derived.into_iter().filter(is_news));
     plain
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::run::{RunRecord, metric_names};
 use crate::capture::{Metric, dot};
-use crate::sim::{float_noise, round_within};
+use crate::sim::{float_noise, round_within, single_noise};
 use crate::stats::describe::{mean, standard_deviation};
 use crate::stats::least_squares::least_squares;
 
@@ -152,11 +152,9 @@ impl StepSeries {
         );
         let (centre, spread) = (mean(&values), standard_deviation(&values));
         let [centre, rounded] = [centre, spread].map(|own| round_within(own, NEGLIGIBLE * spread));
-        (spread > 100.0 * float_noise(centre.abs()) && spread.is_finite()).then_some(Self {
-            centre,
-            spread: rounded,
-            ..series
-        })
+        (spread > 100.0 * single_noise(centre.abs(), 0.0).max(float_noise(centre.abs()))
+            && spread.is_finite())
+        .then_some(Self { centre, spread: rounded, ..series })
     }
 
     /// Its values in a run. A mean is NaN at a step that has none.
@@ -166,7 +164,7 @@ impl StepSeries {
         (first..end.unwrap_or(0)).step_by(gap).map(move |step| {
             let count = log.and_then(|log| log.counts.get(step)).copied().unwrap_or(0);
             let mean = log.and_then(|log| log.means.get(step)).filter(|_| count > 0);
-            if self.is_count { f64::from(count) } else { mean.copied().unwrap_or(f64::NAN) }
+            if self.is_count { f64::from(count) } else { mean.map_or(f64::NAN, |&own| own.into()) }
         })
     }
 }

@@ -74,6 +74,7 @@ impl Wording<'_> {
         };
         let place = match change.measure {
             Measure::Mean => place,
+            Measure::ClippedMean => format!("{place}, with wild runs clipped"),
             Measure::Median => format!("{place}, in the median run"),
             Measure::ClearestRun => format!("{place}, in the clearest run"),
             Measure::ShareHigh => format!("{place}, share of runs with it high"),

@@ -45,6 +45,8 @@ pub struct Change {
 pub enum Measure {
     /// The mean over runs.
     Mean,
+    /// The mean over runs, with those outside the usual range moved to its ends.
+    ClippedMean,
     /// The median over runs, moved by the median shift.
     Median,
     /// The run that shows the change best, beside its twin or the approved mean.

@@ -230,7 +230,7 @@ fn record_says_how_it_read_the_files_and_a_verdict_gives_their_times() {
     ];
     desk.expect("record old.csv --baseline b.json", 0, &said);
     desk.write("new.csv", table(9.0));
-    desk.expect(CHECK, 1, &["first seen in 2020-03-06 to 2020-03-17"]);
+    desk.expect(CHECK, 1, &["twins first differ in 2020-03-06, in x"]);
     assert_eq!(desk.json(CHECK)["time_scale"]["unit"], 86_400.0);
     desk.expect("record new.csv --baseline c.json", 0, &[]);
     desk.expect("diff b.json c.json", 1, &["2020-03-06 to 2020-03-17"]);

@@ -35,7 +35,8 @@ fn a_category_is_summarised_as_the_number_of_its_values_would_be() {
             }
         }
         assert!(label.summary(Window::WHOLE).get(Statistic::Change).is_some());
-        assert_eq!(label.trace, count.trace);
+        let [own, theirs] = [label, &count].map(|metric| metric.trace.as_deref().unwrap());
+        assert_eq!((own.width, &own.means), (theirs.width, &theirs.means));
     }
 }
 

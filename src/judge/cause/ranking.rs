@@ -9,7 +9,7 @@ use crate::capture::{Metric, Statistic, Window};
 use crate::judge::change::{clearest_change, difference_in};
 use crate::judge::pairing::Pairing;
 use crate::judge::settings::Judge;
-use crate::judge::table::{Row, rows};
+use crate::judge::table::{Row, rows, typical_size};
 use crate::record::{Baseline, RUN_LENGTH};
 use crate::stats::describe::{mean, standard_deviation};
 use crate::verdict::{Origin, Reason, Verdict};
@@ -46,8 +46,10 @@ impl Judge {
                     }
                 };
                 // In one run, where it first differs says more than how far it strays in the end.
-                let window =
-                    parting.as_ref().filter(|_| pairing.after.len() == 1).map(|own| own.window);
+                let window = parting
+                    .as_ref()
+                    .filter(|_| pairing.after.len() == 1 && !self.is_exact)
+                    .map(|own| own.window);
                 let first = window.and_then(|window| difference_in(row, &pairing, window));
                 verdict.changes.splice(..0, first.or(own));
                 origin.cause = is_clear.then(|| row.name.clone());
@@ -126,7 +128,9 @@ fn first_push(baseline: &Baseline, row: &Row, window: Window) -> f64 {
             .zip(after)
             .map(|(before, after)| row.shift(before, after, statistic).abs());
         // Early on, runs may all be alike.
-        mean(&Vec::from_iter(shifts)) / approved(window).max(0.1 * approved(Window::WHOLE))
+        let spread =
+            Some(approved(window).max(0.1 * approved(Window::WHOLE))).filter(|&own| own > 0.0);
+        mean(&Vec::from_iter(shifts)) / spread.unwrap_or_else(|| typical_size(before, statistic))
     };
     [Statistic::Count, Statistic::Missing, Statistic::Mean, Statistic::Spread]
         .map(push)

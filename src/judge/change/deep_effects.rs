@@ -129,7 +129,11 @@ fn measure(summary: &SummaryPair, part: &[usize], gauge: Gauge, p_value: f64) ->
 fn measure_gauge(summary: &SummaryPair, part: &[usize], gauge: Gauge, p_value: f64) -> Change {
     let width = summary.of_ranges(part, |range| range.width());
     let (origin, unit, measure) = match gauge {
-        Gauge::Level => (summary.of_ranges(part, |range| range.low), width, Measure::Mean),
+        Gauge::Level => (
+            summary.of_ranges(part, |range| range.low.midpoint(range.high)),
+            width,
+            Measure::ClippedMean,
+        ),
         Gauge::Scatter => (0.0, width / 2.0, Measure::Mean),
         Gauge::Upper | Gauge::Above | Gauge::FarAbove => (0.0, 1.0, Measure::ShareHigh),
         Gauge::Below | Gauge::FarBelow => (0.0, 1.0, Measure::ShareLow),
@@ -140,12 +144,7 @@ fn measure_gauge(summary: &SummaryPair, part: &[usize], gauge: Gauge, p_value: f
         after: origin + unit * after,
         error: unit * error,
     };
-    let change = Change {
-        measure,
-        is_scatter: gauge == Gauge::Scatter,
-        ..change(summary, part, means, p_value)
-    };
-    if gauge == Gauge::Level { change } else { change.never_negative() }
+    Change { measure, is_scatter: gauge == Gauge::Scatter, ..change(summary, part, means, p_value) }
 }
 
 /// A gauge's mean readings.

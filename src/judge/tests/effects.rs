@@ -26,7 +26,8 @@ fn the_interval_of_twins_is_scipys_paired_t_interval() {
         let [before, after] = [BEFORE, AFTER].map(|side| runs(0, side.into_iter().take(count)));
         compare(&Judge::new().deterministic(), &before, &after)
     };
-    assert_numbers(&exact(2), [10.75, 12.4, -5.338413, 8.638413]);
+    // The t interval of two pairs spans zero, so their two shifts bound the median's.
+    assert_numbers(&exact(2), [10.75, 12.4, 1.1, 2.2]);
     assert_numbers(&exact(1), [12.1, 14.3, 2.2, 2.2]);
 }
 

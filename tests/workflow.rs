@@ -142,8 +142,8 @@ fn shards_merge_to_the_one_machine_verdict() {
         .expect(true, "approved 40 runs");
     project.shell("cargo test -- --nocapture").expect(true, "identical");
 
-    shards("WIND=9", "1 2 3");
-    let merge = "WIND=9 SIMWARDEN_SHARD=merge:parts cargo test";
+    shards("WIND=60", "1 2 3");
+    let merge = "WIND=60 SIMWARDEN_SHARD=merge:parts cargo test";
     let verdict = |ran: Ran| {
         ran.expect(false, "RED")
             .text
@@ -155,7 +155,7 @@ fn shards_merge_to_the_one_machine_verdict() {
             .unwrap()
             .to_owned()
     };
-    assert_eq!(verdict(project.shell(merge)), verdict(project.shell("WIND=9 cargo test")));
+    assert_eq!(verdict(project.shell(merge)), verdict(project.shell("WIND=60 cargo test")));
 
     project
         .shell("SIMWARDEN_SHARD=merge:parts cargo test")
@@ -166,7 +166,7 @@ fn shards_merge_to_the_one_machine_verdict() {
     project
         .shell(&format!("rm -r parts/again parts/*2-of-3*; {merge}"))
         .expect(false, "shard 2 of 3 is missing");
-    shards("WIND=9", "1 2 3");
+    shards("WIND=60", "1 2 3");
     project.write("tests/shards.rs", &format!("{SWEEP}\n// Edited.\n"));
     project.shell(merge).expect(false, "another version of the code");
 }

@@ -127,7 +127,7 @@ fn a_longer_run_is_reported_as_a_longer_run() {
 
 #[test]
 fn no_row_spans_zero_or_falls_by_more_than_all_of_a_count() {
-    let wild = |toy: &mut Toy<f64>| (3.0 * Stream::new(toy.seed, "luck").normal()).exp();
+    let wild = |toy: &mut Toy<f64>| (6.0 * Stream::new(toy.seed, "luck").normal()).exp();
     let mut measures = Vec::new();
     for (factor, runs) in [(0.01, Some(60)), (30.0, Some(60)), (1.5, None)] {
         let home = Home::new();

@@ -6,15 +6,19 @@
 
 use super::moments::dot;
 
-const WEIGHTS_IN_TABLE: usize = 512;
+const WEIGHTS_IN_TABLE: usize = 2048;
 
-static WEIGHTS: [f64; WEIGHTS_IN_TABLE] = {
+/// Aligned, so that no vector load spans two cache lines.
+#[repr(align(64))]
+struct WeightTable([f64; WEIGHTS_IN_TABLE]);
+
+static WEIGHTS: WeightTable = {
     let (mut weights, mut place) = ([0.0; WEIGHTS_IN_TABLE], 0);
     while place < WEIGHTS_IN_TABLE {
         weights[place] = weight(place as u64);
         place += 1;
     }
-    weights
+    WeightTable(weights)
 };
 
 /// The digest of a metric, as it grows.
@@ -22,19 +26,19 @@ static WEIGHTS: [f64; WEIGHTS_IN_TABLE] = {
 pub(super) struct Digest {
     sum: f64,
     count: u64,
+    /// How often the table of weights has been begun. Each round has a factor of its own.
+    rounds: u64,
     hash: u64,
 }
 
 impl Digest {
-    /// Takes the next finite values.
-    pub fn add(&mut self, mut values: &[f64]) {
-        while !values.is_empty() {
-            let (round, place) = (self.count / WEIGHTS_IN_TABLE as u64, self.count as usize);
-            let weights = &WEIGHTS[place % WEIGHTS_IN_TABLE..];
-            let (now, later) = values.split_at(values.len().min(weights.len()));
-            self.sum += weight(!round) * dot(now, weights);
-            (values, self.count) = (later, self.count + now.len() as u64);
+    /// Takes the next finite values. Runs with the same counts must come in the same portions.
+    pub fn add(&mut self, values: &[f64]) {
+        for portion in values.chunks(WEIGHTS_IN_TABLE) {
+            self.rounds += 1;
+            self.sum += weight(!self.rounds) * dot(portion, &WEIGHTS.0);
         }
+        self.count += values.len() as u64;
     }
 
     /// Takes something that must be exactly the same.

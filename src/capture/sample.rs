@@ -9,11 +9,11 @@ pub(super) const MOST_LABELS: usize = 8;
 
 /// How many steps at least lie between a tracker's capture and its next sample: 0 if it is one.
 ///
-/// Samples come in pairs: captures 0 and 1, 2 and 3, 5 and 6, 12 and 13, and so on from each
+/// Samples come in pairs: captures 0 and 1, 5 and 6, 12 and 13, and so on from each
 /// `2^n - n`, and the last two steps of a full run. Such gaps keep the cost low, and fall in with
 /// no cycle.
 pub(super) fn steps_to_sample(earlier: u64, steps_left: u64) -> u64 {
-    let mut starts = (2..u64::BITS).map(|n| (1 << n) - u64::from(n));
+    let mut starts = (3..u64::BITS).map(|n| (1 << n) - u64::from(n));
     let start = starts.find(|start| start + 1 >= earlier).filter(|_| earlier > 1).unwrap_or(0);
     start.saturating_sub(earlier).min(steps_left.saturating_sub(1))
 }

@@ -11,7 +11,7 @@ use super::window::Window;
 use crate::sim::{looks_like_residue, looks_single};
 
 // Values wait until there are this many, so that one vectorised pass serves many small steps.
-const BATCH: usize = 512;
+const BATCH: usize = 1024;
 
 /// The running totals of one window.
 #[derive(Clone, Copy, Debug, Default)]

@@ -109,10 +109,10 @@ impl Capture {
         self.channels[0].series.course = Some(Course::default());
     }
 
-    /// What has been sampled since the last call. No more values may come in this step.
-    pub(super) fn take_samples(&mut self) -> Samples {
+    /// What has been sampled and not yet taken away. No more values may come in this step.
+    pub(super) fn samples(&mut self) -> &mut Samples {
         self.close_sample();
-        std::mem::take(&mut self.samples)
+        &mut self.samples
     }
 
     fn close_sample(&mut self) {

@@ -1,10 +1,10 @@
 //! Gathering what the trackers of a run have sampled, and making derived metrics of it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::attribute::Attribute;
-use super::kind::list_of;
+use super::kind::{list_of, sources_of};
 use super::over_time;
 use super::pair::{AttributePair, capped_pairs, levels};
 use super::scores::DerivedList;
@@ -29,12 +29,12 @@ pub(crate) struct Deriver {
 impl Deriver {
     /// Takes what the capture of the tracker at this place has sampled since the last time.
     pub fn gather(&mut self, tracker: usize, capture: &mut Capture) {
-        self.add(tracker, capture.take_samples());
+        self.add(tracker, capture.samples());
     }
 
-    pub(super) fn add(&mut self, tracker: usize, samples: Samples) {
-        self.waiting.extend(samples.columns.into_iter().map(|column| (tracker, column)));
-        self.courses.extend(samples.courses);
+    pub(super) fn add(&mut self, tracker: usize, samples: &mut Samples) {
+        self.waiting.extend(samples.columns.drain(..).map(|column| (tracker, column)));
+        self.courses.append(&mut samples.courses);
     }
 
     /// Whether anything gathered waits to be related.
@@ -139,8 +139,9 @@ impl Deriver {
         };
         over_time::derive(&Vec::from_iter(self.courses.into_iter().filter_map(sized)), &mut list);
         // A tracker may have the name of a derived metric, and then keeps it.
-        let mut names = HashSet::new();
-        list.0.retain(|own| !by_name.contains_key(&*own.name) && names.insert(own.name.clone()));
+        for name in by_name.keys().filter(|name| !sources_of(name).is_empty()) {
+            list.0.retain(|own| *own.name != **name);
+        }
         list.0
     }
 }

@@ -1,7 +1,7 @@
 //! Standard scores, and averages that stay clear of rounding noise.
 
 use super::kind::Derivation;
-use crate::capture::moments::{Moments, dot};
+use crate::capture::moments::Moments;
 use crate::capture::summary::Metric;
 use crate::sim::round_within;
 
@@ -47,8 +47,12 @@ impl Scores {
 
     /// The sums of the scores' third and fourth powers.
     pub fn shape(&self) -> [f64; 2] {
-        let squares = Vec::from_iter(self.scores.iter().map(|score| score * score));
-        [dot(&squares, &self.scores), dot(&squares, &squares)]
+        let (mut cubes, mut fourths) = (0.0, 0.0);
+        for score in &self.scores {
+            let square = score * score;
+            (cubes, fourths) = (cubes + square * score, fourths + square * square);
+        }
+        [cubes, fourths]
     }
 }
 
@@ -76,11 +80,14 @@ impl Average {
     /// Takes changes of values of this size. The average is then 1 if all are rises and -1 if all
     /// are falls, with each weighted by its square. Returns the sum of their sizes.
     pub fn add_changes(&mut self, changes: &[f64], size: f64) -> f64 {
-        let sizes = Vec::from_iter(changes.iter().map(|change| change.abs()));
-        let squares = dot(changes, changes);
-        let typical = (squares / changes.len() as f64).sqrt();
-        self.add(dot(changes, &sizes), squares, clarity(typical, size));
-        sizes.iter().sum()
+        let (mut sizes, mut squares, mut signed) = (0.0, 0.0, 0.0);
+        for change in changes {
+            sizes += change.abs();
+            squares += change * change;
+            signed += change * change.abs();
+        }
+        self.add(signed, squares, clarity((squares / changes.len() as f64).sqrt(), size));
+        sizes
     }
 
     /// NaN if there was no clear sample.

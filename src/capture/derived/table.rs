@@ -15,7 +15,7 @@ pub(crate) struct RowIds(HashMap<u64, Vec<f64>>);
 impl RowIds {
     /// From a column that was captured like the others, with a number of its own for each agent.
     pub fn of(mut capture: Capture) -> Self {
-        let columns = capture.take_samples().columns.into_iter();
+        let columns = capture.samples().columns.drain(..);
         Self(columns.map(|column| (column.step, column.values)).collect())
     }
 }
@@ -34,7 +34,7 @@ impl Deriver {
     pub fn finish_column(&mut self, mut capture: Capture, ids: &RowIds) -> Outcome<Vec<Metric>> {
         let mut metrics = Vec::new();
         capture.finish_into(&mut metrics, true);
-        let mut samples = capture.take_samples();
+        let samples = capture.samples();
         for column in &mut samples.columns {
             let known =
                 ids.0.get(&column.step).filter(|ids| Some(ids.len()) == column.population.places);

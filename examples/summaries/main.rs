@@ -32,12 +32,12 @@ fn main() -> Outcome {
             };
             _ = tester(same).record()?;
             for (count, edit) in counts.iter_mut().zip(edits) {
-                let signal = tester(edit).run()?.signal;
-                *count += u64::from(if edit.is_faulty {
-                    signal == Signal::Red
-                } else {
-                    signal != Signal::Green
-                });
+                let verdict = tester(edit).run()?;
+                let expected = if edit.is_faulty { Signal::Red } else { Signal::Green };
+                if verdict.signal != expected {
+                    eprintln!("{}, trial {family}, {edit:?}: {verdict}", case.fault);
+                }
+                *count += u64::from((verdict.signal == expected) == edit.is_faulty);
             }
             std::fs::remove_file(path)?;
         }

@@ -160,8 +160,7 @@ fn flockers() {
             tracked / bare
         );
     }
-    let whole =
-        Tester::new("flockers", Flock::new).steps(1500).runs(1).threads(1).track(everything());
+    let whole = flockers_tracked::whole("flockers", 0).runs(1).threads(1);
     let [time] = best_times(ROUNDS, [&mut || make(&whole)]);
     println!("| Flockers, a run with `everything()` | {:.2} ms |", 1e3 * time);
 }

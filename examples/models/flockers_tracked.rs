@@ -16,6 +16,14 @@ pub fn tester(name: &str, burned: usize) -> Tester<Flock> {
     tracked(Tester::new(name, move |seed| Flock::new(seed).burn(burned)))
 }
 
+/// The same test, with the whole state tracked in one call. The parameters are left out, since a
+/// fault in one of them would be caught without the model's behaviour showing it.
+#[allow(dead_code)]
+pub fn whole(name: &str, burned: usize) -> Tester<Flock> {
+    let tester = Tester::new(name, move |seed| Flock::new(seed).burn(burned));
+    tester.steps(1500).track(everything().except("params"))
+}
+
 /// Adds the paper's steps and attributes to a test of any flock.
 pub fn tracked(tester: Tester<Flock>) -> Tester<Flock> {
     let birds = agents(|flock: &Flock| &flock.birds);

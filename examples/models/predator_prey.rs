@@ -3,6 +3,7 @@
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use serde::Serialize;
 
 /// The side of the square grid, whose opposite edges are joined.
 const SIDE: i32 = 30;
@@ -31,7 +32,7 @@ const SHEEP: Species = Species { meal: 5, sated: 20, fertility: 0.08, maturity: 
 const WOLF: Species = Species { meal: 14, sated: 25, fertility: 0.05, maturity: 6, lifespan: 50 };
 
 /// A sheep or a wolf.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Animal {
     /// Its column.
     pub x: i32,
@@ -81,7 +82,7 @@ impl Animal {
 }
 
 /// The whole model.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Meadow {
     /// The living sheep.
     pub sheep: Vec<Animal>,
@@ -95,6 +96,7 @@ pub struct Meadow {
     pub deaths: usize,
     /// For each patch, the steps until it has grass again.
     bare_for: Vec<u32>,
+    #[serde(skip)]
     rng: ChaCha8Rng,
 }
 

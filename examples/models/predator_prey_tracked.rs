@@ -38,3 +38,8 @@ pub fn tester(name: &str, burned: usize) -> Tester<Meadow> {
     }
     tester
 }
+
+/// The same test, with the whole state tracked in one call.
+pub fn whole(name: &str, burned: usize) -> Tester<Meadow> {
+    Tester::new(name, move |seed| Meadow::new(seed).burn(burned)).steps(300).track(everything())
+}

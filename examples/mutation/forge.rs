@@ -16,8 +16,13 @@ pub fn source(model: &str) -> Outcome<String> {
 }
 
 /// Builds the program under `target`, and drops the mutants that do not compile.
-/// It is called as `PROGRAM MUTANT FOLDER SEEDS`.
-pub fn build(model: &str, mutants: &mut Vec<Mutant>, target: &Path) -> Outcome<PathBuf> {
+/// It is called as `PROGRAM MUTANT FOLDER SEEDS`. If `is_brief`, it tries both sets of trackers, briefly.
+pub fn build(
+    model: &str,
+    mutants: &mut Vec<Mutant>,
+    target: &Path,
+    is_brief: bool,
+) -> Outcome<PathBuf> {
     let (package, name) = (target.join("mutation/crates").join(model), format!("{model}_mutants"));
     fs::create_dir_all(package.join("src"))?;
     fs::copy(format!("{ROOT}/Cargo.lock"), package.join("Cargo.lock"))?;
@@ -26,7 +31,7 @@ pub fn build(model: &str, mutants: &mut Vec<Mutant>, target: &Path) -> Outcome<P
         fs::write(package.join(format!("src/{}.rs", mutant.name)), &mutant.source)?;
     }
     loop {
-        fs::write(package.join("src/main.rs"), main_file(model, &package, mutants))?;
+        fs::write(package.join("src/main.rs"), main_file(model, &package, mutants, is_brief))?;
         let output = Command::new(env!("CARGO"))
             .args(["build", "--release", "--message-format=short", "--target-dir"])
             .arg(target)
@@ -62,7 +67,7 @@ simwarden = {{ path = {ROOT:?} }}
     )
 }
 
-fn main_file(model: &str, package: &Path, mutants: &[Mutant]) -> String {
+fn main_file(model: &str, package: &Path, mutants: &[Mutant], is_brief: bool) -> String {
     let trial = format!("{ROOT}/examples/mutation/trial.rs");
     let tracked = format!("{ROOT}/examples/models/{model}_tracked.rs");
     let (mut modules, mut arms) = (String::new(), String::new());
@@ -71,7 +76,13 @@ fn main_file(model: &str, package: &Path, mutants: &[Mutant]) -> String {
         modules += &format!(
             "mod {name} {{ #[path = {file:?}] mod {model}; #[path = {tracked:?}] pub mod tracked; }}\n"
         );
-        arms += &format!("        {name:?} => bench.try_out({name}::tracked::tester, {name:?}),\n");
+        let makers = format!("[{name}::tracked::tester, {name}::tracked::whole]");
+        arms += &match is_brief {
+            true => format!("        {name:?} => bench.try_briefly({makers}, {name:?}),\n"),
+            false => {
+                format!("        {name:?} => bench.try_out({name}::tracked::tester, {name:?}),\n")
+            }
+        };
     }
     format!(
         r#"#![allow(warnings)]

@@ -5,6 +5,7 @@
 #[path = "../charts/mod.rs"]
 mod charts;
 mod equivalent;
+mod everything;
 
 #[path = "../models/flockers.rs"]
 mod flockers;
@@ -33,7 +34,8 @@ use report::Report;
 use scores::{ENSEMBLE, Reference};
 use trial::{Bench, Maker};
 
-const USAGE: &str = "usage: mutation [--sample] [--cached] [--seeds NUMBER] [--figures FOLDER]";
+const USAGE: &str =
+    "usage: mutation [--sample] [--cached] [--everything] [--seeds NUMBER] [--figures FOLDER]";
 /// A sample takes one mutant in this many.
 const SAMPLE_STEP: usize = 8;
 /// The healthy runs come from another set of seeds, this far from the trials'.
@@ -44,6 +46,8 @@ struct Study {
     is_sample: bool,
     /// Judges the runs of the last study again, and makes none.
     is_cached: bool,
+    /// Holds `everything()` against the hand-picked trackers, and does nothing else.
+    is_of_everything: bool,
     seeds: u64,
     figures: PathBuf,
     target: PathBuf,
@@ -52,8 +56,11 @@ struct Study {
 fn main() -> Outcome {
     let study = Study::from_arguments()?;
     fs::create_dir_all(&study.figures)?;
-    let mut shortfalls = study.of("flockers", flockers_tracked::tester)?;
-    shortfalls.extend(study.of("predator_prey", predator_prey_tracked::tester)?);
+    let mut shortfalls =
+        study.of("flockers", [flockers_tracked::tester, flockers_tracked::whole])?;
+    shortfalls.extend(
+        study.of("predator_prey", [predator_prey_tracked::tester, predator_prey_tracked::whole])?,
+    );
     println!("\nThe figures are in {}", study.figures.display());
     if shortfalls.is_empty() {
         Ok(())
@@ -72,6 +79,7 @@ impl Study {
             match flag.as_str() {
                 "--sample" => study.is_sample = true,
                 "--cached" => study.is_cached = true,
+                "--everything" => study.is_of_everything = true,
                 "--seeds" => {
                     study.seeds = arguments.next().and_then(|n| n.parse().ok()).ok_or(USAGE)?
                 }
@@ -89,11 +97,23 @@ impl Study {
     }
 
     /// Studies one model, and returns the claims that did not hold.
-    fn of<S: Simulation + 'static>(&self, model: &str, make: Maker<S>) -> Outcome<Vec<String>> {
+    fn of<S: Simulation + 'static>(
+        &self,
+        model: &str,
+        makers: [Maker<S>; 2],
+    ) -> Outcome<Vec<String>> {
         let size = if self.is_sample { "sample" } else { "all" };
         let folder = self.target.join(format!("mutation/{model}-{size}-{}", self.seeds));
+        if self.is_of_everything {
+            let bench = Bench { folder: &folder.with_extension("everything"), seeds: self.seeds };
+            if !self.is_cached {
+                everything::approve(makers, bench)?;
+                self.try_mutants(model, bench)?;
+            }
+            return everything::report(model, bench);
+        }
         if !self.is_cached {
-            self.make_runs(model, make, Bench { folder: &folder, seeds: self.seeds })?;
+            self.make_runs(model, makers[0], Bench { folder: &folder, seeds: self.seeds })?;
         }
         let original = load(&folder, "original")?;
         let reference = Reference::new(&original, load(&folder, "healthy")?)?;
@@ -129,13 +149,16 @@ impl Study {
         let count = ENSEMBLE + if self.is_sample { 200 } else { 2000 };
         let healthy = trial::records(&test.seed_set(self.seeds ^ HEALTHY_SEEDS).runs(count))?;
         trial::store(bench.folder, "healthy", &healthy)?;
+        self.try_mutants(model, bench)
+    }
 
+    fn try_mutants(&self, model: &str, bench: Bench) -> Outcome {
         let all = mutants::of(model, &forge::source(model)?)?.into_iter();
         let mut mutants: Vec<_> =
             all.step_by(if self.is_sample { SAMPLE_STEP } else { 1 }).collect();
         let made = mutants.len();
         eprintln!("{model}: building {made} mutants");
-        let program = forge::build(model, &mut mutants, &self.target)?;
+        let program = forge::build(model, &mut mutants, &self.target, self.is_of_everything)?;
         eprintln!("{model}: {} do not compile; running the rest", made - mutants.len());
         // Each has a process of its own, so that a run that hangs is left behind with it.
         for Mutant { name, .. } in &mutants {

@@ -13,6 +13,8 @@ use simwarden::record::{Baseline, RunRecord};
 pub const BUDGETS: [usize; 4] = [12, 16, 30, 60];
 /// The largest budget.
 pub const RUNS: usize = BUDGETS[3];
+/// The runs that each test has where `everything()` is held against the hand-picked trackers.
+pub const SHORT_RUNS: usize = BUDGETS[2];
 /// A step that takes this long has hung, which counts as a crash.
 const TIMEOUT: Duration = Duration::from_secs(20);
 
@@ -75,6 +77,32 @@ impl Bench<'_> {
         let test = test.clone().baseline(self.folder.join("observed.json")).runs(BUDGETS[0]);
         let metrics = approved.runs[0].metrics.iter();
         Ok(metrics.fold(test, |test, metric| test.observe(std_devs(&metric.name, 2.0))))
+    }
+
+    /// A test of [`SHORT_RUNS`] with one set of trackers, on that set's baseline.
+    pub fn short_test<S: Simulation + 'static>(
+        self,
+        make: Maker<S>,
+        set: usize,
+        name: &str,
+        burned: usize,
+    ) -> Tester<S> {
+        let test = make(name, burned).seed_set(self.seeds).timeout(TIMEOUT).runs(SHORT_RUNS);
+        test.baseline(self.folder.join(format!("approved-{set}.json")))
+    }
+
+    /// Stores whether a version is red with each set of trackers, with the stream kept and moved.
+    #[allow(dead_code)]
+    pub fn try_briefly<S: Simulation + 'static>(
+        self,
+        makers: [Maker<S>; 2],
+        name: &str,
+    ) -> Outcome {
+        let is_red = |(set, burned): (usize, usize)| {
+            Ok(Tested::of(&self.short_test(makers[set], set, name, burned))?.is_red)
+        };
+        let reds = [(0, 0), (0, 1), (1, 0), (1, 1)].into_iter().map(is_red);
+        store(self.folder, name, &reds.collect::<Outcome<Vec<_>>>()?)
     }
 
     /// Runs a version, and stores its [`Trial`] under its name.

@@ -1,8 +1,8 @@
 //! Counts of text and enum values.
 
 use super::calendar::{Calendar, Moment};
-use super::course::Course;
-use super::digest::Digest;
+use super::course::StepCourse;
+use super::digest::ValueDigest;
 use super::named::Named;
 use super::sample::{CourseKind, MOST_LABELS, Samples};
 use super::step_log::StepLog;
@@ -25,8 +25,8 @@ pub(super) struct Category {
     last: (u64, u64),
     /// How many of its tracker's or field's categories came up before it.
     pub code: usize,
-    pub digest: Digest,
-    course: Option<Course>,
+    pub digest: ValueDigest,
+    course: Option<StepCourse>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,7 +40,7 @@ struct CategoryTotals {
 
 impl Category {
     pub fn new(code: usize, keeps_trace: bool, keeps_course: bool) -> Self {
-        let course = (keeps_course && code < MOST_LABELS).then(Course::default);
+        let course = (keeps_course && code < MOST_LABELS).then(StepCourse::default);
         let log = (keeps_trace && code < MOST_LABELS).then(StepLog::default);
         Self { code, log, bins: keeps_trace.then(TraceBins::default), course, ..Self::default() }
     }

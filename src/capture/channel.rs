@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::calendar::Calendar;
 use super::category::{self, Category};
-use super::course::Course;
+use super::course::StepCourse;
 use super::named::Named;
 use super::sample::{AgentColumn, CourseKind, MOST_LABELS, Population, Samples};
 use super::series::{NumberSeries, Totals};
@@ -30,7 +30,7 @@ pub(super) struct Channel {
     /// Whether its values are the rows of a table, and so belong to the agent of that row.
     pub is_column: bool,
     /// The course of each element, so long as the list is short and keeps its length.
-    elements: Option<Vec<Course>>,
+    elements: Option<Vec<StepCourse>>,
     /// Its agents, if they are not those of the whole tracker.
     pub population: Option<Population>,
     /// Why it gives no metric, if it gives none.
@@ -40,7 +40,7 @@ pub(super) struct Channel {
 impl Channel {
     pub fn new(name: Arc<str>, keeps_trace: bool, keeps_course: bool) -> Self {
         let mut series = NumberSeries::new(keeps_trace);
-        series.course = keeps_course.then(Course::default);
+        series.course = keeps_course.then(StepCourse::default);
         Self { name, series, ..Self::default() }
     }
 
@@ -58,7 +58,7 @@ impl Channel {
         if self.is_list && self.series.course.is_some() {
             let values = self.series.open_values();
             let count = if values.len() <= MOST_ELEMENTS { values.len() } else { 0 };
-            let elements = self.elements.get_or_insert_with(|| vec![Course::default(); count]);
+            let elements = self.elements.get_or_insert_with(|| vec![StepCourse::default(); count]);
             if elements.len() != values.len() {
                 elements.clear();
             }

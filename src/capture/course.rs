@@ -7,7 +7,7 @@ const BLOCK: u64 = 16;
 
 /// The mean of a metric, or the count of a category, at some of the steps at which it was captured.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Course {
+pub(super) struct StepCourse {
     pub kept: Vec<f64>,
     /// How many steps there were, and the last. Two courses that agree in both run side by side.
     pub span: (u64, u64),
@@ -15,7 +15,7 @@ pub(super) struct Course {
     pub jump: f64,
 }
 
-impl Course {
+impl StepCourse {
     /// Takes the values of the next steps, of which `last_step` is the last.
     pub fn extend(&mut self, mut values: &[f64], last_step: u64) {
         while !values.is_empty() {
@@ -76,7 +76,7 @@ mod tests {
     #[test]
     fn a_course_is_the_same_however_it_is_made_and_its_changes_span_one_step() {
         let values = Vec::from_iter((0..100_000).map(f64::from));
-        let (mut whole, mut single) = (Course::default(), Course::default());
+        let (mut whole, mut single) = (StepCourse::default(), StepCourse::default());
         values.chunks(77).for_each(|chunk| whole.extend(chunk, 0));
         values.iter().for_each(|&value| single.set(value as u64, value));
         single.close(whole.span);

@@ -23,7 +23,7 @@ static WEIGHTS: WeightTable = {
 
 /// The digest of a metric, as it grows.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Digest {
+pub(super) struct ValueDigest {
     sum: f64,
     count: u64,
     /// How often the table of weights has been begun. Each round has a factor of its own.
@@ -31,7 +31,7 @@ pub(super) struct Digest {
     hash: u64,
 }
 
-impl Digest {
+impl ValueDigest {
     /// Takes the next finite values. Runs with the same counts must come in the same portions.
     pub fn add(&mut self, values: &[f64]) {
         for portion in values.chunks(WEIGHTS_IN_TABLE) {

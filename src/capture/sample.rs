@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::course::Course;
+use super::course::StepCourse;
 
 /// A tracker or field with more categories than this has none of them related to anything.
 pub(super) const MOST_LABELS: usize = 8;
@@ -60,5 +60,5 @@ pub(super) enum CourseKind {
 #[derive(Debug, Default)]
 pub(super) struct Samples {
     pub columns: Vec<AgentColumn>,
-    pub courses: Vec<(Arc<str>, CourseKind, Course)>,
+    pub courses: Vec<(Arc<str>, CourseKind, StepCourse)>,
 }

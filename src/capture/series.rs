@@ -1,7 +1,7 @@
 //! One stream of numbers, reduced window by window in bounded memory.
 
-use super::course::Course;
-use super::digest::Digest;
+use super::course::StepCourse;
+use super::digest::ValueDigest;
 use super::moments::Moments;
 use super::step_log::StepLog;
 use super::summary::{Statistic, Summary};
@@ -80,9 +80,9 @@ pub(super) struct NumberSeries {
     pub log: Option<StepLog>,
     /// Whether the values are `f32`s, by their type.
     pub is_single: bool,
-    pub digest: Digest,
+    pub digest: ValueDigest,
     /// The steps' means, where metrics are derived from them.
-    pub course: Option<Course>,
+    pub course: Option<StepCourse>,
 }
 
 impl NumberSeries {

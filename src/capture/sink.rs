@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::calendar::Calendar;
 use super::category::Category;
 use super::channel::Channel;
-use super::course::Course;
+use super::course::StepCourse;
 use super::infolet::Infolet;
 use super::sample::{AgentColumn, Population, Samples, steps_to_sample};
 use super::summary::Metric;
@@ -106,7 +106,7 @@ impl Capture {
     /// `last_step` is that of a full run, or `u64::MAX` if it is not known.
     pub(crate) fn sample(&mut self, last_step: u64) {
         self.sampled_until = Some(last_step);
-        self.channels[0].series.course = Some(Course::default());
+        self.channels[0].series.course = Some(StepCourse::default());
     }
 
     /// What has been sampled and not yet taken away. No more values may come in this step.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::digest::Digest;
+use super::digest::ValueDigest;
 use super::step_log::StepLog;
 use super::trace::Trace;
 use super::window::Window;
@@ -274,7 +274,7 @@ impl Metric {
     }
 
     /// The same, with the digest of its values.
-    pub(super) fn with_digest(self, digest: &Digest) -> Self {
+    pub(super) fn with_digest(self, digest: &ValueDigest) -> Self {
         let value = digest.value(self.summary(Window::WHOLE).raw(Statistic::Size));
         let digest = Some(round_within(value, self.digest_noise())).filter(|own| own.is_finite());
         Self { digest, ..self }

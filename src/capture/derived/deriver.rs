@@ -8,7 +8,7 @@ use super::kind::{list_of, sources_of};
 use super::over_time;
 use super::pair::{AttributePair, capped_pairs, levels};
 use super::scores::DerivedList;
-use crate::capture::course::Course;
+use crate::capture::course::StepCourse;
 use crate::capture::sample::{AgentColumn, CourseKind, Samples};
 use crate::capture::sink::Capture;
 use crate::capture::summary::{Metric, Statistic};
@@ -19,7 +19,7 @@ use crate::capture::window::Window;
 pub(crate) struct Deriver {
     /// Each with its tracker's place.
     waiting: Vec<(usize, AgentColumn)>,
-    courses: Vec<(Arc<str>, CourseKind, Course)>,
+    courses: Vec<(Arc<str>, CourseKind, StepCourse)>,
     attributes: Vec<Attribute>,
     /// By tracker, name, and whether it is of categories.
     places: BTreeMap<(usize, Arc<str>, bool), usize>,

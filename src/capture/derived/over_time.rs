@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::kind::Derivation;
 use super::pair::capped_pairs;
 use super::scores::{Average, DerivedList, Scores};
-use crate::capture::course::Course;
+use crate::capture::course::StepCourse;
 use crate::capture::moments::dot;
 use crate::capture::sample::CourseKind;
 
@@ -14,15 +14,15 @@ use crate::capture::sample::CourseKind;
 const FEWEST_STEPS: usize = 4;
 
 /// A series and its changes, both in standard deviations of the series.
-struct Standardised<'a> {
+struct ScoredSeries<'a> {
     name: &'a str,
     levels: Scores,
     changes: Vec<f64>,
 }
 
 /// Each series comes with the size of the values that it is a mean of.
-pub(super) fn derive(courses: &[(Arc<str>, CourseKind, Course, f64)], list: &mut DerivedList) {
-    let mut by_span: BTreeMap<_, Vec<Standardised>> = BTreeMap::new();
+pub(super) fn derive(courses: &[(Arc<str>, CourseKind, StepCourse, f64)], list: &mut DerivedList) {
+    let mut by_span: BTreeMap<_, Vec<ScoredSeries>> = BTreeMap::new();
     for (name, kind, course, size) in courses {
         let (own, levels) = ([&**name, ""], Scores::of(&course.kept, *size));
         let (size, count) = (size.max(levels.moments.size), course.kept.len() as f64);
@@ -46,7 +46,7 @@ pub(super) fn derive(courses: &[(Arc<str>, CourseKind, Course, f64)], list: &mut
         }
         if levels.clarity > 0.0 {
             changes.iter_mut().for_each(|change| *change /= levels.moments.spread);
-            by_span.entry(course.span).or_default().push(Standardised { name, levels, changes });
+            by_span.entry(course.span).or_default().push(ScoredSeries { name, levels, changes });
         }
     }
     for series in by_span.values() {
@@ -58,7 +58,7 @@ pub(super) fn derive(courses: &[(Arc<str>, CourseKind, Course, f64)], list: &mut
     }
 }
 
-fn relate([a, b]: [&Standardised; 2], list: &mut DerivedList) {
+fn relate([a, b]: [&ScoredSeries; 2], list: &mut DerivedList) {
     let (names, x, y) = ([a.name, b.name], &a.levels.scores, &b.levels.scores);
     let average = |sum| Average::of(sum, x.len() as f64, a.levels.clarity * b.levels.clarity);
     list.ratio(Derivation::CORRELATION_OVER_TIME, names, average(dot(x, y)));

@@ -6,6 +6,7 @@
 mod charts;
 mod equivalent;
 mod everything;
+mod feeds;
 
 #[path = "../models/flockers.rs"]
 mod flockers;

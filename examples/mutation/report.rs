@@ -7,6 +7,7 @@ use simwarden::Outcome;
 
 use crate::charts::Chart;
 use crate::equivalent;
+use crate::feeds::feeds;
 use crate::mutants::Mutant;
 use crate::scores::{ENSEMBLE, MVK, RULES, Scores, TESTER};
 use crate::trial::BUDGETS;
@@ -64,6 +65,12 @@ impl Report<'_> {
             "Two-sigma violations in a healthy run: {:.0}",
             self.original.violations.unwrap_or(0.0)
         );
+        let is_fed = |(mutant, scores): &(Mutant, Scores)| {
+            feeds(&mutant.line, scores.default.leader.as_ref()?)
+        };
+        let fed = Vec::from_iter(self.mutants.iter().filter_map(is_fed));
+        let right = fed.iter().filter(|&&is_fed| is_fed).count();
+        println!("The mutated line feeds the first row's metric: {right} of {}", fed.len());
         println!("\nNot caught with 30 runs:");
         for (mutant, scores) in self.mutants.iter().filter(|(_, s)| !s.caught[TESTER][AT_30]) {
             let later =

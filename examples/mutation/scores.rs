@@ -102,7 +102,7 @@ impl Reference {
             flagged: self.flagged(&trial.runs)?,
             violations: (counted > 0)
                 .then(|| trial.violations.iter().sum::<f64>() / counted as f64),
-            default: trial.default,
+            default: trial.default.clone(),
         })
     }
 

@@ -37,18 +37,25 @@ pub struct Trial {
 }
 
 /// How a test came out.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Tested {
     pub fails: bool,
     pub is_red: bool,
     pub runs: usize,
+    /// The metric of the first row.
+    pub leader: Option<String>,
 }
 
 impl Tested {
     fn of<S: Simulation + 'static>(test: &Tester<S>) -> Outcome<Self> {
         let verdict = test.run()?;
         let is_red = verdict.signal == Signal::Red;
-        Ok(Self { fails: !verdict.passes(), is_red, runs: verdict.run_count })
+        Ok(Self {
+            fails: !verdict.passes(),
+            is_red,
+            runs: verdict.run_count,
+            leader: verdict.changes.first().map(|change| change.metric.to_string()),
+        })
     }
 }
 

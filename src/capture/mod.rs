@@ -32,6 +32,8 @@ mod window;
 pub use agent_id::AgentId;
 pub use agents::{Agents, agents};
 pub use boxed_tracker::BoxedTracker;
+#[cfg(feature = "import")]
+pub(crate) use derived::RowIds;
 pub(crate) use derived::{Deriver, sources_of};
 pub use everything::{Everything, everything};
 pub use infolet::Infolet;

@@ -375,6 +375,13 @@ impl Metric {
         }
     }
 
+    /// Makes a derived metric's resolution coarser, for sources that are rounded to this share of
+    /// their spread.
+    #[cfg(feature = "import")]
+    pub(crate) fn allow_rounded_sources(&mut self, share: f64) {
+        self.windows[0].0[Summary::SINGLE] *= (1e4 * share).clamp(1.0, 100.0);
+    }
+
     /// The name, without the label if the metric is a category.
     pub(crate) fn source(&self) -> &str {
         let column = self.name.split_once('=').filter(|_| self.is_category());

@@ -12,12 +12,15 @@ use super::roles::{Format, Role};
 use super::source::FilePlace;
 use super::{limits, names};
 use crate::Error;
-use crate::capture::Metric;
+use crate::capture::{Deriver, Metric};
 use crate::check::Tally;
 use crate::record::TimeScale;
 
 /// Only the first runs keep a trace: enough to draw, and no burden on a large file.
 pub(super) const TRACED_RUNS: usize = 200;
+
+/// Only so many runs of a file get derived metrics, for the sake of time and memory.
+pub(super) const DERIVED_RUNS: usize = 4096;
 
 pub(super) type NamedValues = Vec<(Arc<str>, Value)>;
 
@@ -110,6 +113,7 @@ pub(super) struct DraftRun {
     pub failure: Option<String>,
     /// Each with the position of its info.
     pub metrics: Vec<(usize, Metric)>,
+    pub derived: Vec<Metric>,
     /// Each with the position of its fact.
     pub tallies: Vec<(usize, Tally)>,
 }
@@ -133,6 +137,7 @@ impl DraftRun {
             turns: 0,
             failure: None,
             metrics: Vec::new(),
+            derived: Vec::new(),
             tallies: Vec::new(),
         }
     }
@@ -145,6 +150,10 @@ impl DraftRun {
         } else if time > self.last_time {
             (self.last_time, self.recorded_steps) = (time, self.recorded_steps + 1);
         }
+    }
+
+    pub fn derive(&mut self, deriver: Deriver) {
+        self.derived = deriver.finish(self.metrics.iter().map(|(_, metric)| metric));
     }
 
     /// The run as a message names it.
@@ -213,13 +222,15 @@ impl FileRuns {
                 .place
                 .error(format!("has more metrics than the limit of {}", limits::COLUMNS)));
         }
+        // Derived metrics are named after their sources, so those need their approved spelling now.
+        let approved = import.approved.as_ref().and_then(|known| known.names.get(name));
         let bounds = import.bounds.iter().enumerate();
         let is_category =
             [name, column].iter().any(|name| import.role_of(name) == Some(Role::Category));
         let is_verbatim = is_category
             || import.approved.as_ref().is_some_and(|runs| runs.verbatim.contains(name));
         let info = MetricInfo {
-            name: name.into(),
+            name: approved.unwrap_or_else(|| name.into()),
             column: column.into(),
             origin,
             is_category,
@@ -239,7 +250,7 @@ impl FileRuns {
             first_number: None,
             first_text: None,
         };
-        self.index.insert(info.name.clone(), self.infos.len());
+        self.index.insert(name.into(), self.infos.len());
         self.infos.push(info);
         Ok(self.infos.len() - 1)
     }

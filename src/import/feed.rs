@@ -2,17 +2,17 @@
 
 use super::cell::{FileCell, Word, WordTable};
 use super::date;
-use super::draft::{DraftRun, FileRuns, MetricInfo, MetricOrigin, TRACED_RUNS};
+use super::draft::{DERIVED_RUNS, DraftRun, FileRuns, MetricInfo, MetricOrigin, TRACED_RUNS};
 use super::marks::{Unmarked, unmark};
 use super::options::Import;
 use super::precision::SAMPLED_VALUES;
 use super::source::FilePlace;
 use super::time::whole_step;
 use crate::Error;
-use crate::capture::Capture;
+use crate::capture::{Capture, Deriver, RowIds};
 use crate::check::{CheckKind, Demand, Tally, Violation};
 use crate::record::TimeScale;
-use crate::sim::RunId;
+use crate::sim::{RunId, stable_hash};
 
 /// A run whose values zigzag this often has no twin by chance.
 pub(super) const MANY_TURNS: u64 = 16;
@@ -52,9 +52,13 @@ impl MetricFeed {
         let tally = |&bound: &usize| {
             Tally::new(import.bounds[bound].text.clone(), CheckKind::Fact, Demand::EveryRun)
         };
+        let mut capture = Capture::with_trace(info.name.clone(), keeps_trace);
+        if origin == MetricOrigin::Listed && run < DERIVED_RUNS {
+            capture.sample_rows();
+        }
         Ok(Self {
             info: index,
-            capture: Capture::with_trace(info.name.clone(), keeps_trace),
+            capture,
             scale: part.scale.unwrap_or_default(),
             time: f64::NAN,
             last: FileCell::EMPTY,
@@ -295,10 +299,15 @@ impl MetricFeed {
         }
     }
 
-    /// Hands the summaries to the run.
-    pub fn close(self, part: &FileRuns, draft: &mut DraftRun) -> Result<(), Error> {
+    /// Hands the summaries to the run, and what was sampled to its deriver.
+    pub fn close(
+        self,
+        part: &FileRuns,
+        draft: &mut DraftRun,
+        (deriver, ids): (&mut Deriver, &RowIds),
+    ) -> Result<(), Error> {
         let info = &part.infos[self.info];
-        let metrics = self.capture.finish().map_err(|cause| {
+        let metrics = deriver.finish_column(self.capture, ids).map_err(|cause| {
             draft.place.error(format!("`{}`: {cause}; leave it out with --ignore", info.column))
         })?;
         draft.metrics.extend(metrics.into_iter().map(|metric| (self.info, metric)));
@@ -377,7 +386,15 @@ impl RunFeeds {
 
     pub fn close(mut self, part: &mut FileRuns) -> Result<(), Error> {
         self.draft.rows = self.draft.recorded_steps;
-        self.series.into_iter().try_for_each(|series| series.close(part, &mut self.draft))?;
+        let mut deriver = Deriver::default();
+        for series in self.series {
+            // Variables of one kind of agent come in one order. Any other list has an order of its own.
+            let name = &*part.infos[series.info].name;
+            let kind = name.rsplit_once('.').map_or(name, |(kind, _)| kind);
+            let ids = RowIds::of_table(stable_hash(kind.as_bytes()));
+            series.close(part, &mut self.draft, (&mut deriver, &ids))?;
+        }
+        self.draft.derive(deriver);
         part.drafts.push(self.draft);
         Ok(())
     }

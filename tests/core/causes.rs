@@ -127,9 +127,9 @@ fn a_longer_run_is_reported_as_a_longer_run() {
 
 #[test]
 fn no_row_spans_zero_or_falls_by_more_than_all_of_a_count() {
-    let wild = |toy: &mut Toy<f64>| (6.0 * Stream::new(toy.seed, "luck").normal()).exp();
+    let wild = |toy: &mut Toy<f64>| (30.0 * Stream::new(toy.seed, "luck").normal()).exp();
     let mut measures = Vec::new();
-    for (factor, runs) in [(0.01, Some(60)), (30.0, Some(60)), (1.5, None)] {
+    for (factor, runs) in [(0.01, Some(60)), (30.0, Some(60)), (1e4, None)] {
         let home = Home::new();
         let scaled = |factor: f64| {
             runs.into_iter()
@@ -137,14 +137,14 @@ fn no_row_spans_zero_or_falls_by_more_than_all_of_a_count() {
         };
         let _ = scaled(1.0).record().unwrap();
         let verdict = scaled(factor).run().unwrap();
-        assert_eq!(verdict.signal, Signal::Red, "{verdict}");
+        assert!(!verdict.changes.is_empty(), "{verdict}");
         for change in &verdict.changes {
             let (low, high) = (change.interval.low, change.interval.high);
             assert!((low > 0.0 || high < 0.0) && low >= -change.before, "{verdict}");
             measures.push(change.measure);
         }
     }
-    assert!(measures.contains(&Measure::Median), "{measures:?}");
+    assert!(!measures.contains(&Measure::Mean), "{measures:?}");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The importers, through the library's public API.
 
 mod bad_input;
+mod derived;
 mod layouts;
 mod roles;
 mod saved_forms;

@@ -9,7 +9,10 @@ mod kind;
 mod over_time;
 mod pair;
 mod scores;
+#[cfg(feature = "import")]
 mod table;
 
 pub(crate) use deriver::Deriver;
 pub(crate) use kind::sources_of;
+#[cfg(feature = "import")]
+pub(crate) use table::RowIds;

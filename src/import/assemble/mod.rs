@@ -22,6 +22,7 @@ use super::options::Import;
 use super::precision::{Precision, SAMPLED_VALUES};
 use super::roles::{Decimal, Format, Role, stored_as, to_json};
 use crate::Error;
+use crate::capture::{Metric, Statistic, Window, sources_of};
 use crate::check::{CheckKind, Demand, Tally};
 use crate::error::require;
 use crate::record::{End, RunRecord, TimeScale};
@@ -258,6 +259,14 @@ fn settle(
             }
         }
         draft.params.sort_by(|a, b| a.0.cmp(&b.0));
+        let is_lost = |(info, _): &&(usize, Metric)| {
+            metric_names[*info].as_ref() != Some(&group.infos[*info].name)
+        };
+        let lost =
+            Vec::from_iter(draft.metrics.iter().filter(is_lost).map(|(_, metric)| &*metric.name));
+        draft.derived.retain(|own| {
+            lost.is_empty() || !sources_of(&own.name).iter().any(|source| lost.contains(source))
+        });
         draft.metrics.retain_mut(|(info, metric)| {
             let Some(name) = &metric_names[*info] else { return false };
             let own = group.infos[*info].name.chars().count();
@@ -339,9 +348,20 @@ fn allow_for_rounding(
         pairs
             .push(own.zip(approved.copied()).filter(|(own, approved)| own.differs_from(*approved)));
     }
-    for (info, metric) in group.drafts.iter_mut().flat_map(|draft| &mut draft.metrics) {
-        if let Some((own, approved)) = pairs[*info] {
+    for DraftRun { metrics, derived, .. } in &mut group.drafts {
+        for (info, metric) in metrics {
+            let Some((own, approved)) = pairs[*info] else { continue };
             metric.allow_rounding(|size| own.allowance(approved, size));
+            let whole = metric.summary(Window::WHOLE);
+            let share = whole
+                .get(Statistic::Size)
+                .zip(whole.get(Statistic::Spread))
+                .map(|(size, spread)| own.allowance(approved, size) / spread);
+            for made in
+                derived.iter_mut().filter(|made| sources_of(&made.name).contains(&&*metric.name))
+            {
+                made.allow_rounded_sources(share.filter(|share| !share.is_nan()).unwrap_or(0.0));
+            }
         }
     }
 }
@@ -383,6 +403,7 @@ fn join(mut drafts: Vec<DraftRun>, group: FileRuns) -> Result<Vec<DraftRun>, Err
         let own = &mut drafts[index];
         own.params.extend(other.params);
         own.metrics.extend(other.metrics);
+        own.derived.extend(other.derived);
         own.tallies.extend(other.tallies);
         (own.first_time, own.last_time) =
             (own.first_time.min(other.first_time), own.last_time.max(other.last_time));
@@ -434,6 +455,7 @@ fn record(
     let mut metrics: Vec<_> = draft.metrics.into_iter().map(|(_, metric)| metric).collect();
     metrics.iter_mut().filter(|_| !keeps_trace).for_each(|metric| metric.trace = None);
     let mut run = RunRecord::new(id, draft.last_step, metrics);
+    run.derived = draft.derived;
     run.end = draft.failure.map_or(End::Completed, |cause| End::Failed(cause.into()));
     run.checks = import.tallies();
     run.time_scale = import.scale.filter(|scale| *scale != TimeScale::STEPS).map(Box::new);

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::columns::ColumnPositions;
 use crate::Error;
+use crate::capture::{Deriver, RowIds};
 use crate::import::batch::RowBatch;
 use crate::import::cell::{FileCell, mix};
 use crate::import::draft::{DraftRun, FileRuns, MetricOrigin};
@@ -34,6 +35,7 @@ struct Stratum {
     /// The agent and values of the step's first row.
     leader: (FileCell, u64),
     series: Vec<MetricFeed>,
+    ids: RowIds,
     /// The rows waiting to be taken, and the time and end of each step among them.
     rows: Vec<u32>,
     steps: Vec<(f64, usize)>,
@@ -214,6 +216,7 @@ impl OpenRun {
             opening,
             leader,
             series,
+            ids: RowIds::of_table(key),
             rows: Vec::new(),
             steps: Vec::new(),
         });
@@ -229,10 +232,19 @@ impl OpenRun {
         import: &Import,
         batch: &RowBatch,
     ) {
-        let Stratum { series, rows, steps, .. } = &mut self.strata[stratum];
+        let Stratum { series, rows, steps, ids, .. } = &mut self.strata[stratum];
         let from = CellSource { import, words: &batch.words, file: &part.place };
         let (first, last) = (rows[0] as usize, rows[rows.len() - 1] as usize);
         let place = || part.place.at(batch.lines[first]);
+        if let Some(agent) = columns.agent {
+            let (scale, mut start) = (part.scale.unwrap_or_default(), 0);
+            for &(time, end) in steps.iter() {
+                let agents =
+                    rows[start..end].iter().map(|&row| batch.columns[agent][row as usize].0);
+                ids.note(scale.step(time), agents);
+                start = end;
+            }
+        }
         for (series, &column) in series.iter_mut().zip(&columns.measured) {
             let (all, info) = (&batch.columns[column], &mut part.infos[series.info]);
             let cells = if last + 1 - first == rows.len() {
@@ -290,8 +302,7 @@ impl OpenRun {
         columns: &ColumnPositions,
         import: &Import,
     ) -> Result<(), Error> {
-        let mut all: Vec<MetricFeed> =
-            self.strata.into_iter().flat_map(|stratum| stratum.series).collect();
+        let mut all = Vec::from_iter(self.strata.into_iter().map(|own| (own.series, own.ids)));
         let mut draft = std::mem::replace(&mut part.drafts[run], DraftRun::new(part.place.clone()));
         if let Some(times) = self.times {
             let mut events = MetricFeed::start(
@@ -310,10 +321,16 @@ impl OpenRun {
                 draft.last_line,
                 None,
             );
-            all.extend([times, events]);
+            all.push((vec![times, events], RowIds::of_table(0)));
         }
-        draft.metrics.reserve_exact(all.len());
-        all.into_iter().try_for_each(|series| series.close(part, &mut draft))?;
+        draft.metrics.reserve_exact(all.iter().map(|(series, _)| series.len()).sum());
+        let mut deriver = Deriver::default();
+        for (series, ids) in all {
+            series
+                .into_iter()
+                .try_for_each(|own| own.close(part, &mut draft, (&mut deriver, &ids)))?;
+        }
+        draft.derive(deriver);
         let named = |(column, _, value): (usize, FileCell, Value)| {
             (columns.layout.columns[column].name.clone(), value)
         };

@@ -8,9 +8,8 @@ use crate::judge::table::Row;
 use crate::record::{Baseline, MARKED_RUNS, RunRecord, pooled_marks, shortened};
 use crate::stats::describe::{mean, standard_deviation};
 
-/// Twins draw the same numbers if their differences have less than this share of the variance of
-/// unrelated runs' differences.
-const MOST_LOOSENESS: f64 = 0.6;
+/// Twins draw the same numbers if they are correlated by more than this.
+const LEAST_CORRELATION: f64 = 0.4;
 
 pub(super) struct TwinParting {
     pub window: Window,
@@ -64,7 +63,7 @@ impl TwinParting {
             step,
             first: if is_length { vec![length.name.clone()] } else { first.collect() },
             identical: identical.map(|(row, _)| row.name.clone()).collect(),
-            is_telling: looseness(rows, window) < MOST_LOOSENESS,
+            is_telling: correlation(rows, window) > LEAST_CORRELATION,
         })
     }
 }
@@ -108,9 +107,9 @@ fn first_step(baseline: &Baseline, twins: &[&RunRecord], row: &Row, window: Wind
     (start == found || start > *Window(window.0 - 1).steps().start()).then_some(start)
 }
 
-/// From 0 for twins that move together up to this window, to about 1 for unrelated runs.
-fn looseness(rows: &[Row], last: Window) -> f64 {
-    let mut shares = Vec::new();
+/// The mean correlation of twins up to this window. It is 1 if no run differs from another.
+fn correlation(rows: &[Row], last: Window) -> f64 {
+    let mut all = Vec::new();
     for row in rows {
         for window in row.windows().filter(|own| (last.min(Window::of(1))..=last).contains(own)) {
             let summaries = row.summaries(window);
@@ -125,12 +124,12 @@ fn looseness(rows: &[Row], last: Window) -> f64 {
                 let spread = |read: fn(&[f64; 2]) -> f64| {
                     standard_deviation(&Vec::from_iter(pairs.iter().map(read)))
                 };
-                let unrelated = spread(|pair| pair[0]).hypot(spread(|pair| pair[1]));
-                if unrelated > 0.0 {
-                    shares.push((spread(|pair| pair[1] - pair[0]) / unrelated).powi(2));
-                }
+                let (before, after) = (spread(|pair| pair[0]), spread(|pair| pair[1]));
+                let gap = spread(|pair| pair[1] - pair[0]);
+                let own = (before / after + after / before - (gap / before) * (gap / after)) / 2.0;
+                all.extend(Some(own).filter(|own| own.is_finite()));
             }
         }
     }
-    if shares.is_empty() { 0.0 } else { mean(&shares) }
+    if all.is_empty() { 1.0 } else { mean(&all) }
 }

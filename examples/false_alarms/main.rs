@@ -108,7 +108,10 @@ fn main() -> Outcome {
                 false => Err("a fault was red in under half of its trials".into()),
             };
         }
-        "baselines" => return Ok(across_baselines(settings, trials)),
+        "baselines" => {
+            across_baselines(settings, trials);
+            return Ok(());
+        }
         other => return Err(format!("there is no study called `{other}`").into()),
     };
     if cells.is_empty() {

@@ -14,6 +14,9 @@ const LEAST_PEAK: f64 = 5.0;
 /// Where runs are all alike, any difference counts as so many.
 const MOST_SCORE: f64 = 100.0;
 
+/// The place of a bin of steps, and its three percentiles before and after.
+type BinPair = (u64, [f64; 3], [f64; 3]);
+
 /// `from` is the step at which the change is known to start, if it is.
 pub(super) fn departure(
     baseline: &Baseline,
@@ -30,7 +33,7 @@ pub(super) fn departure(
     );
     let error =
         |three: &[f64; 3], runs: usize| MEDIAN_ERROR * (three[2] - three[0]) / (runs as f64).sqrt();
-    let score = |(_, before, after): &(u64, [f64; 3], [f64; 3])| {
+    let score = |(_, before, after): &BinPair| {
         let (shift, error) =
             (after[1] - before[1], error(before, baseline.runs.len()).hypot(error(after, traced)));
         if shift.abs() > 1e-4 * before[1].abs() {
@@ -57,9 +60,7 @@ pub(super) fn departure(
     });
     // The first bin may hold steps from before the change.
     let inside = &bins[(first + usize::from(approved.width > 1)).min(last)..=last];
-    let level = |read: fn(&(u64, [f64; 3], [f64; 3])) -> f64| {
-        mean(&Vec::from_iter(inside.iter().map(read)))
-    };
+    let level = |read: fn(&BinPair) -> f64| mean(&Vec::from_iter(inside.iter().map(read)));
     (height >= LEAST_PEAK).then(|| Departure {
         metric: metric.clone(),
         first_step: known.unwrap_or(start),

@@ -108,6 +108,7 @@ fn healthy() {
     for trial in 1..=TRIALS {
         let test = |version| {
             shaped(10_000, version)
+                .runs(1)
                 .seed_set(trial)
                 .rate(0.05)
                 .baseline(folder.path().join(format!("{trial}.json")))

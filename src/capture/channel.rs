@@ -6,7 +6,9 @@ use super::calendar::Calendar;
 use super::category::{self, Category};
 use super::course::StepCourse;
 use super::named::Named;
-use super::sample::{AgentColumn, CourseKind, MOST_LABELS, Population, Samples};
+use super::sample::{
+    AgentColumn, CourseKind, MOST_LABELS, Population, Samples, is_sampled, thinning,
+};
 use super::series::{NumberSeries, Totals};
 use super::summary::Metric;
 use super::trace::Trace;
@@ -76,9 +78,12 @@ impl Channel {
         if let Some(log) = &mut self.series.log {
             log.is_of_agents |= is_of_agents && !self.is_column;
         }
-        let (numbers, labels) = (self.series.open_values(), std::mem::take(&mut self.labels));
+        let (numbers, mut labels) = (self.series.open_values(), std::mem::take(&mut self.labels));
         let mut population = self.population.unwrap_or(blank.population);
         population.places.get_or_insert(numbers.len() + labels.len());
+        // A file's rows come in any order, and their ids are not known yet.
+        let thinning = if self.is_column { 0 } else { thinning(numbers.len() + labels.len()) };
+        labels.retain(|label| label.0.is_none_or(|id| is_sampled(id, thinning)));
         let column = |values: Vec<f64>, owners: Option<Vec<u64>>, labels| {
             let is_by_place = self.is_list || (owners.is_none() && values.len() == 1);
             let ids = if is_by_place { Some((0..values.len() as u64).collect()) } else { owners };
@@ -92,9 +97,16 @@ impl Channel {
         let is_short_list = self.is_list && numbers.len() <= MOST_ELEMENTS;
         let numbers = ((numbers.len() > 1 || (is_of_agents && !self.is_column)) && !is_short_list)
             .then(|| {
-                let mut ids = Vec::with_capacity(numbers.len());
-                ids.extend(self.owners.iter().map(|owner| owner.unwrap_or(0)));
-                column(numbers.to_vec(), is_of_agents.then_some(ids), Vec::new())
+                if !is_of_agents {
+                    return column(numbers.to_vec(), None, Vec::new());
+                }
+                let all =
+                    self.owners.iter().map(|owner| owner.unwrap_or(0)).zip(numbers.iter().copied());
+                let (ids, values) = match thinning {
+                    0 => all.unzip(),
+                    _ => all.filter(|(id, _)| is_sampled(*id, thinning)).unzip(),
+                };
+                column(values, Some(ids), Vec::new())
             });
         let labels = (!labels.is_empty()).then(|| {
             let names = self.categories.names().take(MOST_LABELS + 1);

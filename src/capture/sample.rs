@@ -18,6 +18,17 @@ pub(super) fn steps_to_sample(earlier: u64, steps_left: u64) -> u64 {
     start.saturating_sub(earlier).min(steps_left.saturating_sub(1))
 }
 
+/// How many times a population is halved, to leave a sample of under 8,192 agents.
+pub(super) fn thinning(agents: usize) -> u32 {
+    (agents / 4096).checked_ilog2().unwrap_or(0)
+}
+
+/// Whether the agent with this id is in a sample that was halved so many times.
+#[inline(always)]
+pub(super) fn is_sampled(id: u64, thinning: u32) -> bool {
+    id.wrapping_mul(0x9e37_79b9_7f4a_7c15).leading_zeros() >= thinning
+}
+
 /// What a tracker knows of the agents that it captures.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Population {

@@ -239,3 +239,18 @@ fn two_values_that_trade_places_are_not_identical() {
         assert!(plain.is_same_as(&again) && !plain.is_same_as(&swapped));
     }
 }
+
+#[test]
+fn a_crowd_is_sampled_alike_by_each_tracker() {
+    let crowd = toy(Vec::from_iter((0..20_000u32).map(|own| own * 7 % 100)), |toy| {
+        toy.state.iter_mut().for_each(|own| *own += 2)
+    });
+    let each = |name, factor: f64| {
+        agents(|toy: &Toy<Vec<u32>>| &toy.state).each(name, move |&own| factor * f64::from(own))
+    };
+    let run = one_run(crowd.steps(1).track(each("x", 1.0)).track(each("y", -1.0)));
+    assert_eq!(
+        [mean(&run, "correlation of x and y"), mean(&run, "each agent's change in x")],
+        [-1.0, 2.0]
+    );
+}

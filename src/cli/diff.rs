@@ -10,5 +10,6 @@ pub(super) fn run(diff: &Diff) -> Result<Verdict, Error> {
     let (old, mut new) = (Baseline::load(&diff.old)?, Baseline::load(&diff.new)?);
     respell(&mut new, &old);
     require_shared_point(&old.runs, &new.runs)?;
-    diff.judging.against(Some(&old))?.difference(&test_name(&diff.new), old, new, None)
+    let (judge, bands) = (diff.judging.against(Some(&old))?, new.bands.clone());
+    Ok(Verdict { bands, ..judge.difference(&test_name(&diff.new), old, new, None)? })
 }

@@ -87,7 +87,7 @@ impl Judge {
         Ok(())
     }
 
-    pub(super) fn ignores(&self, metric: &str) -> bool {
+    pub(crate) fn ignores(&self, metric: &str) -> bool {
         self.ignored.iter().any(|name| name == metric || Metric::is_category_of(metric, name))
     }
 

@@ -49,7 +49,7 @@ impl Band {
         (!traces.is_empty()).then(|| Self::of_traces(metric.clone(), &traces))
     }
 
-    fn of_traces(metric: Arc<str>, traces: &[&Trace]) -> Self {
+    pub fn of_traces(metric: Arc<str>, traces: &[&Trace]) -> Self {
         // Short runs have finer bins, which are averaged into those of the longest.
         let width = traces.iter().map(|trace| trace.width).fold(1, u64::max);
         let mut columns: Vec<Vec<f64>> = Vec::new();

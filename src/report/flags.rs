@@ -15,6 +15,8 @@ pub(crate) struct Flags {
     pub is_failure: Vec<bool>,
     /// Found here, since a test that stops at a change ranks nothing.
     pub(super) suspects: Vec<Suspect>,
+    /// Knows which metrics the test leaves alone.
+    pub(super) judge: Judge,
 }
 
 impl Flags {
@@ -47,7 +49,13 @@ impl Flags {
             ranked: ids.filter_map(|id| places.remove(id)).collect(),
             is_failure: runs.iter().map(|run| failures.contains(&run.id)).collect(),
             suspects,
+            judge: judge.clone(),
         }
+    }
+
+    /// The first of `ranked`, as many as a page lists.
+    pub fn listed(&self) -> &[usize] {
+        &self.ranked[..self.ranked.len().min(40)]
     }
 }
 

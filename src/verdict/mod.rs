@@ -19,7 +19,7 @@ pub(crate) use self::note::Note;
 pub(crate) use self::signal::Strictness;
 pub use self::signal::{Reason, Signal};
 use crate::capture::Window;
-use crate::record::RunRecord;
+use crate::record::{Band, RunRecord};
 use crate::sim::RunId;
 
 /// What a test found, with its evidence. `Display` gives the text that a failing test prints.
@@ -73,6 +73,9 @@ pub struct Verdict {
     pub report: Option<PathBuf>,
     #[serde(skip)]
     pub(crate) strictness: Strictness,
+    /// Where the runs lay over time, if they come from a baseline and so have no traces.
+    #[serde(skip)]
+    pub(crate) bands: Vec<Band>,
     /// Every planned run, and any other that failed or shows a change best.
     #[serde(skip)]
     pub runs: Vec<RunRecord>,
@@ -109,6 +112,7 @@ impl Verdict {
             advice: Vec::new(),
             report: None,
             strictness: Strictness::default(),
+            bands: Vec::new(),
             runs,
         }
     }

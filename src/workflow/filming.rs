@@ -12,6 +12,9 @@ use crate::run::{Observer, RunOptions, lock};
 use crate::sim::{Outcome, RunId, Schedule};
 use crate::verdict::Note;
 
+/// Of the listed runs. A film takes up to a quarter of a megabyte of the page.
+const MOST_FILMED: usize = 8;
+
 /// What has been seen of one run.
 #[derive(Default)]
 struct Take {
@@ -100,7 +103,7 @@ pub(super) fn record_film(plan: &Plan, axes: &[String; 2]) -> Result<Option<Note
     Ok(Some(Note::Wrote(path)))
 }
 
-/// Gives the report the most telling run, and a run to hold it against.
+/// Gives the report the first listed runs, and a run to hold them against.
 pub(super) fn stage(
     plan: &Plan,
     axes: &[String; 2],
@@ -110,8 +113,8 @@ pub(super) fn stage(
     let (verdict, runs) = (report.verdict, &report.verdict.runs);
     let approved =
         report.baseline.and_then(|all| Film::load(&Film::path(&plan.baseline_path()), all, axes));
-    let is_healthy =
-        |place: &usize| !flags.is_failure[*place] && flags.ranked.first() != Some(place);
+    let mut places = Vec::from_iter(flags.listed().iter().copied().take(MOST_FILMED));
+    let is_healthy = |place: &usize| !flags.is_failure[*place] && !places.contains(place);
     let partner = match &approved {
         Some(film) => runs.iter().position(|run| run.id == film.run),
         // After a change, no new run is known to be healthy.
@@ -122,8 +125,7 @@ pub(super) fn stage(
         let how = "No approved run is played. Record the baseline again to keep one's frames.";
         report.left_out.push(how.to_owned());
     }
-    let mut places = Vec::from_iter(flags.ranked.first().copied().into_iter().chain(partner));
-    places.dedup();
+    places.extend(partner.filter(|partner| !places.contains(partner)));
     let wanted = places.iter().map(|&place| &runs[place]).filter(|run| !run.has_hung());
     let wanted = Vec::from_iter(wanted);
     let (mut films, are_same): (Vec<_>, Vec<_>) = film(plan, axes, &wanted)?.into_iter().unzip();
@@ -136,7 +138,8 @@ pub(super) fn stage(
         return Ok(());
     }
     let is_approved = approved.is_some();
-    let reference = approved.or_else(|| (films.len() > 1).then(|| films.remove(1)));
+    let is_partner = |film: &mut Film| partner.is_some_and(|place| runs[place].id == film.run);
+    let reference = approved.or_else(|| films.pop_if(is_partner));
     report.scene = Some(Scene { axes: axes.clone(), reference, is_approved, films });
     Ok(())
 }

@@ -8,9 +8,6 @@ use crate::report::{Flags, Report};
 use crate::run::RunOptions;
 use crate::verdict::{Note, Reason, Verdict};
 
-/// Flagged runs that kept no trace are made again, up to this many.
-const MOST_RETRACED: usize = 8;
-
 /// After a recording, keeps the frames that later pages will play.
 pub(crate) fn keep_frames(plan: &Plan, verdict: &mut Verdict) {
     if let (Reason::Recorded, Some(axes)) = (verdict.reason, &plan.settings.positions) {
@@ -33,7 +30,7 @@ pub(crate) fn illustrate<'a>(plan: &'a Plan, verdict: &'a Verdict) -> Report<'a>
 }
 
 fn make_extras(plan: &Plan, flags: &Flags, report: &mut Report) -> Result<(), Error> {
-    let flagged = flags.ranked.iter().take(MOST_RETRACED).map(|&at| &report.verdict.runs[at]);
+    let flagged = flags.listed().iter().map(|&at| &report.verdict.runs[at]);
     let untraced =
         flagged.filter(|run| !(run.has_trace() || run.metrics.is_empty() || run.has_hung()));
     let ids = Vec::from_iter(untraced.map(|run| run.id.clone()));

@@ -3,7 +3,6 @@
 use serde::Serialize;
 
 use super::limits::{note_cut, thinned};
-use super::runs::Shown;
 use crate::events::ActionCounts;
 use crate::record::RunRecord;
 use crate::report::Report;
@@ -29,6 +28,16 @@ pub(super) struct Actions {
     within: Vec<f32>,
     across: Vec<f32>,
     roc: Option<Roc>,
+    /// For each listed run in which anything happened.
+    listed: Vec<Option<ListedActions>>,
+}
+
+/// A listed run, which need not be in the matrix.
+#[derive(Serialize)]
+struct ListedActions {
+    shares: Vec<f32>,
+    /// To each run of the matrix.
+    distances: Vec<f32>,
 }
 
 #[derive(Serialize)]
@@ -39,14 +48,9 @@ struct Roc {
     curve: Vec<[f32; 2]>,
 }
 
-pub(super) fn all(
-    report: &Report,
-    flags: &Flags,
-    shown: &[Shown],
-    left_out: &mut Vec<String>,
-) -> Vec<Actions> {
+pub(super) fn all(report: &Report, flags: &Flags, left_out: &mut Vec<String>) -> Vec<Actions> {
     let runs = &report.verdict.runs;
-    let listed = shown.iter().filter(|run| run.details.is_some()).map(|run| run.place);
+    let listed = flags.listed().iter().copied();
     let (references, others) = match report.baseline {
         Some(baseline) => {
             let mut places = Vec::from_iter(listed.take(3));
@@ -70,7 +74,7 @@ pub(super) fn all(
     trackers.sort_by_key(|name| !changes.iter().any(|change| change.metric.starts_with(name)));
     note_cut(left_out, MOST_TRACKERS, trackers.len(), "trackers of actions are mapped");
     let views = trackers.iter().take(MOST_TRACKERS);
-    let views = Vec::from_iter(views.filter_map(|name| of(report, name, &sides, left_out)));
+    let views = Vec::from_iter(views.filter_map(|name| of(report, flags, name, &sides, left_out)));
     if !views.is_empty() {
         note_cut(
             left_out,
@@ -84,11 +88,14 @@ pub(super) fn all(
 
 fn of(
     report: &Report,
+    flags: &Flags,
     tracker: &str,
     sides: &[Vec<&RunRecord>; 2],
     left_out: &mut Vec<String>,
 ) -> Option<Actions> {
-    let every = sides.concat();
+    let mut every = sides.concat();
+    let in_matrix = every.len();
+    every.extend(flags.listed().iter().map(|&place| &report.verdict.runs[place]));
     let ActionCounts { actions, counts } = ActionCounts::of(every.iter().copied(), tracker);
     actions.get(1)?;
     // A run in which nothing happened has no shares.
@@ -96,7 +103,8 @@ fn of(
         .filter_map(|place| Some((place, distribution(&counts[place], 0.0).ok()?)))
         .unzip();
     let matrix = jensen_shannon_matrix(&rows).ok()?;
-    let (size, references) = (rows.len(), places.partition_point(|&p| p < sides[0].len()));
+    let [size, references] =
+        [in_matrix, sides[0].len()].map(|n| places.partition_point(|&p| p < n));
     let (mut within, mut across) = (Vec::new(), Vec::new());
     for (a, b) in (0..references).flat_map(|a| (a + 1..size).map(move |b| (a, b))) {
         // Twins share their luck, so they are closer than any other pair.
@@ -115,14 +123,20 @@ fn of(
     let what = format!("actions of `{}` have a bar", brief(tracker));
     note_cut(left_out, MOST_ACTIONS, actions.len(), &what);
     let shares = |&action: &usize| {
-        (brief(&actions[action]), rows.iter().map(|row| row[action] as f32).collect())
+        (brief(&actions[action]), rows[..size].iter().map(|row| row[action] as f32).collect())
     };
     let short = |values: &[f64]| values.iter().map(|&value| value as f32).collect();
     let row = |a| (0..size).map(|b| matrix.distance(a, b) as f32).collect();
+    let listed = (in_matrix..every.len()).map(|place| {
+        let own = places.binary_search(&place).ok()?;
+        let shares = order.iter().take(MOST_ACTIONS).map(|&action| rows[own][action] as f32);
+        Some(ListedActions { shares: shares.collect(), distances: row(own) })
+    });
     Some(Actions {
+        listed: listed.collect(),
         tracker: brief(tracker),
         references,
-        names: places.iter().map(|&place| brief(&every[place].id.to_string())).collect(),
+        names: places[..size].iter().map(|&place| brief(&every[place].id.to_string())).collect(),
         distances: (0..size).map(row).collect(),
         shares: order.iter().take(MOST_ACTIONS).map(shares).collect(),
         roc: Separation::learn(&within, &across).ok().map(|learned| Roc {

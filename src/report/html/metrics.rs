@@ -1,178 +1,174 @@
-//! Each metric over time, and its distribution before and after.
+//! Every metric by name, with its state, and with plots as far as the page has room.
 
-use std::collections::HashSet;
-use std::sync::Arc;
+use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::limits::{note_cut, thinned};
-use super::runs::{Shown, reading};
+use super::course::Course;
+use super::histogram::Histogram;
+use super::limits::note_cut;
+use super::runs::Shown;
+use super::sides::{Reading, Sides};
 use crate::capture::{Metric, Statistic, Window};
-use crate::judge::Pairing;
-use crate::record::{RunRecord, TimeScale, metric_names};
+use crate::record::{RunRecord, metrics_by_name};
 use crate::report::Report;
 use crate::report::escape::brief;
 use crate::report::flags::Flags;
-use crate::report::numbers::Scale;
+use crate::verdict::{Change, Reason};
 
-const MOST_METRICS: usize = 60;
-/// Runs in each distribution.
-const MOST_VALUES: usize = 500;
+/// Plots are added until they fill this much of the page.
+const MOST_BYTES: usize = 3_000_000;
+/// Later metrics have lines for the listed runs alone.
+const MOST_WITH_SAMPLE: usize = 24;
 
 #[derive(Serialize)]
-pub(super) struct Plot {
+pub(super) struct MetricEntry {
     name: String,
+    /// `None` without a baseline.
+    state: Option<MetricState>,
     /// The size of the change, if it moved.
     moved: Option<String>,
     /// Whether it moved, or makes a flagged run odd.
     is_telling: bool,
     /// The first and last step of the window in which it moved most clearly.
     window: Window,
+    #[serde(flatten)]
+    plots: Option<MetricPlots>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum MetricState {
+    Moved,
+    /// Compared, and no change was found.
+    Unchanged,
+    /// The same in every pair of twins.
+    Identical,
+    #[serde(rename = "not compared")]
+    NotCompared,
+}
+
+#[derive(Serialize)]
+struct MetricPlots {
+    /// The telling statistic over time, if `course` is of another.
+    telling_course: Option<Course>,
     course: Option<Course>,
-    spread: Spread,
-}
-
-/// Values over time, as places on the scale.
-#[derive(Serialize)]
-struct Course {
-    is_count: bool,
-    last_step: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    time_scale: Option<TimeScale>,
-    scale: Scale,
-    band: Option<Binned<[u32; 3]>>,
-    /// For each shown run.
-    traces: Vec<Option<Binned<u32>>>,
-}
-
-/// The steps to a bin, and the bins.
-type Binned<T> = (u64, Vec<Option<T>>);
-
-/// One statistic over runs, as places on the scale.
-#[derive(Serialize)]
-struct Spread {
-    label: String,
-    scale: Scale,
-    before: Vec<u32>,
-    after: Vec<u32>,
-    /// For each shown run.
-    own: Vec<Option<u32>>,
-    /// Each run less its twin, in the metric's units.
+    /// Its marks are the listed runs.
+    histogram: Histogram,
+    /// Each run less its twin, in the metric's units, and the same for each listed run.
     shifts: Vec<f64>,
+    listed_shifts: Vec<Option<f64>>,
 }
 
-/// The metrics that moved come first, then those that make a run odd.
-pub(super) fn plots(
+/// The metrics that moved come first, in the verdict's order, then those that make a run odd.
+pub(super) fn entries(
     report: &Report,
     flags: &Flags,
+    sides: &Sides,
     shown: &[Shown],
     left_out: &mut Vec<String>,
-) -> Vec<Plot> {
-    let (verdict, runs) = (report.verdict, &report.verdict.runs);
-    let (before, after): (Vec<&RunRecord>, Vec<&RunRecord>) = match report.baseline {
-        Some(baseline) => (baseline.runs.iter().collect(), runs.iter().collect()),
-        None => {
-            let side = |wanted: bool| {
-                let marked = runs.iter().zip(&flags.is_failure);
-                marked.filter(|(_, failed)| **failed == wanted).map(|(run, _)| run).collect()
-            };
-            (side(false), side(true))
-        }
-    };
-    let sides = [thinned(&before, MOST_VALUES), thinned(&after, MOST_VALUES)];
-    let (kept, all) = (sides[0].len() + sides[1].len(), before.len() + after.len());
-    note_cut(left_out, kept, all, "runs, evenly picked, are in the histograms");
-    let pairs = report.baseline.filter(|_| !verdict.changes.is_empty());
-    let pairs = pairs.map(|baseline| Pairing::new(&baseline.runs, runs)).filter(|p| p.is_paired);
-    let twins = pairs.iter().flat_map(|pairs| pairs.before.iter().zip(&pairs.after));
-    let twins = twins.filter(|(before, after)| before.id.twin_key() == after.id.twin_key());
-    let twins = thinned(&Vec::from_iter(twins.map(|(&a, &b)| [a, b])), MOST_VALUES);
-
-    let moved = verdict.changes.iter().map(|c| (&c.metric, Some((c.statistic, c.window))));
+) -> Vec<MetricEntry> {
+    let verdict = report.verdict;
+    let approved = report.baseline.map_or(&[][..], |baseline| &baseline.runs);
+    let [new, old] = [&verdict.runs[..], approved].map(RunRecord::sources);
+    let moved = verdict.changes.iter().map(|c| (&*c.metric, Some((c.statistic, c.window))));
     let oddities = verdict.telling_suspects().into_iter().take(3).flat_map(|s| &s.oddities);
-    let odd = oddities.map(|o| (&o.metric, Some((o.statistic, o.window))));
-    let (names, mut seen) =
-        (metric_names(runs.iter().chain(before.first().copied())), HashSet::new());
-    let mut wanted = Vec::from_iter(moved.chain(odd).chain(names.iter().map(|name| (name, None))));
+    let odd = oddities.map(|o| (&*o.metric, Some((o.statistic, o.window))));
+    let every = verdict.runs.iter().chain(approved).flat_map(|run| &run.metrics);
+    let mut examples: HashMap<&str, &Metric> = HashMap::new();
+    let firsts = every.filter(|&metric| examples.insert(&metric.name, metric).is_none());
+    let mut wanted = Vec::from_iter(moved.chain(odd).chain(firsts.map(|own| (&*own.name, None))));
+    let mut seen = HashSet::new();
     wanted.retain(|(name, _)| seen.insert(*name));
-    note_cut(left_out, MOST_METRICS, wanted.len(), "metrics are plotted, the telling ones first");
 
-    let plot = |&(name, telling): &(&Arc<str>, Option<(Statistic, Window)>)| {
-        let has_mean = |run: &&RunRecord| run.get(name, Statistic::Mean).is_some();
-        let is_measured = sides.iter().flatten().any(has_mean);
-        let is_category = sides
-            .iter()
-            .flatten()
-            .find_map(|run| run.metric(name))
-            .is_some_and(Metric::is_category);
-        let usual = if is_measured { Statistic::Mean } else { Statistic::Count };
-        let (statistic, window) = telling.unwrap_or((usual, Window::WHOLE));
-        let read = |run: &RunRecord| reading(run, name, statistic, window);
-        let change = verdict.changes.iter().find(|change| change.metric == *name);
-        let [before, after] =
-            sides.each_ref().map(|side| Vec::from_iter(side.iter().filter_map(|run| read(run))));
-        let own = Vec::from_iter(shown.iter().map(|run| read(&runs[run.place])));
-        let scale = Scale::over(before.iter().chain(&after).chain(own.iter().flatten()).copied());
-        let places = |values: Vec<f64>| values.into_iter().map(|v| scale.place(v)).collect();
-        let shifts = twins.iter().filter(|_| change.is_some());
-        let shifts = shifts.filter_map(|[before, after]| Some(read(after)? - read(before)?));
-        Plot {
+    let changes: HashMap<_, _> = verdict.changes.iter().rev().map(|c| (&*c.metric, c)).collect();
+    let identical = identical_metrics(&sides.twins);
+    let was_judged = verdict.p_value.is_some()
+        || !changes.is_empty()
+        || matches!(verdict.reason, Reason::Identical | Reason::SameBehaviour);
+    let is_compared = |name: &str| {
+        let is_shared = |own: &&Metric| [&old, &new].iter().all(|all| all.contains(own.source()));
+        was_judged && !flags.judge.ignores(name) && examples.get(name).is_some_and(is_shared)
+    };
+    let listed = shown.iter().filter(|run| run.details.is_some()).count();
+    let mut bytes = 0;
+    let entry = |(place, &(name, telling)): (usize, &(&str, Option<(Statistic, Window)>))| {
+        let change = changes.get(name).copied();
+        let state = match change {
+            Some(_) => MetricState::Moved,
+            None if identical.contains(name) => MetricState::Identical,
+            None if is_compared(name) => MetricState::Unchanged,
+            None => MetricState::NotCompared,
+        };
+        let plots = (bytes < MOST_BYTES).then(|| {
+            let shown = if place < MOST_WITH_SAMPLE { shown } else { &shown[..listed] };
+            let is_category = examples.get(name).is_some_and(|metric| metric.is_category());
+            plots(report, sides, shown, (name, is_category), telling, change)
+        });
+        bytes += serde_json::to_vec(&plots).map_or(0, |text| text.len());
+        MetricEntry {
             name: brief(name),
+            state: (report.baseline.is_some() || change.is_some()).then_some(state),
             moved: change.map(|change| verdict.wording().change_cells(change)[3].clone()),
             is_telling: telling.is_some(),
-            window,
-            course: course(report, name, shown, is_category || !is_measured),
-            spread: Spread {
-                label: verdict.wording().place(name, statistic, window),
-                scale,
-                before: places(before),
-                after: places(after),
-                own: own.into_iter().map(|value| value.map(|value| scale.place(value))).collect(),
-                shifts: shifts.filter(|shift| shift.is_finite()).collect(),
-            },
+            window: telling.map_or(Window::WHOLE, |(_, window)| window),
+            plots,
         }
     };
-    wanted.iter().take(MOST_METRICS).map(plot).collect()
+    let all = Vec::from_iter(wanted.iter().enumerate().map(entry));
+    let plotted = all.iter().filter(|entry| entry.plots.is_some()).count();
+    note_cut(left_out, plotted, all.len(), "metrics have plots, the telling ones first");
+    all
 }
 
-fn course(report: &Report, name: &str, shown: &[Shown], is_count: bool) -> Option<Course> {
-    let band = report.baseline.and_then(|all| all.bands.iter().find(|band| &*band.metric == name));
-    let trace = |run: &RunRecord| match run.metric(name) {
-        Some(metric) => metric.trace.as_deref().cloned(),
-        // A category that never came up counts zero, wherever its siblings were counted.
-        None => {
-            let (source, _) = name.split_once('=').filter(|_| is_count)?;
-            let sibling = run.metrics.iter().find(|own| Metric::comes_from(&own.name, source))?;
-            let mut trace = sibling.trace.as_deref()?.clone();
-            trace.means.iter_mut().flatten().for_each(|count| *count = 0.0);
-            Some(trace)
-        }
-    };
-    let traces = Vec::from_iter(shown.iter().map(|run| trace(run.record)));
-    let longest = traces.iter().flatten().map(|trace| trace.means.len());
-    if longest.chain(band.map(|band| band.bins.len())).max()? < 2 {
-        return None;
-    }
-    let approved = band.iter().flat_map(|band| band.bins.iter().flatten().flatten());
-    let new = traces.iter().flatten().flat_map(|trace| trace.means.iter().flatten());
-    let scale = Scale::over(approved.chain(new).copied());
-    let place = |value: f64| scale.place(value);
-    let approved_runs = report.baseline.iter().flat_map(|baseline| &baseline.runs);
-    Some(Course {
-        is_count,
-        time_scale: report.verdict.wording().time_scale(),
-        last_step: approved_runs
-            .chain(shown.iter().map(|run| run.record))
-            .map(|r| r.steps)
-            .max()?,
-        scale,
-        band: band.map(|band| {
-            (band.width, band.bins.iter().map(|bin| bin.map(|three| three.map(place))).collect())
+/// The metrics that are the same, up to rounding, in the two runs of every pair.
+fn identical_metrics(twins: &[[&RunRecord; 2]]) -> HashSet<String> {
+    let is_alike = |pair: &[Option<&Metric>]| match pair {
+        [Some(before), Some(after)] => before.windows().chain(after.windows()).all(|window| {
+            let (before, after) = (before.summary(window), after.summary(window));
+            Statistic::ALL.iter().all(|&each| {
+                before.get(each).is_some() == after.get(each).is_some()
+                    && after.shift_from(before, each) == 0.0
+            })
         }),
-        traces: Vec::from_iter(traces.iter().map(|trace| {
-            trace
-                .as_ref()
-                .map(|trace| (trace.width, trace.means.iter().map(|m| m.map(place)).collect()))
-        })),
-    })
+        _ => pair.iter().all(Option::is_none),
+    };
+    let all = metrics_by_name(twins.as_flattened()).into_iter();
+    all.filter(|(_, runs)| runs.chunks(2).all(is_alike)).map(|(name, _)| name.to_string()).collect()
+}
+
+fn plots(
+    report: &Report,
+    sides: &Sides,
+    shown: &[Shown],
+    (metric, is_category): (&str, bool),
+    telling: Option<(Statistic, Window)>,
+    change: Option<&Change>,
+) -> MetricPlots {
+    let has_mean = |run: &&RunRecord| run.get(metric, Statistic::Mean).is_some();
+    let is_measured = sides.runs.iter().flatten().any(has_mean);
+    let usual = if is_measured { Statistic::Mean } else { Statistic::Count };
+    let (statistic, window) = telling.unwrap_or((usual, Window::WHOLE));
+    let reading = Reading { metric, statistic, window };
+    let traced =
+        Reading { statistic: if is_category { Statistic::Count } else { usual }, ..reading };
+    // A trend is a slope of the traces, and a category's share goes with its count.
+    let is_traced = [usual, traced.statistic, Statistic::Trend].contains(&statistic);
+    let by_window = |reading| Course::by_window(report, sides, shown, reading);
+
+    let listed = shown.iter().filter(|run| run.details.is_some());
+    let listed = Vec::from_iter(listed.map(|run| &report.verdict.runs[run.place]));
+    let marks = Vec::from_iter(listed.iter().map(|run| reading.of(run)));
+    let shift = |[before, after]: &[&RunRecord; 2]| {
+        let shift = change.and_then(|_| Some(reading.of(after)? - reading.of(before)?))?;
+        Some(shift).filter(|shift| shift.is_finite())
+    };
+    let own_shift = |run| shift(sides.twins.iter().find(|[_, new]| std::ptr::eq(*new, run))?);
+    MetricPlots {
+        telling_course: (!is_traced).then(|| by_window(reading)).flatten(),
+        course: Course::by_step(report, sides, shown, traced).or_else(|| by_window(traced)),
+        histogram: Histogram::of(report, sides, reading, &marks),
+        shifts: sides.some_twins().iter().filter_map(shift).collect(),
+        listed_shifts: listed.into_iter().map(own_shift).collect(),
+    }
 }

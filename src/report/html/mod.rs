@@ -1,9 +1,12 @@
 //! The web page. The views are worked out here as JSON, and the scripts in `assets` draw them.
 
 mod actions;
+mod course;
+mod histogram;
 mod limits;
 mod metrics;
 mod runs;
+mod sides;
 mod sweep;
 
 use serde::Serialize;
@@ -15,12 +18,14 @@ use super::film::Scene;
 use super::flags::Flags;
 use super::phrases::sentence;
 use crate::judge::Judge;
+use crate::verdict::Advice;
 
 const STYLE: &str = include_str!("assets/page.css");
 const SCRIPT: &str = concat!(
     include_str!("assets/base.js"),
     include_str!("assets/chart.js"),
     include_str!("assets/runs.js"),
+    include_str!("assets/course.js"),
     include_str!("assets/metrics.js"),
     include_str!("assets/sweep.js"),
     include_str!("assets/actions.js"),
@@ -32,15 +37,19 @@ const SCRIPT: &str = concat!(
 struct Data<'a> {
     summary: &'a Digest,
     sentence: String,
+    /// The commands that only look, and those that approve.
+    commands: [Vec<&'a Advice>; 2],
     has_baseline: bool,
+    last_step: u64,
     flagged_runs: usize,
     runs: Vec<runs::Shown<'a>>,
-    metrics: Vec<metrics::Plot>,
+    metrics: Vec<metrics::MetricEntry>,
     sweep: Option<sweep::Map>,
     actions: Vec<actions::Actions>,
     scene: Option<&'a Scene>,
-    /// The name of each film's run, the reference's first.
-    film_names: Vec<String>,
+    /// The name of the reference film's run, and its twin's place among the films.
+    reference_name: Option<String>,
+    twin_film: Option<usize>,
     left_out: Vec<String>,
 }
 
@@ -53,17 +62,24 @@ pub(super) fn page(report: &Report) -> String {
 
 fn page_with(report: &Report, flags: &Flags) -> String {
     let (summary, mut left_out) = (report.digest(), report.left_out.clone());
-    let (runs, scene) = (runs::shown(report, flags, &mut left_out), report.scene.as_ref());
-    let films = scene.iter().flat_map(|scene| scene.reference.iter().chain(&scene.films));
+    let sides = sides::Sides::of(report, flags, &mut left_out);
+    let (runs, scene) = (runs::shown(report, flags, &sides, &mut left_out), report.scene.as_ref());
+    let reference = scene.and_then(|scene| scene.reference.as_ref()).map(|film| &film.run);
+    let mut films = scene.iter().flat_map(|scene| &scene.films);
+    let (looks, approvals) = report.verdict.advice.iter().partition(|own| own.kind.is_harmless());
+    let approved = report.baseline.iter().flat_map(|baseline| &baseline.runs);
     let data = Data {
         summary: &summary,
         sentence: sentence(&summary.headline),
+        commands: [looks, approvals],
         has_baseline: report.baseline.is_some(),
+        last_step: approved.chain(&report.verdict.runs).map(|run| run.steps).max().unwrap_or(0),
         flagged_runs: flags.ranked.len(),
-        metrics: metrics::plots(report, flags, &runs, &mut left_out),
-        sweep: sweep::map(report, flags, &runs, &mut left_out),
-        actions: actions::all(report, flags, &runs, &mut left_out),
-        film_names: films.map(|film| brief(&film.run.to_string())).collect(),
+        metrics: metrics::entries(report, flags, &sides, &runs, &mut left_out),
+        sweep: sweep::map(report, flags, &mut left_out),
+        actions: actions::all(report, flags, &mut left_out),
+        reference_name: reference.map(|run| brief(&run.to_string())),
+        twin_film: films.position(|film| Some(&film.run) == reference),
         scene,
         runs,
         left_out,

@@ -6,7 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::limits::{note_cut, thinned};
-use super::runs::Shown;
+use super::runs::short_name;
 use crate::report::Report;
 use crate::report::escape::brief;
 use crate::report::flags::Flags;
@@ -18,9 +18,9 @@ const MOST_POINTS: usize = 2000;
 
 #[derive(Serialize)]
 pub(super) struct Map {
-    axes: Vec<Axis>,
-    /// The points are these many failures, then the other runs.
-    failures: usize,
+    axes: Vec<MapAxis>,
+    /// The points are the listed runs, then the other failures, which have these names, then the rest.
+    unlisted: Vec<String>,
     /// The region's rule.
     rule: Option<String>,
     smallest: Option<String>,
@@ -28,29 +28,26 @@ pub(super) struct Map {
 
 /// One parameter. A value that is no number is given as its place among the `levels`.
 #[derive(Serialize)]
-struct Axis {
+struct MapAxis {
     name: String,
     levels: Vec<String>,
     points: Vec<Option<f64>>,
-    /// For each flagged run.
-    flagged: Vec<Option<f64>>,
     smallest: Option<f64>,
     /// The stretches of the axis that lie in the region, if it has a condition here.
     inside: Option<Vec<[Option<f64>; 2]>>,
+    /// That condition, in words.
+    condition: Option<String>,
 }
 
-pub(super) fn map(
-    report: &Report,
-    flags: &Flags,
-    shown: &[Shown],
-    left_out: &mut Vec<String>,
-) -> Option<Map> {
-    let (verdict, runs) = (report.verdict, &report.verdict.runs);
+pub(super) fn map(report: &Report, flags: &Flags, left_out: &mut Vec<String>) -> Option<Map> {
+    let (verdict, runs, listed) = (report.verdict, &report.verdict.runs, flags.listed());
     let [failed, passed] = [true, false].map(|wanted| {
-        let marked = runs.iter().zip(&flags.is_failure).filter(|(_, failed)| **failed == wanted);
-        thinned(&Vec::from_iter(marked.map(|(run, _)| &run.id.params)), MOST_POINTS)
+        let is_wanted =
+            |place: &usize| flags.is_failure[*place] == wanted && !listed.contains(place);
+        thinned(&Vec::from_iter((0..runs.len()).filter(is_wanted)), MOST_POINTS)
     });
-    let points = [&failed[..], &passed].concat();
+    let places = listed.iter().chain(&failed).chain(&passed);
+    let points = Vec::from_iter(places.map(|&place| &runs[place].id.params));
     let conditions = verdict.region.as_ref().map_or(&[][..], |region| &region.conditions);
     let condition = |name: &str| conditions.iter().find(|each| each.parameter == name);
     let names = BTreeSet::from_iter(points.iter().flat_map(|point| point.iter()).map(|p| p.0));
@@ -68,7 +65,7 @@ pub(super) fn map(
         let mut place = |value: &Value| match is_numeric {
             true => value.as_f64(),
             false => Some(*known.entry(value.to_string()).or_insert_with_key(|json| {
-                levels.push(value.as_str().unwrap_or(json).chars().take(40).collect());
+                levels.push(brief(value.as_str().unwrap_or(json)));
                 levels.len() as f64 - 1.0
             })),
         };
@@ -77,19 +74,18 @@ pub(super) fn map(
             values => values.iter().map(|value| [place(value); 2]).collect(),
         });
         let mut of = |point: &Params| place(&point.get(name)?);
-        let flagged = shown.iter().filter(|run| run.details.is_some());
-        Axis {
+        MapAxis {
             name: brief(name),
             points: points.iter().map(|point| of(point)).collect(),
-            flagged: flagged.map(|run| of(&run.record.id.params)).collect(),
             smallest: verdict.shrunk.as_ref().and_then(|shrunk| of(&shrunk.run.params)),
             inside,
+            condition: condition(name).map(|each| brief(&each.to_string())),
             levels,
         }
     };
     Some(Map {
         axes: names.iter().take(MOST_AXES).map(axis).collect(),
-        failures: failed.len(),
+        unlisted: failed.iter().map(|&place| short_name(&runs[place].id)).collect(),
         rule: verdict.region.as_ref().map(|region| brief(&region.rule())),
         smallest: verdict.shrunk.as_ref().map(|shrunk| brief(&shrunk.to_string())),
     })

@@ -9,7 +9,7 @@ use super::histogram::Histogram;
 use super::limits::note_cut;
 use super::runs::Shown;
 use super::sides::{Reading, Sides};
-use crate::capture::{Metric, Statistic, Window};
+use crate::capture::{Metric, Statistic, Window, sources_of};
 use crate::record::{RunRecord, metrics_by_name};
 use crate::report::Report;
 use crate::report::escape::brief;
@@ -17,7 +17,7 @@ use crate::report::flags::Flags;
 use crate::verdict::{Change, Reason};
 
 /// Plots are added until they fill this much of the page.
-const MOST_BYTES: usize = 3_000_000;
+const MOST_BYTES: usize = 1_700_000;
 /// Later metrics have lines for the listed runs alone.
 const MOST_WITH_SAMPLE: usize = 24;
 
@@ -70,11 +70,13 @@ pub(super) fn entries(
 ) -> Vec<MetricEntry> {
     let verdict = report.verdict;
     let approved = report.baseline.map_or(&[][..], |baseline| &baseline.runs);
-    let [new, old] = [&verdict.runs[..], approved].map(RunRecord::sources);
+    let [new, old] = [&verdict.runs[..], approved].map(|runs| {
+        HashSet::<&str>::from_iter(runs.iter().flat_map(RunRecord::all_metrics).map(Metric::source))
+    });
     let moved = verdict.changes.iter().map(|c| (&*c.metric, Some((c.statistic, c.window))));
     let oddities = verdict.telling_suspects().into_iter().take(3).flat_map(|s| &s.oddities);
     let odd = oddities.map(|o| (&*o.metric, Some((o.statistic, o.window))));
-    let every = verdict.runs.iter().chain(approved).flat_map(|run| &run.metrics);
+    let every = verdict.runs.iter().chain(approved).flat_map(RunRecord::all_metrics);
     let mut examples: HashMap<&str, &Metric> = HashMap::new();
     let firsts = every.filter(|&metric| examples.insert(&metric.name, metric).is_none());
     let mut wanted = Vec::from_iter(moved.chain(odd).chain(firsts.map(|own| (&*own.name, None))));
@@ -88,7 +90,14 @@ pub(super) fn entries(
         || matches!(verdict.reason, Reason::Identical | Reason::SameBehaviour);
     let is_compared = |name: &str| {
         let is_shared = |own: &&Metric| [&old, &new].iter().all(|all| all.contains(own.source()));
-        was_judged && !flags.judge.ignores(name) && examples.get(name).is_some_and(is_shared)
+        let is_free =
+            |own: &&str| flags.judge.ignores(own) || flags.judge.tolerance_of(own).is_some();
+        let follows_free = examples.get(name).is_some_and(|own| own.is_derived())
+            && sources_of(name).iter().any(is_free);
+        was_judged
+            && !flags.judge.ignores(name)
+            && !follows_free
+            && examples.get(name).is_some_and(is_shared)
     };
     let listed = shown.iter().filter(|run| run.details.is_some()).count();
     let mut bytes = 0;
@@ -124,13 +133,16 @@ pub(super) fn entries(
 /// The metrics that are the same, up to rounding, in the two runs of every pair.
 fn identical_metrics(twins: &[[&RunRecord; 2]]) -> HashSet<String> {
     let is_alike = |pair: &[Option<&Metric>]| match pair {
-        [Some(before), Some(after)] => before.windows().chain(after.windows()).all(|window| {
-            let (before, after) = (before.summary(window), after.summary(window));
-            Statistic::ALL.iter().all(|&each| {
-                before.get(each).is_some() == after.get(each).is_some()
-                    && after.shift_from(before, each) == 0.0
-            })
-        }),
+        [Some(before), Some(after)] => {
+            after.has_same_values(before, false)
+                && before.windows().chain(after.windows()).all(|window| {
+                    let (before, after) = (before.summary(window), after.summary(window));
+                    Statistic::ALL.iter().all(|&each| {
+                        before.get(each).is_some() == after.get(each).is_some()
+                            && after.shift_from(before, each) == 0.0
+                    })
+                })
+        }
         _ => pair.iter().all(Option::is_none),
     };
     let all = metrics_by_name(twins.as_flattened()).into_iter();
@@ -163,7 +175,8 @@ fn plots(
         let shift = change.and_then(|_| Some(reading.of(after)? - reading.of(before)?))?;
         Some(shift).filter(|shift| shift.is_finite())
     };
-    let own_shift = |run| shift(sides.twins.iter().find(|[_, new]| std::ptr::eq(*new, run))?);
+    let own_shift =
+        |run: &RunRecord| shift(sides.twins.iter().find(|[_, new]| std::ptr::eq(*new, run))?);
     MetricPlots {
         telling_course: (!is_traced).then(|| by_window(reading)).flatten(),
         course: Course::by_step(report, sides, shown, traced).or_else(|| by_window(traced)),

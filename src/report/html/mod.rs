@@ -18,6 +18,7 @@ use super::film::Scene;
 use super::flags::Flags;
 use super::phrases::sentence;
 use crate::judge::Judge;
+use crate::record::TimeScale;
 use crate::verdict::Advice;
 
 const STYLE: &str = include_str!("assets/page.css");
@@ -41,6 +42,7 @@ struct Data<'a> {
     commands: [Vec<&'a Advice>; 2],
     has_baseline: bool,
     last_step: u64,
+    time_scale: Option<TimeScale>,
     flagged_runs: usize,
     runs: Vec<runs::Shown<'a>>,
     metrics: Vec<metrics::MetricEntry>,
@@ -74,6 +76,7 @@ fn page_with(report: &Report, flags: &Flags) -> String {
         commands: [looks, approvals],
         has_baseline: report.baseline.is_some(),
         last_step: approved.chain(&report.verdict.runs).map(|run| run.steps).max().unwrap_or(0),
+        time_scale: report.verdict.wording().time_scale(),
         flagged_runs: flags.ranked.len(),
         metrics: metrics::entries(report, flags, &sides, &runs, &mut left_out),
         sweep: sweep::map(report, flags, &mut left_out),

@@ -45,7 +45,7 @@ function stage(film, title, style, world) {
   const x = axis(world[0], left, 326, { margin: 0.02 });
   const pixel = ([a, b]) => [x(a), y(b)];
   const [trails, heads] = [shape(`trail ${style}`, ""), shape(`${style}-head`, "")];
-  const [axes, note] = [data.scene.axes.map((name) => clipped(name, 30)), words(326, 11, "", "end")];
+  const [axes, note] = [clippedApart(data.scene.axes, 30), words(326, 11, "", "end")];
   const show = (step) => {
     const index = Math.max(0, frames.findLastIndex((frame) => frame.step <= step));
     const recent = moves.slice(Math.max(0, index - 5), index + 1).flat();
@@ -67,17 +67,28 @@ function stage(film, title, style, world) {
   return { figure, show };
 }
 
+/** What stands in for the film of a listed run that has none. */
+function unfilmed(place) {
+  const filmed = flagged.filter((run) => run.film !== null).length;
+  const { replay } = flagged[place];
+  return fill(card(html("b", {}, `Not filmed: ${runNames[place]}`),
+    aside(`The page holds films of ${filmed} of the listed runs.${replay ? " A replay of this one writes a page that plays it." : ""}`),
+    replay && command("Replay", replay)), { class: "is-chosen" }, []);
+}
+
 function agentsView() {
   if (!data.scene) return null;
   const { reference, films, is_approved: isApproved } = data.scene;
   const all = [reference, ...films].filter((film) => film);
-  const names = data.film_names;
   const world = [0, 1].map((own) => extent(all.flatMap((film) => film.scales[own])));
-  const title = (place) => {
-    if (reference && place === 0) return `${isApproved ? "Approved" : "Unflagged"}: ${names[0]}`;
-    return `${reference && names[place] === names[0] ? "Its new twin" : data.has_baseline ? "New" : "Run"}: ${names[place]}`;
-  };
-  const stages = all.map((film, place) => stage(film, title(place), reference && place === 0 ? "old" : "new", world));
+  const stageOf = remembered((place) => {
+    const run = flagged.findIndex((own) => own.film === place);
+    const role = place === data.twin_film ? "Its new twin" : data.has_baseline ? "New" : "Run";
+    return stage(films[place], `${role}: ${runNames[run] ?? data.reference_name ?? "the first"}`, "new", world);
+  });
+  const fixed = reference ? [stage(reference, `${isApproved ? "Approved" : "Unflagged"}: ${data.reference_name}`, "old", world)] : [];
+  if (data.twin_film !== null) fixed.push(stageOf(data.twin_film));
+  let stages = fixed;
   const steps = [...new Set(all.flatMap((film) => film.frames.map(([step]) => step)))].sort((a, b) => a - b);
 
   const readout = html("output", {});
@@ -96,9 +107,14 @@ function agentsView() {
   };
   const button = html("button", { type: "button", onclick: () => play(timer === null) }, "Play");
   slider.oninput = () => (play(false), seek(slider.valueAsNumber));
-  seek(Math.floor(steps.length / 2));
-  // The twin goes beside the approved run.
-  const order = stages.map((own, place) => [own.figure, place > 0 && names[place] !== names[0]]);
-  return section("agents", "Agents", html("div", { class: "controls" }, button, slider, readout),
-    html("div", { class: "cards" }, order.sort((a, b) => a[1] - b[1]).map(([figure]) => figure)));
+  const cards = html("div", { class: "cards" });
+  slider.value = Math.floor(steps.length / 2);
+  choice.follow((place) => {
+    const run = flagged[place];
+    stages = [...new Set(run?.film == null ? fixed : [...fixed, stageOf(run.film)])];
+    stages.forEach(({ figure }) => figure.classList.toggle("is-chosen", run?.film != null && figure === stageOf(run.film).figure));
+    cards.replaceChildren(...stages.map(({ figure }) => figure), ...(run?.film === null ? [unfilmed(place)] : []));
+    seek(slider.valueAsNumber);
+  });
+  return section("agents", "Agents", html("div", { class: "controls" }, button, slider, readout), cards);
 }

@@ -40,21 +40,29 @@ const pair = ([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`;
 const through = (points) => (points.length ? `M${points.map(pair).join("L")}h0` : "");
 const dots = (points) => points.map((point) => `M${pair(point)}h0`).join("");
 const crosses = (points) => points.map((point) => `M${pair(point)}m-3-3l6 6m0-6l-6 6`).join("");
+const diamond = (point) => `M${pair(point)}m0-6l6 6l-6 6l-6-6z`;
+
+/** The mark of the chosen run, at the point that `locate` gives for it, if any. */
+function followingPointer(locate) {
+  const mark = shape("pointer", "");
+  choice.follow((run) => mark.setAttribute("d", locate(run) ? diamond(locate(run)) : ""));
+  return mark;
+}
 
 function bottomAxis(x, left, right, y) {
   const longest = Math.max(0, ...x.ticks.map(([, text]) => text.length));
   const every = Math.ceil((x.ticks.length * (6.5 * longest + 6)) / (right - left + 20));
   return svg("g", {},
     shape("frame", `M${left} ${y}H${right}${x.ticks.map(([value]) => `M${x(value)} ${y}v4`).join("")}`),
-    x.ticks.map(([value, text], index) => {
+    x.ticks.map(([value, text, title], index) => {
       const inside = Math.max(3.3 * text.length, Math.min(x(value), right + 12 - 3.3 * text.length));
-      return index % every === 0 && words(inside, y + 16, text);
+      return index % every === 0 && fill(words(inside, y + 16, text), {}, [title && svg("title", {}, title)]);
     }));
 }
 
 const leftAxis = (y, left, right) =>
-  svg("g", {}, y.ticks.map(([value, text]) =>
-    [shape("grid", `M${left} ${y(value)}H${right}`), words(left - 6, y(value) + 4, text, "end")]));
+  svg("g", {}, y.ticks.map(([value, text, title]) => [shape("grid", `M${left} ${y(value)}H${right}`),
+    fill(words(left - 6, y(value) + 4, text, "end"), {}, [title && svg("title", {}, title)])]));
 
 /** A key, from entries of a style, a path in a box of 22 by 12, and a meaning. */
 const key = (...entries) =>
@@ -83,4 +91,15 @@ function histograms(label, upper, lower, range) {
     lower.values.length > 0 && words(left, 89, `▼ ${lower.name}`, "start", "new-text"),
     bottomAxis(x, left, right, 93));
   return [drawing, x];
+}
+
+/** The histograms of both sides' runs, and the pixel of a place. Nothing if no run has a value. */
+function sidesPlot(name, { label, scale, sides }) {
+  const [before, after] = [OLD, NEW].map((title, side) => {
+    const values = sides[side].filter((place) => place !== null).map((place) => unplace(scale, place));
+    return { values, name: `${values.length} ${title}` };
+  });
+  if (before.values.length + after.values.length === 0) return [];
+  const [drawing, x] = histograms(`${name}: ${label}`, before, after, scale);
+  return [drawing, (place) => x(unplace(scale, place))];
 }

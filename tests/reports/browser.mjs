@@ -33,7 +33,7 @@ const paths = (page, selector) => page.$$eval(selector, (all) => all.map((own) =
 /** The labels of an axis or a chart, without their tooltips. */
 const labels = (page, selector) => page.$$eval(`${selector} text`, (all) => all.map((own) => own.firstChild?.data));
 /** The points of each unbroken line in a path. */
-const strokes = (d) => d.split("M").slice(1).map((part) => part.split("L").map((point) => point.split(" ").map(parseFloat)));
+const strokes = (d) => d.split("M").slice(1).map((part) => part.split("L").map((point) => point.split(" ", 2).map(parseFloat)));
 const chosen = (page) => page.$$eval("input[name=run]", (all) => all.findIndex((own) => own.checked));
 const choose = async (page, place) => (await page.$$("input[name=run]"))[place].click();
 
@@ -205,7 +205,8 @@ async function visit(page, name, look, picture) {
   const [url, faults] = [pathToFileURL(join(folder, `${name}.html`)).href, []];
   page.on("console", (message) => faults.push(`console: ${message.text()}`));
   page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("request", (request) => [url, "data:,"].includes(request.url().split("#")[0]) || faults.push(`request: ${request.url()}`));
+  const isOwn = (address) => address.startsWith("data:") || address.split("#")[0] === url;
+  page.on("request", (request) => isOwn(request.url()) || faults.push(`request: ${request.url()}`));
   await page.goto(url);
   const opened = await page.evaluate(() =>
     new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now())))));

@@ -233,7 +233,10 @@ fn gaps_late_starts_and_schedules_reach_the_page() {
         .track(value("holed", holed))
         .track(value("late", level).at(Schedule::range(50..)))
         .track(value("sparse", level).at(Schedule::every(10)));
-    let (_, data) = shown("gaps", tester.without_baseline());
+    let home = Home::new();
+    let tester = tester.baseline(home.baseline());
+    _ = tester.record().unwrap();
+    let (_, data) = shown("gaps", tester);
     assert_eq!(entry(&data, "holed")["course"]["has_missing"], true);
     assert_eq!(entry(&data, "sparse")["course"]["has_missing"], false);
 }

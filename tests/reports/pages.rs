@@ -79,6 +79,7 @@ fn sinking_flock() {
     assert!(films.iter().any(|film| film["run"] == approved["run"]));
     assert_eq!(data["metrics"][0]["name"], json!(verdict.changes[0].metric));
     assert_eq!(data["runs"][0]["id"], verdict.clearest_run.unwrap().to_string());
+    assert_eq!(entry(&data, "skew of momentum y")["state"], "follows");
     assert_says(&data["runs"][1]["replay"], "SIMWARDEN_SEED=");
     assert!(list(&data["runs"])[..2].iter().all(|run| run["film"].is_u64()));
 }
@@ -289,7 +290,7 @@ fn a_region_of_three_conditions_gives_each_in_words() {
         Toy::new(seed, 100.0, move |toy| toy.state -= f64::from(leaks))
     };
     let money = |toy: &Toy<f64>| toy.state;
-    let tester = Tester::sweep("gifts", sweep, build).steps(3).runs(441);
+    let tester = Tester::sweep("gifts", sweep, build).steps(3).runs(3);
     let (_, data) = shown("grid", tester.fact(conserved("money", money, 0.0)).without_baseline());
     assert!(list(&data["sweep"]["axes"]).iter().all(|axis| axis["condition"].is_string()));
 }

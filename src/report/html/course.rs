@@ -55,19 +55,14 @@ impl Course {
             trace(run.record).or_else(stand_in)
         };
         let traces = Vec::from_iter(shown.iter().map(line));
-        let label = if is_count { "count per step" } else { "mean" };
+        let course = Self::placed(reading.statistic, bands, traces)?;
         let lacks = |run: &&RunRecord| run.get(name, Statistic::Missing) > Some(0.0);
         let has_missing = sides.runs.iter().flatten().any(lacks);
-        Some(Self { has_missing, ..Self::placed(label.to_owned(), bands, traces)? })
+        Some(Self { has_missing, ..course })
     }
 
     /// Any statistic, from the summaries that every run keeps.
-    pub fn by_window(
-        report: &Report,
-        sides: &Sides,
-        shown: &[Shown],
-        reading: Reading,
-    ) -> Option<Self> {
+    pub fn by_window(sides: &Sides, shown: &[Shown], reading: Reading) -> Option<Self> {
         let runs = sides.runs.iter().flatten();
         let longest = runs.filter_map(|run| run.metric(reading.metric));
         let longest = longest.max_by_key(|metric| metric.windows().count())?;
@@ -81,13 +76,16 @@ impl Course {
             .each_ref()
             .map(|side| band_of(reading.metric, side.iter().map(|r| trace(r))));
         let traces = shown.iter().map(|run| Some(trace(run.record))).collect();
-        let label = Reading { window: Window::WHOLE, ..reading }.label(report);
-        let label = label.rsplit_once(", ").map_or(&*label, |(statistic, _)| statistic).to_owned();
-        Some(Self { windows: Some(windows.clone()), ..Self::placed(label, bands, traces)? })
+        let course = Self::placed(reading.statistic, bands, traces)?;
+        Some(Self { windows: Some(windows), ..course })
     }
 
     /// `None` if no line has two points.
-    fn placed(label: String, bands: [Option<Band>; 2], traces: Vec<Option<Trace>>) -> Option<Self> {
+    fn placed(
+        statistic: Statistic,
+        bands: [Option<Band>; 2],
+        traces: Vec<Option<Trace>>,
+    ) -> Option<Self> {
         let lengths = traces.iter().flatten().map(|trace| trace.means.iter().flatten().count());
         let of_bands = bands.iter().flatten().map(|band| band.bins.iter().flatten().count());
         lengths.chain(of_bands).find(|&points| points > 1)?;
@@ -100,7 +98,10 @@ impl Course {
         };
         let line = |trace: Trace| (trace.width, trace.means.iter().map(|m| m.map(place)).collect());
         Some(Self {
-            label,
+            label: match statistic {
+                Statistic::Count => "count per step".to_owned(),
+                other => other.to_string(),
+            },
             windows: None,
             has_missing: false,
             scale,

@@ -40,6 +40,8 @@ pub(super) struct MetricEntry {
 #[serde(rename_all = "snake_case")]
 enum MetricState {
     Moved,
+    /// Derived from a metric that moved. A verdict does not repeat such a change.
+    Follows,
     /// Compared, and no change was found.
     Unchanged,
     /// The same in every pair of twins.
@@ -88,24 +90,26 @@ pub(super) fn entries(
     let was_judged = verdict.p_value.is_some()
         || !changes.is_empty()
         || matches!(verdict.reason, Reason::Identical | Reason::SameBehaviour);
-    let is_compared = |name: &str| {
+    let is_derived = |name: &str| examples.get(name).is_some_and(|own| own.is_derived());
+    let sources = |name| if is_derived(name) { sources_of(name) } else { Vec::new() };
+    let is_compared = |name| {
         let is_shared = |own: &&Metric| [&old, &new].iter().all(|all| all.contains(own.source()));
         let is_free =
             |own: &&str| flags.judge.ignores(own) || flags.judge.tolerance_of(own).is_some();
-        let follows_free = examples.get(name).is_some_and(|own| own.is_derived())
-            && sources_of(name).iter().any(is_free);
-        was_judged
-            && !flags.judge.ignores(name)
-            && !follows_free
-            && examples.get(name).is_some_and(is_shared)
+        let is_left_alone = flags.judge.ignores(name) || sources(name).iter().any(is_free);
+        was_judged && !is_left_alone && examples.get(name).is_some_and(is_shared)
     };
+    wanted.sort_by_key(|(name, telling)| telling.is_none() && is_derived(name));
     let listed = shown.iter().filter(|run| run.details.is_some()).count();
     let mut bytes = 0;
-    let entry = |(place, &(name, telling)): (usize, &(&str, Option<(Statistic, Window)>))| {
+    let entry = |(place, (name, telling)): (usize, (_, Option<(Statistic, Window)>))| {
         let change = changes.get(name).copied();
         let state = match change {
             Some(_) => MetricState::Moved,
             None if identical.contains(name) => MetricState::Identical,
+            None if sources(name).iter().any(|own| changes.contains_key(own)) => {
+                MetricState::Follows
+            }
             None if is_compared(name) => MetricState::Unchanged,
             None => MetricState::NotCompared,
         };
@@ -124,7 +128,7 @@ pub(super) fn entries(
             plots,
         }
     };
-    let all = Vec::from_iter(wanted.iter().enumerate().map(entry));
+    let all = Vec::from_iter(wanted.into_iter().enumerate().map(entry));
     let plotted = all.iter().filter(|entry| entry.plots.is_some()).count();
     note_cut(left_out, plotted, all.len(), "metrics have plots, the telling ones first");
     all
@@ -166,11 +170,13 @@ fn plots(
         Reading { statistic: if is_category { Statistic::Count } else { usual }, ..reading };
     // A trend is a slope of the traces, and a category's share goes with its count.
     let is_traced = [usual, traced.statistic, Statistic::Trend].contains(&statistic);
-    let by_window = |reading| Course::by_window(report, sides, shown, reading);
+    let by_window = |reading| Course::by_window(sides, shown, reading);
 
     let listed = shown.iter().filter(|run| run.details.is_some());
     let listed = Vec::from_iter(listed.map(|run| &report.verdict.runs[run.place]));
     let marks = Vec::from_iter(listed.iter().map(|run| reading.of(run)));
+    // Runs that have become more or less alike have not shifted one way.
+    let change = change.filter(|change| !change.is_scatter);
     let shift = |[before, after]: &[&RunRecord; 2]| {
         let shift = change.and_then(|_| Some(reading.of(after)? - reading.of(before)?))?;
         Some(shift).filter(|shift| shift.is_finite())

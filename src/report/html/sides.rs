@@ -34,7 +34,9 @@ impl<'a> Sides<'a> {
         };
         let sample = all.each_ref().map(|side| thinned(side, MOST_VALUES));
         let (kept, total) = (sample[0].len() + sample[1].len(), all[0].len() + all[1].len());
-        note_cut(left_out, kept, total, "runs, evenly picked, are in the histograms");
+        if runs.iter().any(|run| !run.metrics.is_empty()) {
+            note_cut(left_out, kept, total, "runs, evenly picked, are in the histograms");
+        }
         let traced = all.map(|mut side| {
             side.retain(|run| run.has_trace());
             thinned(&side, MOST_TRACED)

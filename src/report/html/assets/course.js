@@ -75,7 +75,9 @@ function departure([before, after]) {
 
 /** `isTelling` says whether this is the plot of what moved, or of what makes a run odd. */
 function courseView(metric, course, isTelling) {
-  const { scale, bands, traces, windows, label } = course;
+  const { scale, traces, windows, label } = course;
+  // Flagged runs are few and unlike each other, so they get lines and no band.
+  const bands = course.bands.slice(0, data.has_baseline ? 2 : 1);
   const series = [...bands, ...traces].filter((own) => own);
   const [right, top, bottom] = [326, 18, 150];
   const y = axis(scale, bottom, top, { margin: 0.04 });

@@ -4,8 +4,9 @@
 const FIRST_CARDS = 6;
 const STATES = {
   moved: "the test found a change",
+  follows: "made from a metric that moved",
   unchanged: "runs differ, and the test found no change",
-  identical: "the same in all twins that are kept singly",
+  identical: "the same in each run here as in its approved twin",
   "not compared": "the test did not judge it",
 };
 
@@ -66,8 +67,9 @@ function metricsView() {
     const [wanted, state] = [metricSearch.value.trim().toLowerCase(), states[filter.lastChild.selectedIndex - 1]];
     const found = metrics.filter((own) => own.name.toLowerCase().includes(wanted) && (!state || own.state === state))
       .sort((a, b) => (b.name.toLowerCase() === wanted) - (a.name.toLowerCase() === wanted));
-    cards.replaceChildren(...found.slice(0, FIRST_CARDS).map(cardOf));
-    rows.replaceChildren(...found.slice(FIRST_CARDS).map(rowOf));
+    const first = found.filter((own) => wanted || state || own.is_telling || own.course || found.length <= FIRST_CARDS).slice(0, FIRST_CARDS);
+    cards.replaceChildren(...first.map(cardOf));
+    rows.replaceChildren(...found.filter((own) => !first.includes(own)).map(rowOf));
     if (found.length === 0) cards.append(aside("No metric matches."));
   };
   metricSearch.oninput = list;
@@ -78,8 +80,8 @@ function metricsView() {
     html("div", { class: "controls" }, html("label", {}, "Find", metricSearch), filter),
     states.length > 0 && html("p", { class: "key" }, states.map((state) => html("span", {}, html("b", {}, state), `: ${STATES[state]}`))),
     key(["band", PATCH, `90% of ${OLD} runs`], ["old-line", STROKE, "their median"],
-      hasNew && ["new-band", PATCH, `90% of ${NEW} runs`], hasNew && ["new-line", STROKE, "their median"],
-      hasNew && data.runs.some((run) => run.has_trace) && ["trace", STROKE, "single runs"],
+      data.has_baseline && ["new-band", PATCH, `90% of ${NEW} runs`], data.has_baseline && ["new-line", STROKE, "their median"],
+      hasNew && data.runs.some((run) => run.has_trace) && ["trace", STROKE, `single ${NEW} runs`],
       flagged.length > 0 && ["pointer", "M1 6h20M11 1l5 5l-5 5l-5-5z", "the chosen run"],
       flagged.some((run) => run.fault_step !== null) && ["fault", "M11 0v12", "where it fails"],
       metrics.some((metric) => metric.is_telling && metric.window) && ["window", PATCH, "the clearest steps"]),

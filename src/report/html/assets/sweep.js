@@ -120,7 +120,7 @@ function sweepView() {
   matchMedia("(width < 640px)").onchange = draw;
   return section("sweep", "Parameter space",
     key(["old-dot", "M11 6h0", "unflagged"], unlisted.length > 0 && ["new-dot small-dot", "M11 6h0", "flagged"],
-      flagged.length > 0 && ["cross", crosses([[11, 6]]), "listed (set apart where they would overlap)"],
+      flagged.length > 0 && ["cross", crosses([[11, 6]]), "listed: click to choose"],
       rule && ["region", PATCH, rule], flagged.length > 0 && ["ring", "M6 6a5 5 0 1 0 10 0a5 5 0 1 0-10 0", "the chosen run"],
       smallest && ["star", "M11 0l2 4h4l-3 3l1 5l-4-3l-4 3l1-5l-3-3h4z", "the smallest case"]),
     html("figure", {}, axes.length > 2 && html("div", { class: "controls" }, axisMenu("Across", 0), axisMenu("Up", 1)), slice, holder, readout));

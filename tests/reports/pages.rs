@@ -79,7 +79,7 @@ fn sinking_flock() {
     assert!(films.iter().any(|film| film["run"] == approved["run"]));
     assert_eq!(data["metrics"][0]["name"], json!(verdict.changes[0].metric));
     assert_eq!(data["runs"][0]["id"], verdict.clearest_run.unwrap().to_string());
-    assert_eq!(entry(&data, "skew of momentum y")["state"], "follows");
+    assert_eq!(entry(&data, "skew of momentum y")["state"], "source moved");
     assert_says(&data["runs"][1]["replay"], "SIMWARDEN_SEED=");
     assert!(list(&data["runs"])[..2].iter().all(|run| run["film"].is_u64()));
 }

@@ -41,7 +41,8 @@ pub(super) struct MetricEntry {
 enum MetricState {
     Moved,
     /// Derived from a metric that moved. A verdict does not repeat such a change.
-    Follows,
+    #[serde(rename = "source moved")]
+    SourceMoved,
     /// Compared, and no change was found.
     Unchanged,
     /// The same in every pair of twins.
@@ -108,7 +109,7 @@ pub(super) fn entries(
             Some(_) => MetricState::Moved,
             None if identical.contains(name) => MetricState::Identical,
             None if sources(name).iter().any(|own| changes.contains_key(own)) => {
-                MetricState::Follows
+                MetricState::SourceMoved
             }
             None if is_compared(name) => MetricState::Unchanged,
             None => MetricState::NotCompared,

@@ -161,10 +161,10 @@ fn odd_value(report: &Report, sides: &Sides, run: &RunRecord, odd: &Oddity, text
         let reading = Reading { metric, ..reading };
         (brief(metric), Histogram::of(report, sides, reading, &[reading.of(run)]))
     });
-    let marks = [Some(odd.observed), Some(odd.expected)];
+    let marks = [odd.observed, odd.expected];
     Ground {
         text: brief(text),
-        histogram: Some(Histogram::of(report, sides, reading, &marks)),
+        histogram: Some(Histogram::close_up(report, sides, reading, marks)),
         against: if odd.given.is_empty() { "typical" } else { "expected" },
         given: given.collect(),
     }
@@ -178,11 +178,11 @@ fn beside_twin(
 ) -> Option<Ground> {
     let Change { ref metric, statistic, window, .. } = *change;
     let reading = Reading { metric, statistic, window };
-    let marks = pair.map(|run| reading.of(run));
-    let ((own, approved), place) = (apart(marks[0]?, marks[1]?), reading.label(report));
+    let marks = [reading.of(pair[0])?, reading.of(pair[1])?];
+    let ((own, approved), place) = (apart(marks[0], marks[1]), reading.label(report));
     Some(Ground {
         text: brief(&format!("{metric} {place}: {own}, and {approved} in its twin")),
-        histogram: Some(Histogram::of(report, sides, reading, &marks)),
+        histogram: Some(Histogram::close_up(report, sides, reading, marks)),
         against: "its twin",
         given: Vec::new(),
     })

@@ -117,7 +117,7 @@ function courseView(metric, course, isTelling) {
     fill(plot(340, 184, `${metric.name}: ${label} over time. ${story}`,
       leftAxis(y, left, right), marks, shape("band", area(bands[0])), shape("new-band", area(bands[1])),
       drawn.map((trace) => shape("trace", line(trace))),
-      shape("old-line", line(bands[0], (three) => three[1])), shape("new-line", line(bands[1], (three) => three[1])),
+      shape("new-line", line(bands[1], (three) => three[1])), shape("old-line", line(bands[0], (three) => three[1])),
       fault, halo, own, bottomAxis(x, left, right, bottom),
       words((left + right) / 2, 180, windows ? `stretches of ${data.time_scale ? "time" : "steps"}` : unit)), { class: "course" }, [])];
 }

@@ -4,7 +4,7 @@
 const FIRST_CARDS = 6;
 const STATES = {
   moved: "the test found a change",
-  follows: "made from a metric that moved",
+  "source moved": "it is made from a metric that moved",
   unchanged: "runs differ, and the test found no change",
   identical: "the same in each run here as in its approved twin",
   "not compared": "the test did not judge it",

@@ -15,14 +15,15 @@ function relationPlot(own, [name, given]) {
 
 /** A reason, over the plot that shows it. */
 function reasonView({ text, histogram, against, given }) {
-  if (given.length > 0) return html("li", {}, quoted(text), given.map((other) => relationPlot(histogram, other)));
+  const cut = histogram?.beyond > 0 && aside(`Further out, and not drawn: ${histogram.beyond} of the runs.`);
+  if (given.length > 0) return html("li", {}, quoted(text), given.map((other) => relationPlot(histogram, other)), cut);
   const [drawing, at] = histogram ? sidesPlot(text, histogram) : [];
   if (drawing) {
     const [own, other] = histogram.marks.map(at);
     drawing.append(shape("parting", `M${other} 14V80`), shape("pointer", diamond([own, 46])),
       words(326, 10, `◆ this run   ┊ ${against}`, "end", "strong"));
   }
-  return html("li", {}, quoted(text), drawing);
+  return html("li", {}, quoted(text), drawing, cut);
 }
 
 function runsView() {

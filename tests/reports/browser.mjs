@@ -93,6 +93,8 @@ const duties = {
   async flockers(page) {
     const commands = await texts(page, "header code");
     assert.ok(commands[0].startsWith("SIMWARDEN_SEED=") && !commands.join().includes("SIMWARDEN_UPDATE"), commands);
+    assert.match(await text(page, "header"), /twins first differ in step 1/);
+    assert.ok((await labels(page, "#metrics figure:first-child")).includes("twins first differ in step 1"));
     assert.match(await text(page, "#approve code"), /SIMWARDEN_UPDATE/);
     await redraws(page, ".chosen", () => press(page, "input[name=run]", "ArrowDown"));
     const name = await text(page, "label:has(:checked) b");

@@ -1,6 +1,7 @@
 //! Every metric by name, with its state, and with plots as far as the page has room.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use serde::Serialize;
 
@@ -14,7 +15,7 @@ use crate::record::{RunRecord, metrics_by_name};
 use crate::report::Report;
 use crate::report::escape::brief;
 use crate::report::flags::Flags;
-use crate::verdict::{Change, Reason};
+use crate::verdict::{Change, Reason, Verdict};
 
 /// Plots are added until they fill this much of the page.
 const MOST_BYTES: usize = 1_700_000;
@@ -32,6 +33,8 @@ pub(super) struct MetricEntry {
     is_telling: bool,
     /// The first and last step of the window in which it moved most clearly.
     window: Window,
+    /// The step at which the verdict says that it starts to differ, and that in words.
+    onset: Option<(u64, String)>,
     #[serde(flatten)]
     plots: Option<MetricPlots>,
 }
@@ -63,7 +66,8 @@ struct MetricPlots {
     listed_shifts: Vec<Option<f64>>,
 }
 
-/// The metrics that moved come first, in the verdict's order, then those that make a run odd.
+/// The cause and the metrics that moved come first, in the verdict's order, then those that make a
+/// run odd.
 pub(super) fn entries(
     report: &Report,
     flags: &Flags,
@@ -76,7 +80,11 @@ pub(super) fn entries(
     let [new, old] = [&verdict.runs[..], approved].map(|runs| {
         HashSet::<&str>::from_iter(runs.iter().flat_map(RunRecord::all_metrics).map(Metric::source))
     });
+    let changes: HashMap<_, _> = verdict.changes.iter().rev().map(|c| (&*c.metric, c)).collect();
+    let cause = verdict.origin.iter().filter_map(|origin| origin.cause.as_deref());
+    let cause = cause.filter(|name| !changes.contains_key(name)).map(|name| (name, None));
     let moved = verdict.changes.iter().map(|c| (&*c.metric, Some((c.statistic, c.window))));
+    let moved = cause.chain(moved);
     let oddities = verdict.telling_suspects().into_iter().take(3).flat_map(|s| &s.oddities);
     let odd = oddities.map(|o| (&*o.metric, Some((o.statistic, o.window))));
     let every = verdict.runs.iter().chain(approved).flat_map(RunRecord::all_metrics);
@@ -86,8 +94,9 @@ pub(super) fn entries(
     let mut seen = HashSet::new();
     wanted.retain(|(name, _)| seen.insert(*name));
 
-    let changes: HashMap<_, _> = verdict.changes.iter().rev().map(|c| (&*c.metric, c)).collect();
-    let identical = identical_metrics(&sides.twins);
+    // The verdict names identical metrics only if others differ, and never derived ones.
+    let mut identical = identical_metrics(&sides.twins);
+    identical.extend(verdict.origin.iter().flat_map(|origin| origin.identical.clone()));
     let was_judged = verdict.p_value.is_some()
         || !changes.is_empty()
         || matches!(verdict.reason, Reason::Identical | Reason::SameBehaviour);
@@ -126,6 +135,7 @@ pub(super) fn entries(
             moved: change.map(|change| verdict.wording().change_cells(change)[3].clone()),
             is_telling: telling.is_some(),
             window: telling.map_or(Window::WHOLE, |(_, window)| window),
+            onset: onset(verdict, name),
             plots,
         }
     };
@@ -135,8 +145,20 @@ pub(super) fn entries(
     all
 }
 
+fn onset(verdict: &Verdict, name: &str) -> Option<(u64, String)> {
+    let (origin, wording) = (verdict.origin.as_ref()?, verdict.wording());
+    let departure = origin.departure.as_ref().filter(|own| &*own.metric == name);
+    let is_first = origin.first_to_differ.iter().any(|own| &**own == name);
+    let (step, words) = match (origin.step.filter(|_| is_first), departure) {
+        (Some(step), _) => (step, "twins first differ in"),
+        (None, Some(own)) if own.is_estimate => (own.first_step, "departs from about"),
+        (None, own) => (own?.first_step, "departs from"),
+    };
+    Some((step, format!("{words} {}", wording.step(step))))
+}
+
 /// The metrics that are the same, up to rounding, in the two runs of every pair.
-fn identical_metrics(twins: &[[&RunRecord; 2]]) -> HashSet<String> {
+fn identical_metrics(twins: &[[&RunRecord; 2]]) -> HashSet<Arc<str>> {
     let is_alike = |pair: &[Option<&Metric>]| match pair {
         [Some(before), Some(after)] => {
             after.has_same_values(before, false)
@@ -151,7 +173,7 @@ fn identical_metrics(twins: &[[&RunRecord; 2]]) -> HashSet<String> {
         _ => pair.iter().all(Option::is_none),
     };
     let all = metrics_by_name(twins.as_flattened()).into_iter();
-    all.filter(|(_, runs)| runs.chunks(2).all(is_alike)).map(|(name, _)| name.to_string()).collect()
+    all.filter(|(_, runs)| runs.chunks(2).all(is_alike)).map(|(name, _)| name).collect()
 }
 
 fn plots(

@@ -40,6 +40,8 @@ struct Data<'a> {
     sentence: String,
     /// The commands that only look, and those that approve.
     commands: [Vec<&'a Advice>; 2],
+    /// Whether a crash or a broken fact leads, and the metrics that moved follow.
+    is_outright: bool,
     has_baseline: bool,
     last_step: u64,
     time_scale: Option<TimeScale>,
@@ -74,6 +76,7 @@ fn page_with(report: &Report, flags: &Flags) -> String {
         summary: &summary,
         sentence: sentence(&summary.headline),
         commands: [looks, approvals],
+        is_outright: report.verdict.reason.is_outright(),
         has_baseline: report.baseline.is_some(),
         last_step: approved.chain(&report.verdict.runs).map(|run| run.steps).max().unwrap_or(0),
         time_scale: report.verdict.wording().time_scale(),

@@ -73,6 +73,14 @@ function departure([before, after]) {
   return first ? stepsOf(before[0], first.bin) : null;
 }
 
+/** The step from which a change is plain, and that in words, where the verdict gives no onset. */
+function plainestAt({ window }, leaving) {
+  const span = leaving ?? window;
+  if (!span) return [];
+  const when = data.time_scale ? "at" : Math.min(span[1], data.last_step) > span[0] ? "in steps" : "in step";
+  return [span[0], `${leaving ? "leaves the band" : "differs most"} ${when} ${stretchOf(span)}`];
+}
+
 /** `isTelling` says whether this is the plot of what moved, or of what makes a run odd. */
 function courseView(metric, course, isTelling) {
   const { scale, traces, windows, label } = course;
@@ -94,13 +102,9 @@ function courseView(metric, course, isTelling) {
     const [from, to] = x.ofSteps(metric.window);
     marks.push(box("window", from - 1, top, to - from + 2, bottom - top));
   }
-  const parting = isTelling && metric.moved && !windows ? departure(bands) : null;
-  const span = parting ?? (isTelling && metric.moved ? metric.window : null);
-  let story = "";
-  if (span) {
-    const when = data.time_scale ? "at" : Math.min(span[1], data.last_step) > span[0] ? "in steps" : "in step";
-    story = `${parting ? "leaves the band" : "differs most"} ${when} ${stretchOf(span)}`;
-    const [at, room] = [x.ofSteps(span)[0], 6 * story.length];
+  const [step, story] = metric.onset ?? (isTelling && metric.moved ? plainestAt(metric, windows ? null : departure(bands)) : []);
+  if (story) {
+    const [at, room] = [mean(x.ofSteps([step, step])), 6 * story.length];
     marks.push(shape("parting", `M${at} ${top - 4}V${bottom}`),
       words(Math.max(2, Math.min(at - room / 2, right - room)), 10, story, "start", "strong"));
   }
@@ -114,7 +118,7 @@ function courseView(metric, course, isTelling) {
   const drawn = traces.filter((trace, run) => trace && (data.has_baseline || run < flagged.length) && (windows || data.runs[run].has_trace));
   const unit = data.time_scale ? "time" : "step";
   return [html("h4", {}, `Over time: ${label}`),
-    fill(plot(340, 184, `${metric.name}: ${label} over time. ${story}`,
+    fill(plot(340, 184, `${metric.name}: ${label} over time. ${story ?? ""}`,
       leftAxis(y, left, right), marks, shape("band", area(bands[0])), shape("new-band", area(bands[1])),
       drawn.map((trace) => shape("trace", line(trace))),
       shape("new-line", line(bands[1], (three) => three[1])), shape("old-line", line(bands[0], (three) => three[1])),

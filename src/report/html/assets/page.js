@@ -21,15 +21,16 @@ function headerView() {
     html("th", { scope: "row" }, jump(metric, "metrics", () => showMetric(metric))),
     html("td", {}, place), html("td", {}, values.replace("->", "→")), html("td", {}, size));
   const headings = ["Moved", "Where", "Before → after", "Shift [95% interval]"];
+  const table = moved.length > 0 && html("table", {},
+    html("thead", {}, html("tr", {}, headings.map((text) => html("th", { scope: "col" }, text)))),
+    html("tbody", {}, moved.map(row)));
+  const lines = findings.length + looks.length + approvals.length > 0 && html("div", {}, bullets(findings), looks,
+    approvals.length > 0 && aside(["To approve it, look at the evidence, then see ", jump("the end of the page", "approve"), "."]));
   return html("header", { class: signal },
     html("p", { class: "test" }, html("span", { class: "signal" }, `${mark} ${signal.toUpperCase()}`), name),
     html("h1", {}, quoted(data.sentence)), aside(certainty),
-    html("div", { class: findings.join("").length > 160 ? "evidence long" : "evidence" },
-      moved.length > 0 && html("table", {},
-        html("thead", {}, html("tr", {}, headings.map((text) => html("th", { scope: "col" }, text)))),
-        html("tbody", {}, moved.map(row))),
-      findings.length + looks.length + approvals.length > 0 && html("div", {}, bullets(findings), looks,
-        approvals.length > 0 && aside(["To approve it, look at the evidence, then see ", jump("the end of the page", "approve"), "."]))));
+    html("div", { class: findings.join("").length > 320 ? "evidence long" : "evidence" },
+      data.is_outright ? [lines, table] : [table, lines]));
 }
 
 const side = runsView();

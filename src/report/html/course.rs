@@ -69,7 +69,7 @@ impl Course {
         let windows = Vec::from_iter(longest.windows().skip(1));
         let trace = |run: &RunRecord| {
             let means = windows.iter().map(|&window| within(run, Reading { window, ..reading }));
-            Trace { width: 1, means: means.collect() }
+            Trace { width: 1, means: means.collect(), log: None }
         };
         let bands = sides
             .runs
@@ -140,5 +140,9 @@ fn stepped(run: &RunRecord, reading: Reading, band: &Band) -> Option<Trace> {
         let value = within(run, Reading { window, ..reading });
         bin.and(value).filter(|_| index * band.width <= run.steps)
     };
-    Some(Trace { width: band.width, means: band.bins.iter().zip(0..).map(level).collect() })
+    Some(Trace {
+        width: band.width,
+        means: band.bins.iter().zip(0..).map(level).collect(),
+        log: None,
+    })
 }

@@ -77,9 +77,9 @@ pub(super) fn entries(
 ) -> Vec<MetricEntry> {
     let verdict = report.verdict;
     let approved = report.baseline.map_or(&[][..], |baseline| &baseline.runs);
-    let [new, old] = [&verdict.runs[..], approved].map(|runs| {
-        HashSet::<&str>::from_iter(runs.iter().flat_map(RunRecord::all_metrics).map(Metric::source))
-    });
+    let metrics = [&verdict.runs[..], approved].map(examples_in);
+    let [new, old] =
+        metrics.each_ref().map(|all| HashSet::<_>::from_iter(all.iter().map(|m| m.source())));
     let changes: HashMap<_, _> = verdict.changes.iter().rev().map(|c| (&*c.metric, c)).collect();
     let cause = verdict.origin.iter().filter_map(|origin| origin.cause.as_deref());
     let cause = cause.filter(|name| !changes.contains_key(name)).map(|name| (name, None));
@@ -87,10 +87,11 @@ pub(super) fn entries(
     let moved = cause.chain(moved);
     let oddities = verdict.telling_suspects().into_iter().take(3).flat_map(|s| &s.oddities);
     let odd = oddities.map(|o| (&*o.metric, Some((o.statistic, o.window))));
-    let every = verdict.runs.iter().chain(approved).flat_map(RunRecord::all_metrics);
-    let mut examples: HashMap<&str, &Metric> = HashMap::new();
-    let firsts = every.filter(|&metric| examples.insert(&metric.name, metric).is_none());
-    let mut wanted = Vec::from_iter(moved.chain(odd).chain(firsts.map(|own| (&*own.name, None))));
+    let examples: HashMap<&str, &Metric> =
+        metrics.iter().flatten().map(|&m| (&*m.name, m)).collect();
+    let mut wanted = Vec::from_iter(
+        moved.chain(odd).chain(metrics.iter().flatten().map(|own| (&*own.name, None))),
+    );
     let mut seen = HashSet::new();
     wanted.retain(|(name, _)| seen.insert(*name));
 
@@ -143,6 +144,17 @@ pub(super) fn entries(
     let plotted = all.iter().filter(|entry| entry.plots.is_some()).count();
     note_cut(left_out, plotted, all.len(), "metrics have plots, the telling ones first");
     all
+}
+
+/// A metric of each name that the runs have, in order of first appearance.
+fn examples_in(runs: &[RunRecord]) -> Vec<&Metric> {
+    // Most runs have the names of the one before, which is quicker to see than to look them up.
+    let is_alike = |a: &RunRecord, b: &RunRecord| {
+        a.all_metrics().map(|own| &own.name).eq(b.all_metrics().map(|own| &own.name))
+    };
+    let mut seen = HashSet::new();
+    let all = runs.chunk_by(is_alike).flat_map(|alike| alike[0].all_metrics());
+    all.filter(|metric| seen.insert(&metric.name)).collect()
 }
 
 fn onset(verdict: &Verdict, name: &str) -> Option<(u64, String)> {

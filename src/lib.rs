@@ -88,8 +88,8 @@ pub mod handlers {
 /// The parts of a [`Verdict`].
 pub mod evidence {
     pub use crate::verdict::{
-        Advice, Broken, Change, Claim, Condition, Count, Crash, Departure, Measure, Oddity, Origin,
-        Region, Sensitivity, Shrunk, Suspect,
+        AccountEntry, Advice, Broken, Change, Claim, Condition, Count, Crash, Departure, Measure,
+        Oddity, Origin, Region, Sensitivity, Shrunk, Standing, Suspect,
     };
 }
 

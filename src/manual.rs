@@ -9,6 +9,7 @@ macro_rules! pages {
 }
 
 pages! {
+    baselines "docs/baselines.md"
     causes "docs/causes.md"
     checks "docs/checks.md"
     embedding "docs/embedding.md"

@@ -40,7 +40,9 @@ fn the_readme_test_records_passes_fails_and_replays() {
     project.shell(replay).expect(false, "differs from its approved twin");
     // What cargo-mutants sets must keep an exported SIMWARDEN_UPDATE from approving a mutant.
     project.shell("INSTA_UPDATE=no SIMWARDEN_UPDATE=1 cargo test").expect(false, "RED");
-    project.shell("SIMWARDEN_UPDATE=maybe cargo test").expect(false, "must be 1 or 0");
+    project
+        .shell("SIMWARDEN_UPDATE=maybe cargo test")
+        .expect(false, "no metric or edit called: maybe");
     project.write("tests/readme.rs", test);
     project
         .shell(&format!("SIMWARDEN_STRICT=1 {replay}"))
@@ -222,4 +224,47 @@ fn the_bisect_recipe_finds_the_commit_that_changed_the_model() {
             .replace("git bisect reset", "git log -1 --format=first:%s refs/bisect/bad"),
     );
     found.expect(true, "first:fault");
+}
+
+/// Types the manual's commands month by month, after the edits that it describes.
+#[test]
+fn the_year_in_the_manual_goes_as_told() {
+    let page = include_str!("../docs/baselines.md");
+    let code = page.split("```rust\n").nth(1).unwrap().split("```").next().unwrap();
+    let (model, test) = code.split_at(code.find("#[test]").unwrap());
+    let project = Project::new("year", &format!("include!(\"../model.rs\");\n{test}"));
+    project.write("model.rs", model);
+    _ = fs::remove_dir_all(project.root.with_file_name("old"));
+    let edit = |file: &str, from: &str, to: &str| {
+        project.write(file, &fs::read_to_string(project.root.join(file)).unwrap().replace(from, to))
+    };
+    let commit = "git add -A && git -c user.name=a -c user.email=a@b commit --allow-empty -m month";
+    project.shell(&format!("git init && {commit} && git tag v1.0")).expect(true, "");
+    for month in page.split("\n## ").skip(1) {
+        match month.split(':').next().unwrap() {
+            "March" => {
+                let visitors = "\"visitors\", |town: &Town| town.visitors)).assert()";
+                edit("tests/year.rs", "\"cured\"", "\"recovered\"");
+                edit("tests/year.rs", ".assert()", &format!(".track(value({visitors}"));
+            }
+            "May" => edit("tests/year.rs", "steps(30)", "steps(40)"),
+            "July" => {
+                edit("model.rs", "(0.4), count(0.1), count(0.5)", "(0.6), count(0.1), count(0.52)")
+            }
+            "August" => edit("model.rs", "0.52", "0.5"),
+            _ => {}
+        }
+        let typed =
+            month.split("```console").nth(1).map_or("", |own| own.split("```").next().unwrap());
+        for exchange in typed.split("\n$ ").skip(1) {
+            let (command, shown) = exchange.split_once('\n').unwrap_or((exchange, ""));
+            let fails =
+                command == "cargo test" || command.contains("REVIEW") || month.starts_with("July");
+            let ran = project.shell(command).expect(!fails, "");
+            shown.lines().fold(ran, |ran, line| ran.expect(!fails, line.trim()));
+        }
+        project.shell(commit).expect(true, "");
+    }
+    let baseline = fs::read_to_string(project.root.join("tests/baselines/town.json")).unwrap();
+    assert!(baseline.contains(r#"{"approved":["infected"],"reason":"The new variant"}"#));
 }

@@ -393,6 +393,11 @@ impl Metric {
         name.strip_prefix(source).is_some_and(|rest| rest.starts_with('='))
     }
 
+    /// A metric's name, and then each that it [comes from](Self::comes_from), the longest first.
+    pub(crate) fn lineage(name: &str) -> impl Iterator<Item = &str> {
+        [name].into_iter().chain(name.rmatch_indices(['.', '=']).map(|(end, _)| &name[..end]))
+    }
+
     /// Whether the metric called `name` comes from `source`: a tracker, or a struct within one.
     pub(crate) fn comes_from(name: &str, source: &str) -> bool {
         name.strip_prefix(source)

@@ -10,5 +10,5 @@ pub(super) fn run(diff: &Diff) -> Result<Verdict, Error> {
     let (old, mut new) = (Baseline::load(&diff.old)?, Baseline::load(&diff.new)?);
     respell(&mut new, &old);
     require_shared_point(&old.runs, &new.runs)?;
-    diff.judging.against(Some(&old))?.difference(&test_name(&diff.new), old, new, None)
+    diff.judging.against(Some(&old))?.difference(&test_name(&diff.new), &old, &new)
 }

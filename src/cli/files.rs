@@ -13,7 +13,7 @@ use crate::judge::unshared_points;
 use crate::record::{Baseline, RunRecord};
 use crate::shell::quoted;
 use crate::verdict::Note;
-use crate::workflow::store;
+use crate::workflow::{Destination, store};
 use crate::{Error, Judge, Signal, Verdict};
 
 const MISTAKEN_PARAMETER: &str =
@@ -99,8 +99,12 @@ pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
         return Ok(verdict);
     }
     earlier.iter_mut().for_each(|earlier| respell(earlier, &baseline));
-    let target = (&*test.baseline, record.overwrite);
-    store(&judge, baseline, earlier.map(|earlier| (earlier, None)), target, &mut verdict)?;
+    let found = earlier
+        .as_ref()
+        .map(|own| judge.account(&name, own, &baseline.setup, &baseline.runs, Default::default()));
+    let approval = &Default::default();
+    let destination = Destination { path: &test.baseline, may_replace: record.overwrite, approval };
+    store(&judge, baseline, earlier.zip(found), destination, &mut verdict)?;
     Ok(verdict)
 }
 

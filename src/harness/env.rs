@@ -11,6 +11,11 @@ use crate::sim::{Params, RunId};
 #[derive(Default)]
 pub(crate) struct Env {
     pub update: bool,
+    /// The names that an update is limited to, with commas between them.
+    pub only: Option<String>,
+    pub reason: Option<String>,
+    pub review: bool,
+    pub quick: bool,
     pub strict: bool,
     pub replay: Option<RunId>,
     pub threads: Option<usize>,
@@ -47,8 +52,13 @@ impl Env {
                 "SIMWARDEN_THREADS must be a positive number, not `{text}`"
             ))),
         };
+        let update = variable("SIMWARDEN_UPDATE").filter(|_| !is_mutation_test());
         Ok(Self {
-            update: switch("SIMWARDEN_UPDATE")? && !is_mutation_test(),
+            update: update.as_deref().is_some_and(|text| truth(text) != Some(false)),
+            only: update.filter(|text| truth(text).is_none()),
+            reason: variable("SIMWARDEN_REASON"),
+            review: switch("SIMWARDEN_REVIEW")?,
+            quick: switch("SIMWARDEN_QUICK")?,
             strict: switch("SIMWARDEN_STRICT")?,
             replay: variable("SIMWARDEN_SEED").map(|text| parse_run(&text)).transpose()?,
             threads: variable("SIMWARDEN_THREADS").map(threads).transpose()?,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::built_program::BuiltProgram;
 use super::cargo_command::cargo_command;
-use super::env::variable;
+use super::env::{is_mutation_test, variable};
 use super::scratch::scratch_root;
 use crate::record::file_stem;
 use crate::shell::quoted;
@@ -54,8 +54,9 @@ impl Invocation {
         scratch_root(&self.package, &self.program).join(format!("{}.{extension}", file_stem(name)))
     }
 
-    pub fn update_command(&self) -> String {
-        format!("SIMWARDEN_UPDATE=1 {}", self.command())
+    pub fn update_command(&self, value: &str) -> String {
+        let prefix = if is_mutation_test() { "INSTA_UPDATE= " } else { "" };
+        format!("{prefix}SIMWARDEN_UPDATE={} {}", quoted(value), self.command())
     }
 
     pub fn replay_command(&self, run: &RunId) -> String {

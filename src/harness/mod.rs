@@ -12,7 +12,7 @@ mod update_lock;
 mod workspace;
 
 pub(crate) use baseline_claim::claim;
-pub(crate) use env::{Env, Sharding, is_mutation_test, variable};
+pub(crate) use env::{Env, Sharding, truth, variable};
 pub(crate) use invocation::Invocation;
 pub(crate) use outlets::Outlets;
 #[cfg(feature = "cli")]

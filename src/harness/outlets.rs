@@ -80,7 +80,7 @@ impl Outlets {
     /// Whether a page is to be written that nobody asked for.
     fn volunteers_page(&self, verdict: &Verdict) -> bool {
         let is_news = verdict.signal != Signal::Green && verdict.reason != Reason::Sharded;
-        is_news && !self.is_muted && !self.is_page_requested()
+        (is_news || verdict.is_review()) && !self.is_muted && !self.is_page_requested()
     }
 
     fn is_page_requested(&self) -> bool {

@@ -65,6 +65,17 @@ impl Deepened {
         Ok(BatchTally::from_pilots(&layout, &pilots, depth - 1))
     }
 
+    /// Makes the batches at the points that these runs are at.
+    pub fn fill_near(
+        &mut self,
+        source: &mut dyn RunSource,
+        layout: &BatchLayout,
+        runs: &[RunRecord],
+        tallies: &mut [BatchTally],
+    ) -> Result<(), Error> {
+        self.fill(source, layout, &batches_near(layout, runs), tallies)
+    }
+
     /// Makes these batches, and adds each run to every tally. The tallies are of one size.
     pub fn fill(
         &mut self,

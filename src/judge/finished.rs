@@ -6,11 +6,11 @@ use super::settings::Judge;
 use super::source::RunSource;
 use crate::Error;
 use crate::error::require;
-use crate::record::{Baseline, RunRecord};
+use crate::record::{Baseline, Batches, RunRecord};
 use crate::verdict::{Reason, Signal, Verdict};
 
-/// A source with no more to give.
-struct Finished(Vec<RunRecord>);
+/// A source with no more to give: single runs, and perhaps batches like the baseline's.
+pub(super) struct Finished(pub Vec<RunRecord>, pub Option<Batches>);
 
 impl RunSource for Finished {
     fn planned(&self) -> usize {
@@ -19,6 +19,14 @@ impl RunSource for Finished {
 
     fn may_stop_early(&self) -> bool {
         false
+    }
+
+    fn may_go_deep(&self) -> bool {
+        self.1.is_some()
+    }
+
+    fn take_batches(&mut self) -> Option<Batches> {
+        self.1.take()
     }
 
     fn extend(&mut self, runs: &mut Vec<RunRecord>, _: usize) -> Result<(), Error> {
@@ -68,8 +76,9 @@ impl Judge {
         }
         if !runs.iter().any(RunRecord::has_failed) {
             require_reached(&runs)?;
+            baseline.iter().try_for_each(|own| self.require_same_metrics(&own.runs, &runs))?;
         }
-        let source = &mut Finished(runs);
+        let source = &mut Finished(runs, None);
         let mut verdict = match baseline {
             Some(baseline) => self.decide(name, baseline, source, self.budget())?,
             None => self.decide_alone(name, source, true)?,

@@ -41,15 +41,22 @@ impl Judge {
 
         let (mut deepened, mut cleared_by) = (Deepened::default(), None);
         let goes_on = |source: &dyn RunSource| source.shortfall().is_none();
+        // Batches that are there already may show what the single runs are too few for.
+        let ready = source.take_batches();
+        let differs = ready.is_some() && ready.as_ref() != batches;
+        let is_open = comparison.is_open() || (differs && comparison.reason != Reason::Changed);
         if let Some(approved) =
-            batches.filter(|_| comparison.is_open() && goes_on(source) && !has_failure(&runs))
+            batches.filter(|_| is_open && goes_on(source) && !has_failure(&runs))
         {
             let layout = BatchLayout::of(&baseline.runs);
             let (made, mut tally) =
                 (batches_near(&layout, &runs), [BatchTally::like(&layout, approved)]);
-            deepened.fill(source, &layout, &made, &mut tally)?;
+            if ready.is_none() {
+                deepened.fill(source, &layout, &made, &mut tally)?;
+            }
             if deepened.failed.is_empty() && goes_on(source) && !made.is_empty() {
-                let [after] = tally.map(|tally| tally.finish(&layout));
+                let [tally] = tally;
+                let after = ready.unwrap_or_else(|| tally.finish(&layout));
                 let pairs =
                     BatchPairs { layout: &layout, before: approved, after: &after, made: &made };
                 let singles = (&Pairing::with(baseline, &runs), comparison);
@@ -87,7 +94,8 @@ impl Judge {
         if !verdict.reason.is_outright() {
             pairing_notes.into_iter().for_each(|note| verdict.note(note));
         }
-        if verdict.reason == Reason::SameBehaviour && cleared_by.is_some() && baseline.replayable {
+        let was_slow = cleared_by.is_some() && source.makes_more();
+        if verdict.reason == Reason::SameBehaviour && was_slow && baseline.replayable {
             verdict.note(Note::RecordToBeQuick);
         }
         Ok(verdict)
@@ -124,7 +132,7 @@ impl Judge {
             [16].into_iter().chain(doubling).take_while(|&count| count + count / 4 < pairs);
         let counts = Vec::from_iter(counts.filter(|_| source.may_stop_early()));
         let early = budget.take(if counts.is_empty() { 0.0 } else { EARLY_SHARE });
-        if source.makes_more() {
+        if source.makes_more() && !self.is_for_others(baseline, pairs, &budget) {
             self.require_pairs(pairs, &budget)?;
         }
         for (&count, part) in counts.iter().zip(early.split(counts.len())) {
@@ -142,12 +150,12 @@ impl Judge {
         }
         source.extend(&mut runs, planned)?;
         let pairing = Pairing::with(baseline, &runs);
+        if self.is_for_others(baseline, pairing.after.len(), &budget) && pairing.is_paired {
+            let comparison = self.look_at_few(baseline, &pairing, budget, amber);
+            return Ok((runs, comparison));
+        }
         // Crashes can leave too little to compare, and they are the news.
         if source.shortfall().is_none() && !has_failure(&runs) {
-            // A live test's trackers have been held against the baseline's already.
-            if !source.makes_more() || self.reads_columns {
-                self.require_same_metrics(&baseline.runs, &runs)?;
-            }
             self.require_enough(&pairing, &budget)?;
         }
         let comparison = self.look(&pairing, budget, Look::Last(amber));

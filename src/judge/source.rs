@@ -1,7 +1,7 @@
 //! Where the procedure gets its runs.
 
 use crate::Error;
-use crate::record::RunRecord;
+use crate::record::{Batches, RunRecord};
 use crate::sim::{Params, RunId};
 use crate::verdict::Reason;
 
@@ -30,6 +30,11 @@ pub(crate) trait RunSource {
     /// Whether the user has left the number of runs open, so that a deep baseline's may be made.
     fn may_go_deep(&self) -> bool {
         false
+    }
+
+    /// Those runs, in batches like the baseline's, if they have been made already.
+    fn take_batches(&mut self) -> Option<Batches> {
+        None
     }
 
     /// Hears that so many more runs are about to be asked for.

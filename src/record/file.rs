@@ -88,14 +88,18 @@ impl<'a> VersionedFile<'a> {
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, Error> {
         let text = self.text.trim_start_matches('\u{feff}');
         serde_json::from_str(text).map_err(|error| {
-            let state = match () {
-                () if text.lines().any(|line| line.starts_with("<<<<<<<")) => {
-                    "holds a merge conflict"
-                }
-                () if error.is_eof() => "is cut short",
-                () => "is corrupt",
+            let cause = match text.lines().position(|line| line.starts_with("<<<<<<<")) {
+                Some(line) => format!(
+                    "holds a merge conflict at line {}\n  its numbers cannot be merged by hand: take \
+                     one side whole, with `git checkout --ours -- {}`, then run the test, and \
+                     approve what the other side changed",
+                    line + 1,
+                    crate::shell::quoted(&self.path.to_string_lossy())
+                ),
+                None if error.is_eof() => format!("is cut short: {error}"),
+                None => format!("is corrupt: {error}"),
             };
-            Error::file(self.path, format!("{state}: {error}"))
+            Error::file(self.path, cause)
         })
     }
 }

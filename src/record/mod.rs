@@ -14,6 +14,7 @@ mod time_scale;
 pub(crate) mod tolerance;
 
 pub(crate) use band::Band;
+pub(crate) use baseline::ApprovalNote;
 pub use baseline::Baseline;
 pub(crate) use batches::{
     BatchLayout, BatchTally, BatchedMetric, BatchedSummary, Batches, Gauge, UsualRange,

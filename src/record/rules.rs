@@ -71,6 +71,10 @@ impl RuleSet {
         series.chunks(MOST_SERIES).filter(|_| series.len() > 1).filter_map(fit).collect()
     }
 
+    pub fn metrics(&self) -> impl Iterator<Item = &str> {
+        self.series.iter().map(|own| &*own.metric)
+    }
+
     /// For each series, its metric and the most standard errors by which these runs fit it otherwise
     /// than the approved ones did.
     pub fn strains(&self, runs: &[RunRecord]) -> Vec<(Arc<str>, f64)> {

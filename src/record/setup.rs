@@ -48,9 +48,9 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 /// One way in which two setups differ.
 #[derive(Debug)]
 pub(crate) struct SetupChange {
-    what: String,
-    before: Option<String>,
-    after: Option<String>,
+    pub what: String,
+    pub before: Option<String>,
+    pub after: Option<String>,
 }
 
 impl SetupChange {
@@ -70,6 +70,14 @@ impl fmt::Display for SetupChange {
 }
 
 impl Setup {
+    /// The tracker name under which observations' violations are counted.
+    pub const VIOLATIONS: &str = "violations";
+
+    /// The metric that counts an observation's violations.
+    pub fn violations_of(observation: &str) -> String {
+        format!("{}={observation}", Self::VIOLATIONS)
+    }
+
     /// The times that the steps of imported runs stand for, unless they are the same.
     pub fn time_scale(&self) -> Option<TimeScale> {
         serde_json::from_str(self.reading.get(TimeScale::KEY)?).ok()

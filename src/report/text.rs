@@ -61,11 +61,12 @@ impl Display for Verdict {
 
 impl Verdict {
     fn write_changes(&self, page: &mut Page) {
-        const SHOWN: usize = 6;
+        // An account hides nothing that an approval would cover.
+        let shown = if self.account.is_empty() { 6 } else { usize::MAX };
         let rows: Vec<[String; 4]> = self
             .changes
             .iter()
-            .take(SHOWN)
+            .take(shown)
             .map(|change| self.wording().change_cells(change))
             .collect();
         let width =
@@ -82,7 +83,7 @@ impl Verdict {
                 page.line(6, &format!("{values:third$}  {effect}"));
             }
         }
-        page.more(self.changes.len(), SHOWN, "metrics");
+        page.more(self.changes.len(), shown, "metrics");
         self.onset().iter().for_each(|onset| page.wrap(2, onset));
     }
 }

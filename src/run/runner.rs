@@ -30,7 +30,7 @@ pub(crate) struct Observer {
 
 impl Observer {
     /// The tracker name under which its violations are counted.
-    pub const COUNTS: &str = "violations";
+    pub const COUNTS: &str = crate::record::Setup::VIOLATIONS;
 }
 
 /// How a batch of runs is to be made.

@@ -135,6 +135,13 @@ impl<S: 'static> Tester<S> {
         self
     }
 
+    /// Ends a check after five runs if they are identical to their twins, as `SIMWARDEN_QUICK=1` does
+    /// for every test. The verdict says what that leaves unseen. If they differ, the check goes on.
+    pub fn quick(mut self) -> Self {
+        self.settings.is_quick = true;
+        self
+    }
+
     /// Picks another fixed set of seeds. The default is set 0.
     pub fn seed_set(mut self, set: u64) -> Self {
         self.settings.seed = set;

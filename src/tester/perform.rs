@@ -5,13 +5,16 @@ use std::sync::Arc;
 
 use super::builder::Tester;
 use crate::Error;
+use crate::error::require;
 use crate::harness::{Env, Invocation, Outlets, Sharding};
 use crate::record::RunRecord;
 use crate::report::coloured;
 use crate::run::{Live, RunOptions, panics};
 use crate::sim::RunId;
 use crate::verdict::{Strictness, Verdict};
-use crate::workflow::{Design, Plan, Settings, Studies, Task, illustrate, keep_frames, perform};
+use crate::workflow::{
+    Approval, Design, Plan, Scope, Settings, Studies, Task, illustrate, keep_frames, perform,
+};
 
 impl<S: 'static> Tester<S> {
     /// Runs the test and returns the verdict. `SIMWARDEN_UPDATE=1` makes it record, and
@@ -31,6 +34,21 @@ impl<S: 'static> Tester<S> {
     /// Records the baseline, whatever the environment says. Runs that crash or break a fact are refused.
     pub fn record(&self) -> Result<Verdict, Error> {
         self.perform(Some(Task::Record), false)
+    }
+
+    /// Reviews a change: makes all the runs, writes no baseline, and gives an [account](Verdict::account) of how every
+    /// metric stands, with the page. `SIMWARDEN_REVIEW=1` asks the same of [`run`](Self::run).
+    pub fn account(&self) -> Result<Verdict, Error> {
+        self.perform(Some(Task::Review), false)
+    }
+
+    /// Approves changes to these metrics, trackers and settings, which have commas between them, as
+    /// `SIMWARDEN_UPDATE=infected,steps` does. If anything else has changed, it writes nothing, and
+    /// the verdict is that of [`account`](Self::account).
+    pub fn accept(&self, names: &str) -> Result<Verdict, Error> {
+        let mut scoped = self.clone();
+        scoped.settings.approval.scope = Scope::Only(names.to_owned());
+        scoped.record()
     }
 
     /// Makes one run, given by its seed or [`RunId`], and shows it to the viewer. The verdict is red
@@ -60,8 +78,10 @@ impl<S: 'static> Tester<S> {
         let settings = Settings {
             labels: self.probes.labels(),
             claims: self.claims.len(),
+            is_quick: self.settings.is_quick || env.quick,
             threads: self.settings.threads.or(env.threads),
             strictness: if env.strict { Strictness::Strict } else { self.settings.strictness },
+            approval: Approval { reason: env.reason, ..self.settings.approval.clone() },
             ..self.settings.clone()
         };
         let design = Design {
@@ -93,13 +113,10 @@ impl<S: 'static> Tester<S> {
         // A test that is killed must not leave the last verdict standing.
         outlets.tell_error("the test started, and did not finish");
         let attempt = || {
-            let plan = self.plan()?;
-            let (task, shards) = match task {
-                Some(task) => (task, None),
-                None => asked_task(&plan)?,
-            };
+            let mut plan = self.plan()?;
+            let task = task.map_or_else(|| asked_task(&mut plan), Ok)?;
             let is_replay = matches!(task, Task::Replay(_) | Task::Approve(_));
-            let plan = Plan { settings: Settings { fails_fast, shards, ..plan.settings }, ..plan };
+            plan.settings.fails_fast = fails_fast;
             let (plan, mut verdict) = perform(plan, &self.studies(), task)?;
             keep_frames(&plan, &mut verdict);
             // Not even a fault in the page's own code may hide the verdict.
@@ -115,25 +132,36 @@ impl<S: 'static> Tester<S> {
     }
 }
 
-/// What the environment asks of a test, and the folder of shards to merge, if it names one.
-fn asked_task(plan: &Plan) -> Result<(Task, Option<std::path::PathBuf>), Error> {
+/// What the environment asks of a test. The plan gets what goes with that.
+fn asked_task(plan: &mut Plan) -> Result<Task, Error> {
     let mut env = Env::read()?;
     if plan.frontend.invocation().is_some_and(Invocation::is_passed_over) {
-        (env.update, env.replay) = (false, None);
+        (env.update, env.review, env.replay) = (false, false, None);
     }
-    let is_update = env.update && plan.settings.uses_baseline();
-    let usual = || plan.frontend.scratch_file("shards", "").with_extension("");
-    let whole = if is_update { Task::Update } else { Task::Check };
+    let is_review = env.review && plan.settings.uses_baseline();
+    let is_update = env.update && !is_review && plan.settings.uses_baseline();
+    if let Some(names) = env.only.filter(|_| is_update) {
+        require!(
+            env.replay.is_none(),
+            "a run is approved as a whole, so with SIMWARDEN_SEED, SIMWARDEN_UPDATE must be 1 or 0"
+        );
+        plan.settings.approval.scope = Scope::Only(names);
+    }
+    let usual = plan.frontend.scratch_file("shards", "").with_extension("");
     Ok(match (env.replay, env.sharding) {
-        (Some(run), _) if is_update => (Task::Approve(run), None),
-        (Some(run), _) => (Task::Replay(run), None),
+        (Some(run), _) if is_update => Task::Approve(run),
+        (Some(run), _) => Task::Replay(run),
         (None, Some(Sharding { part: Some(part), folder })) => {
-            (Task::Shard { part, folder: folder.unwrap_or_else(usual), is_update }, None)
+            Task::Shard { part, folder: folder.unwrap_or(usual), is_update: is_update || is_review }
         }
-        (None, Some(Sharding { part: None, folder })) => {
-            (whole, Some(folder.unwrap_or_else(usual)))
+        (None, merge) => {
+            plan.settings.shards = merge.map(|merge| merge.folder.unwrap_or(usual));
+            match (is_review, is_update) {
+                (true, _) => Task::Review,
+                (_, true) => Task::Update,
+                _ => Task::Check,
+            }
         }
-        (None, None) => (whole, None),
     })
 }
 

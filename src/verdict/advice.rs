@@ -19,6 +19,7 @@ pub struct Advice {
 pub(crate) enum Purpose {
     Replay,
     ReplaySmallest,
+    Review,
     ApproveRun,
     ApprovePoints,
     ApproveChange,
@@ -29,6 +30,7 @@ impl Purpose {
         match self {
             Self::Replay => "replay",
             Self::ReplaySmallest => "replay the smallest case",
+            Self::Review => "to see all that changed",
             Self::ApproveRun => "if that run is healthy",
             Self::ApprovePoints => "to approve them",
             Self::ApproveChange => "if this change is intended",
@@ -37,6 +39,6 @@ impl Purpose {
 
     /// Whether the command only looks. Those are offered before any that approves.
     pub fn is_harmless(self) -> bool {
-        matches!(self, Self::Replay | Self::ReplaySmallest)
+        matches!(self, Self::Replay | Self::ReplaySmallest | Self::Review)
     }
 }

@@ -1,5 +1,6 @@
 //! What a test found, as data, and whether it passes.
 
+mod account;
 mod advice;
 mod evidence;
 mod note;
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 
 use serde::{Serialize, Serializer};
 
+pub use self::account::{AccountEntry, Standing};
 pub use self::advice::Advice;
 pub(crate) use self::advice::Purpose;
 pub use self::evidence::{
@@ -44,6 +46,9 @@ pub struct Verdict {
     pub planned_runs: usize,
     /// The metrics that moved: the likeliest cause, and then the largest changes.
     pub changes: Vec<Change>,
+    /// For a review, an update or a test that was edited, how every metric and setting stands.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub account: Vec<AccountEntry>,
     /// The window in which twins first part or, where the stream has moved, a change first shows.
     pub first_seen: Option<Window>,
     /// Where a change starts, and which metric it comes from.
@@ -95,6 +100,7 @@ impl Verdict {
             run_count: runs.len(),
             planned_runs: runs.len(),
             changes: Vec::new(),
+            account: Vec::new(),
             first_seen: None,
             origin: None,
             clearest_run: None,
@@ -125,7 +131,33 @@ impl Verdict {
     /// Whether the user must hear of it even if it passes.
     pub(crate) fn is_news(&self) -> bool {
         let went_deep = self.reason == Reason::SameBehaviour && self.run_count > self.planned_runs;
-        self.signal != Signal::Green || self.reason == Reason::Recorded || went_deep
+        let is_partial = self.run_count < self.planned_runs;
+        let is_asked_for = self.reason == Reason::Recorded || self.is_review();
+        self.signal != Signal::Green || is_asked_for || went_deep || is_partial
+    }
+
+    /// Whether it gives an account of runs that have not been approved.
+    pub(crate) fn is_review(&self) -> bool {
+        !self.account.is_empty() && self.reason != Reason::Recorded
+    }
+
+    /// Whether its account holds any metric against approved values.
+    pub(crate) fn has_compared(&self) -> bool {
+        let mut standings = self.account.iter().map(|entry| entry.standing);
+        standings.any(|own| own <= Standing::Identical || own == Standing::Renamed)
+    }
+
+    pub(crate) fn note_account(&mut self) {
+        self.notes.splice(..0, account::sentences(&self.account));
+    }
+
+    /// The names that approve what this verdict shows, with commas between them.
+    pub(crate) fn names_to_approve(&self) -> Option<String> {
+        let changes = self.changes.iter().map(|own| AccountEntry::of_change(own, &self.runs));
+        match self.account.is_empty() {
+            true => account::names_to_approve(&Vec::from_iter(changes)),
+            false => account::names_to_approve(&self.account),
+        }
     }
 
     /// Something that happens in one run of so many would have come up, with 95% confidence.
@@ -175,6 +207,9 @@ impl Verdict {
             Reason::Changed | Reason::FewDiffer => self.advise(Purpose::ApproveChange, command()),
             Reason::Suggestive | Reason::Unproved => {
                 self.note(Note::NeedsMoreRuns);
+                self.advise(Purpose::ApproveChange, command());
+            }
+            _ if self.is_review() && self.names_to_approve().is_some() => {
                 self.advise(Purpose::ApproveChange, command());
             }
             _ => {}

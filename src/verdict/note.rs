@@ -7,7 +7,6 @@ use serde_json::Value;
 
 use super::evidence::Count;
 use crate::Error;
-use crate::record::SetupChange;
 use crate::sim::{Params, RunId};
 
 /// A remark on a verdict. `thiserror` is here for its `Display` alone.
@@ -66,6 +65,17 @@ pub(crate) enum Note {
     RarestCaught(u64),
     #[error("to settle it, record the approved code again with more runs")]
     NeedsMoreRuns,
+    #[error(
+        "this was a quick check: a change or a failure in less than {:.0}% of runs{} could be \
+         missed, and no `sometimes` was judged",
+        100.0 * (1.0 - 0.05f64.powf(1.0 / *.runs as f64)),
+        if *.is_sweep { ", or at any other point," } else { "" }
+    )]
+    Quick { runs: usize, is_sweep: bool },
+    #[error(
+        "so few twins could not turn red, so they were compared with the other {0} approved runs"
+    )]
+    AgainstOthers(usize),
     #[error("to settle it, raise the time budget")]
     NeedsMoreTime,
     #[error("the failures keep to no one region of the parameters")]
@@ -82,16 +92,23 @@ pub(crate) enum Note {
     LeftAsRecorded { path: PathBuf, recorder: String },
     #[error("added {run} to {}", .path.display())]
     Added { run: RunId, path: PathBuf },
-    #[error("{0}")]
-    SetupChanged(SetupChange),
-    #[error("the metric `{0}` is gone")]
-    MetricGone(String),
-    #[error("the metric `{0}` is new")]
-    MetricNew(String),
+    #[error("the baseline was not written, since the approval does not cover: {0}")]
+    OutsideApproval(String),
+    #[error("this test has no metric or edit called: {0}")]
+    NamesNothing(String),
+    #[error(
+        "runs needed to see a mean move by {percent}% after the random stream has moved: {needs}; \
+         half the change takes up to four times the runs"
+    )]
+    RunsNeeded { percent: f64, needs: String },
+    #[error("all other metrics keep their approved numbers")]
+    RestKept,
+    #[error("the runs differ in length, so nothing after step {0} was compared")]
+    ComparedUpTo(u64),
+    #[error("the comparison is of runs of {0} steps, as were approved")]
+    ComparedOver(u64),
     #[error("the runs went from {0} to {1}")]
     RunCountChanged(usize, usize),
-    #[error("the runs approved one by one went from {0} to {1}")]
-    ReviewedCountChanged(usize, usize),
     #[error("the runs differ from the earlier baseline, and the behaviour does not")]
     OnlyRunsChanged,
     #[error("the runs approved one by one ({0}) came from the earlier model, and are dropped")]

@@ -33,7 +33,12 @@ pub(crate) fn advise(plan: &Plan, verdict: &mut Verdict) -> Result<(), Error> {
     if verdict.reason == Reason::Unfinished && plan.maker.is_out_of_time() {
         verdict.note(Note::NeedsMoreTime);
     }
-    verdict.offer_update(|| frontend.update_command());
+    let names = verdict.names_to_approve();
+    if verdict.account.is_empty() && names.is_some() {
+        frontend.review_command().into_iter().for_each(|own| verdict.advise(Purpose::Review, own));
+    }
+    let accept = |names: String| frontend.accept_command(&names);
+    verdict.offer_update(|| names.map_or_else(|| frontend.update_command(), accept));
     Ok(())
 }
 

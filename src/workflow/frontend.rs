@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::Error;
-use crate::harness::{Invocation, is_mutation_test};
+use crate::harness::{Invocation, truth};
 use crate::sim::RunId;
 
 /// How the user started a test, and so how to speak to them.
@@ -13,6 +13,16 @@ pub(crate) trait Frontend: Send + Sync {
     fn replay_command(&self, run: &RunId) -> String;
 
     fn update_command(&self) -> String;
+
+    /// The command that approves changes to these names, which have commas between them, and no others.
+    fn accept_command(&self, _names: &str) -> String {
+        self.update_command()
+    }
+
+    /// The command that makes all the runs and gives their account, if there is one.
+    fn review_command(&self) -> Option<String> {
+        None
+    }
 
     /// The command that adds one run to the baseline, if there is one.
     fn approve_command(&self, run: &RunId) -> Option<String>;
@@ -49,8 +59,16 @@ impl Frontend for Invocation {
     }
 
     fn update_command(&self) -> String {
-        let prefix = if is_mutation_test() { "INSTA_UPDATE= " } else { "" };
-        format!("{prefix}{}", self.update_command())
+        self.update_command("1")
+    }
+
+    fn accept_command(&self, names: &str) -> String {
+        // A lone name such as `yes` would approve everything.
+        self.update_command(&format!("{names}{}", truth(names).map_or("", |_| ",")))
+    }
+
+    fn review_command(&self) -> Option<String> {
+        Some(format!("SIMWARDEN_REVIEW=1 {}", self.command()))
     }
 
     fn approve_command(&self, run: &RunId) -> Option<String> {

@@ -2,6 +2,7 @@
 //! of model, in this process or outside it.
 
 mod advice;
+mod approval;
 mod check;
 mod design;
 mod filming;
@@ -13,6 +14,7 @@ mod progress;
 mod record;
 mod replay;
 mod resume;
+mod retrial;
 mod saved;
 mod seed_use;
 mod settings;
@@ -25,6 +27,7 @@ mod training;
 mod vacuity;
 
 pub(crate) use advice::advise;
+pub(crate) use approval::{Approval, Scope};
 pub(crate) use check::judge_runs;
 pub(crate) use design::{Design, MOST_RUNS};
 #[cfg(feature = "cli")]
@@ -34,7 +37,7 @@ pub(crate) use monitored::judge_monitored;
 pub(crate) use plan::Plan;
 pub(crate) use settings::{BaselineLocation, Settings};
 #[cfg(feature = "cli")]
-pub(crate) use store::store;
+pub(crate) use store::{Destination, store};
 pub(crate) use study::{ClaimTest, Explainer, Studies};
 pub(crate) use supply::Supply;
 pub(crate) use task::{Task, perform};

@@ -14,7 +14,7 @@ use crate::Error;
 use crate::check::{Handler, JsonLines, Training};
 use crate::error::require;
 use crate::judge::Judge;
-use crate::record::{Baseline, SetupChange};
+use crate::record::{Baseline, Metric, Setup, SetupChange};
 use crate::run::{Observer, Pool, RunMaker, RunOptions, Runner, lock, panics};
 use crate::sim::Outcome;
 
@@ -100,25 +100,50 @@ impl Plan {
         }))
     }
 
-    /// The same plan with its baseline loaded, if it uses one.
+    /// The same plan with its baseline loaded, if it uses one. A test that was edited is an error.
     pub fn with_baseline(self) -> Result<Self, Error> {
+        match self.load_baseline()? {
+            Some(baseline) => self.judged_against(baseline),
+            None => Ok(self),
+        }
+    }
+
+    /// The baseline, if the test uses one. Its setup shows every way in which the test's differs.
+    pub(super) fn load_baseline(&self) -> Result<Option<Baseline>, Error> {
         if !self.settings.uses_baseline() {
-            return Ok(self);
+            return Ok(None);
         }
         let path = self.baseline_path();
         if !path.exists() {
             return Err(Error::NoBaseline { path, command: self.frontend.update_command() });
         }
-        let baseline = Baseline::load(&path)?;
-        let mut changes = baseline.setup.changes_to(&self.settings.setup());
-        changes.extend(
-            self.settings.observers.iter().filter_map(|own| unrecorded_change(own, &baseline)),
-        );
+        let (mut baseline, trackers) = (Baseline::load(&path)?, self.settings.setup().trackers);
+        for observer in &self.settings.observers {
+            let (name, was_edited) = (&*observer.name, has_unrecorded_change(observer, &baseline));
+            let Setup { observations, trackers: then, .. } = &mut baseline.setup;
+            let Some(setup) = observations.get_mut(name) else { continue };
+            if was_edited == Some(true) {
+                setup.untrained = baseline.observations.get(name).cloned();
+            }
+            // What was learned at one schedule of a tracker does not hold at another.
+            let tracker = Metric::lineage(&observer.metric).find(|&own| trackers.contains_key(own));
+            let then = tracker.and_then(|own| then.get(own).filter(|&then| *then != trackers[own]));
+            then.iter().for_each(|then| setup.schedule += &format!(", tracked at {then}"));
+        }
+        Ok(Some(baseline))
+    }
+
+    pub(super) fn is_edited_since(&self, baseline: &Baseline) -> bool {
+        !baseline.setup.changes_to(&self.settings.setup()).is_empty()
+    }
+
+    pub(super) fn judged_against(self, baseline: Baseline) -> Result<Self, Error> {
+        let (path, changes) =
+            (self.baseline_path(), baseline.setup.changes_to(&self.settings.setup()));
         if !changes.is_empty() {
             let cause = format!(
-                "does not match the test: {}\n  to record it again:  {}",
+                "does not match the test: {}\n  run the test by itself, and adopt the edits",
                 Vec::from_iter(changes.iter().map(SetupChange::to_string)).join("; "),
-                self.frontend.update_command()
             );
             return Err(Error::file(&path, cause));
         }
@@ -172,7 +197,7 @@ impl Plan {
 
 /// Format 1 kept an observation only as it was after learning. The fields that learning leaves alone
 /// are its settings, so those are what can be held against the test's.
-fn unrecorded_change(observer: &Observer, baseline: &Baseline) -> Option<SetupChange> {
+fn has_unrecorded_change(observer: &Observer, baseline: &Baseline) -> Option<bool> {
     let name = &*observer.name;
     baseline.setup.observations.get(name).filter(|setup| setup.untrained.is_none())?;
     let (stored, now) = (baseline.observations.get(name)?, observer.observation.untrained()?);
@@ -186,7 +211,5 @@ fn unrecorded_change(observer: &Observer, baseline: &Baseline) -> Option<SetupCh
     };
     let [first, second] = taught.map(|taught| taught.as_ref().map(fields));
     let mut all = fields(&now).into_iter().zip(fields(stored)).zip(first?.into_iter().zip(second?));
-    let ((now, then), _) =
-        all.find(|((now, then), (first, second))| now == first && now == second && now != then)?;
-    Some(SetupChange::new(format!("observation {name}"), then, now))
+    Some(all.any(|((now, then), (first, second))| now == first && now == second && now != then))
 }

@@ -5,12 +5,35 @@ use super::plan::Plan;
 use super::study::Studies;
 use crate::Error;
 use crate::error::require;
-use crate::judge::Pairing;
+use crate::judge::{Edits, Pairing};
 use crate::run::RunOptions;
 use crate::sim::{Params, RunId};
 use crate::verdict::{Note, Reason, Signal, Verdict};
 
-pub(super) fn replay(plan: &Plan, studies: &Studies, run: RunId) -> Result<Verdict, Error> {
+/// The verdict on one run, and the plan that it rests on.
+pub(super) fn replay(plan: &Plan, studies: &Studies, run: RunId) -> Result<(Plan, Verdict), Error> {
+    let baseline = if plan.baseline_path().exists() { plan.load_baseline()? } else { None };
+    let Some(baseline) = baseline else { return Ok((plan.clone(), show(plan, studies, run)?)) };
+    // The run has the test's own steps, and one with the approved steps is held against its twin.
+    let approved = plan.as_approved(&baseline)?;
+    let mut own = plan.clone();
+    own.maker.options.observers = approved.maker.options.observers.clone();
+    let mut verdict = show(&own, studies, run)?;
+    if verdict.signal == Signal::Amber && own.maker.options.steps != approved.maker.options.steps {
+        let options = RunOptions { keeps_trace: true, ..approved.maker.options.clone() };
+        verdict.runs = approved.maker.make_aside(&options, vec![verdict.runs[0].id.clone()])?;
+    }
+    let mut edits = plan.judge().edits(&baseline, Some(&plan.settings.setup()), &verdict.runs);
+    if !plan.is_edited_since(&baseline) {
+        // One run cannot tell a field that is gone from an event that did not happen.
+        edits = Edits::default();
+    }
+    let plan = approved.sharing(baseline, &edits, &verdict.runs);
+    compare_with_twin(&plan, &mut verdict);
+    Ok((plan, verdict))
+}
+
+fn show(plan: &Plan, studies: &Studies, run: RunId) -> Result<Verdict, Error> {
     let first_runs = vec![complete(plan, run)?];
     let plan = &Plan { design: Design { first_runs, ..plan.design.clone() }, ..plan.clone() };
     let (judge, options) = (plan.judge(), plan.maker.options.clone());
@@ -22,25 +45,25 @@ pub(super) fn replay(plan: &Plan, studies: &Studies, run: RunId) -> Result<Verdi
         let mut claims = studies.claims.iter().zip(judge.budget().split(studies.claims.len()));
         claims.try_for_each(|(claim, part)| claim.replay(plan, part, &mut verdict))?;
     }
-    let (Some(baseline), Signal::Amber) = (plan.baseline(), verdict.signal) else {
-        return Ok(verdict);
-    };
+    Ok(verdict)
+}
 
-    let run = &verdict.runs[0];
+fn compare_with_twin(plan: &Plan, verdict: &mut Verdict) {
+    let (Some(baseline), Signal::Amber) = (plan.baseline(), verdict.signal) else { return };
+    let (judge, run) = (plan.judge(), &verdict.runs[0]);
     let twin = baseline.reviewed.iter().chain(&baseline.runs).find(|twin| twin.id == run.id);
     match twin
         .filter(|_| baseline.replayable)
         .map(|twin| judge.look_exactly(&Pairing::of_twins([twin], [run])))
     {
         Some(comparison) if comparison.reason == Reason::Changed => {
-            comparison.enter(&mut verdict);
-            judge.enter_origin(baseline, &mut verdict);
+            comparison.enter(verdict);
+            judge.enter_origin(baseline, verdict);
             (verdict.reason, verdict.clearest_run) = (Reason::RunDiffers, None);
         }
         Some(_) => verdict.note(Note::AgreesWithTwin),
         None => verdict.enter_suspects(judge.suspects(Some(baseline), &verdict.runs)),
     }
-    Ok(verdict)
 }
 
 /// Adds a run that the user has looked at to the baseline.

@@ -5,6 +5,7 @@ use std::panic::Location;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use super::approval::Approval;
 use crate::Error;
 use crate::capture::Metric;
 use crate::check::Handlers;
@@ -40,8 +41,12 @@ pub(crate) struct Settings {
     pub strictness: Strictness,
     /// Whether a run that failed last time, and still does, ends the test at once.
     pub fails_fast: bool,
+    /// Whether a few identical twins end a check.
+    pub is_quick: bool,
     /// A folder of shards, whose runs are taken in place of making them.
     pub shards: Option<PathBuf>,
+    /// What a recording may approve.
+    pub approval: Approval,
     pub location: BaselineLocation,
     pub labels: Vec<Label>,
     pub observers: Vec<Observer>,
@@ -72,7 +77,9 @@ impl Settings {
             timeout: Duration::from_secs(600),
             strictness: Strictness::default(),
             fails_fast: false,
+            is_quick: false,
             shards: None,
+            approval: Approval::default(),
             location: BaselineLocation::Usual,
             labels: Vec::new(),
             observers: Vec::new(),
@@ -106,7 +113,7 @@ impl Settings {
     pub fn forgiven_counts(&self) -> Vec<String> {
         let is_tolerated =
             |observer: &&Observer| self.judge.tolerance_of(&observer.metric).is_some();
-        let counts = |observer: &Observer| format!("{}={}", Observer::COUNTS, observer.name);
+        let counts = |observer: &Observer| Setup::violations_of(&observer.name);
         self.observers.iter().filter(is_tolerated).map(counts).collect()
     }
 

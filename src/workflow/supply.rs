@@ -28,23 +28,32 @@ pub(crate) struct Supply<'a> {
     shortfall: Option<Reason>,
     journal: Option<Arc<Journalling>>,
     counter: Arc<RunCounter>,
+    is_recording: bool,
 }
 
 impl<'a> Supply<'a> {
     /// A supply that makes every run afresh.
     pub fn new(plan: &'a Plan, planned: usize) -> Self {
         let counter = Arc::new(RunCounter::new(&plan.settings.name, planned));
-        Self { plan, planned, ahead: HashMap::new(), shortfall: None, journal: None, counter }
+        Self {
+            plan,
+            planned,
+            ahead: HashMap::new(),
+            shortfall: None,
+            journal: None,
+            counter,
+            is_recording: false,
+        }
     }
 
     /// A supply that takes up what was made before: shards, or a journal and the last failures.
-    pub(super) fn resuming(plan: &'a Plan) -> Result<Self, Error> {
-        let mut supply = Self::new(plan, plan.planned());
+    pub(super) fn resuming(plan: &'a Plan, is_recording: bool) -> Result<Self, Error> {
+        let mut supply = Self { is_recording, ..Self::new(plan, plan.planned()) };
         if let Some(folder) = &plan.settings.shards {
             supply.take_ahead(merged_shards(plan, folder)?);
             return Ok(supply);
         }
-        if plan.design.is_sweep() {
+        if plan.design.is_sweep() || is_recording {
             supply = supply.journalled("journal")?;
         }
         let mut ids = saved::load(&saved::path(plan));
@@ -66,7 +75,7 @@ impl<'a> Supply<'a> {
         Ok(self)
     }
 
-    fn take_ahead(&mut self, runs: Vec<RunRecord>) {
+    pub(super) fn take_ahead(&mut self, runs: Vec<RunRecord>) {
         self.ahead.extend(runs.into_iter().map(|run| (run.id.clone(), run)));
     }
 
@@ -108,7 +117,10 @@ impl<'a> Supply<'a> {
     /// Keeps the verdict's failures for next time, and drops the journal of a finished test.
     pub fn close(self, verdict: &mut Verdict) {
         saved::store(&saved::path(self.plan), &verdict.runs);
-        self.journal.iter().for_each(|journal| journal.close(self.shortfall.is_none(), verdict));
+        // A run may crash because something killed it, and a recording must not lose the rest to that.
+        let is_finished =
+            self.shortfall.is_none() && (!self.is_recording || verdict.crashes.is_empty());
+        self.journal.iter().for_each(|journal| journal.close(is_finished, verdict));
     }
 }
 

@@ -14,6 +14,8 @@ use crate::verdict::{Note, Signal, Verdict};
 
 pub(crate) enum Task {
     Check,
+    /// Makes all the runs of a recording and gives their account, and writes nothing.
+    Review,
     Record,
     /// Records because the environment says so, as it says to every other test.
     Update,
@@ -31,23 +33,26 @@ pub(crate) enum Task {
 /// comes back with the baseline that the verdict rests on.
 pub(crate) fn perform(plan: Plan, studies: &Studies, task: Task) -> Result<(Plan, Verdict), Error> {
     require_own_baseline(&plan)?;
-    let needs_baseline = match task {
-        Task::Record | Task::Update | Task::Shard { is_update: true, .. } => false,
-        Task::Replay(_) => plan.baseline_path().exists(),
-        _ => true,
+    let plan = match task {
+        Task::Approve(_) | Task::Shard { is_update: false, .. } => plan.with_baseline()?,
+        _ => plan,
     };
-    let plan = if needs_baseline { plan.with_baseline()? } else { plan };
     plan.tell_handlers(|handler| handler.start())?;
-    let verdict = match task {
+    let with_plan = |verdict| (plan.clone(), verdict);
+    let outcome = match task {
         Task::Check => check::check(&plan, studies),
-        Task::Record => record::record(&plan, studies, false),
-        Task::Update => record::record(&plan, studies, true),
+        Task::Review => record::review(&plan.clone().unhurried(), studies),
+        Task::Record => record::record(&plan.clone().unhurried(), studies, false),
+        Task::Update => record::record(&plan.clone().unhurried(), studies, true),
         Task::Replay(run) => replay::replay(&plan, studies, run),
-        Task::Approve(run) => replay::approve(&plan, run),
-        Task::Shard { part, folder, is_update } => shards::make(&plan, part, &folder, is_update),
+        Task::Approve(run) => replay::approve(&plan, run).map(with_plan),
+        Task::Shard { part, folder, is_update } => {
+            shards::make(&plan, part, &folder, is_update).map(with_plan)
+        }
     };
     let finished = plan.tell_handlers(|handler| handler.finish());
-    let mut verdict = Verdict { strictness: plan.settings.strictness, ..verdict? };
+    let (plan, mut verdict) = outcome?;
+    verdict.strictness = plan.settings.strictness;
     match finished {
         Err(error) if verdict.signal == Signal::Red => verdict.note(Note::Trouble(error)),
         other => other?,

@@ -53,7 +53,7 @@ fn a_damaged_file_is_named_and_left_untouched() {
             "`x` are damaged",
         ),
         (text.replace(&run, &neighbour), "twice"),
-        (text.replace(&run, &format!("<<<<<<< HEAD\n{run}")), "merge conflict"),
+        (text.replace(&run, &format!("<<<<<<< HEAD\n{run}")), "git checkout --ours"),
         (text.replace("\"version\":2", "\"version\":3"), "upgrade simwarden"),
         ("{\"name\": \"other\"}".to_owned(), "is not a simwarden-baseline file"),
     ] {
@@ -65,21 +65,10 @@ fn a_damaged_file_is_named_and_left_untouched() {
 }
 
 #[test]
-fn a_baseline_of_another_setup_is_an_error() {
-    let (home, _) = recorded();
-    let step = value("step", |toy: &Toy<f64>| toy.step);
-    assert_error(home.noise(0.0, 0).steps(11).run(), "`steps` went from 10 to 11");
-    assert_error(home.noise(0.0, 0).track(step.clone()).run(), "`tracker step` is new");
-    assert_error(
-        toy(0.0, |_| ()).track(step).baseline(home.baseline()).run(),
-        "`tracker x` is no longer",
-    );
-}
-
-#[test]
 fn updating_shows_what_changed() {
-    let (home, _) = recorded();
+    let (home, text) = recorded();
     assert_says(home.noise(0.0, 0).record().unwrap(), "nothing changed");
+    assert_eq!(fs::read_to_string(home.baseline()).unwrap(), text);
     let update = home.noise(1.0, 0).record().unwrap();
     assert_eq!((update.reason, &*update.changes[0].metric), (Reason::Recorded, "x"));
     assert_eq!(home.noise(1.0, 0).run().unwrap().reason, Reason::Identical);

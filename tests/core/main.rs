@@ -14,6 +14,7 @@ mod facts;
 mod failures;
 mod faults;
 mod handlers;
+mod lifecycle;
 mod locator;
 mod observations;
 mod singles;

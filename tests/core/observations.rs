@@ -106,5 +106,8 @@ fn a_changed_field_of_a_hand_written_observation_is_noticed() {
     let with = |factor| home.noise(10.0, 0).runs(12).observe(BelowAMultiple { factor, limit: 0.0 });
     let _ = with(1.0).record().unwrap();
     assert_eq!(with(1.0).run().unwrap().reason, Reason::Identical);
-    assert_error(with(0.5).run(), "below a multiple of the mean");
+    assert_says(
+        with(0.5).run().unwrap(),
+        "AMBER, part of the test could not be compared (12 runs) identical: x `observation below a multiple of the mean` went from",
+    );
 }

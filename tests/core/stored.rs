@@ -51,6 +51,17 @@ fn a_baseline_of_version_1_still_matches_its_model() {
 }
 
 #[test]
+fn a_baseline_of_version_1_takes_an_edit_and_an_update_migrates_it() {
+    let home = Home::new();
+    std::fs::copy(stored("baseline-1.json"), home.baseline()).unwrap();
+    let edited = walkers().baseline(home.baseline()).track(value("step", |toy: &Walkers| toy.step));
+    assert_says(edited.run().unwrap(), "identical: x, y");
+    assert_eq!(edited.accept("step").unwrap().reason, Reason::Recorded);
+    assert_says(std::fs::read_to_string(home.baseline()).unwrap(), "\"version\":2");
+    assert_eq!(edited.run().unwrap().reason, Reason::Identical);
+}
+
+#[test]
 fn a_violation_file_of_version_1_still_replays() {
     let text = std::fs::read_to_string(stored("violations-1.jsonl")).unwrap();
     let violation: Violation = serde_json::from_str(text.lines().next().unwrap()).unwrap();

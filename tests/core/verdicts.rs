@@ -142,7 +142,7 @@ fn a_tolerance_forgives_small_changes_alone() {
 #[test]
 fn the_rate_sets_how_many_runs_it_takes() {
     let home = approved();
-    assert_error(home.noise(11.0, 0).runs(8).run(), "too few");
+    assert_error(home.noise(11.0, 0).runs(2).run(), "too few");
     assert_eq!(home.noise(14.0, 0).runs(8).rate(0.01).run().unwrap().signal, Signal::Red);
     assert_eq!(home.noise(14.0, 0).runs(12).run().unwrap().signal, Signal::Red);
     assert_error(home.noise(10.0, 0).rate(f64::NAN).run(), "false-alarm rate");

@@ -44,7 +44,7 @@ fn check_the_life_of_a_page() {
     assert!(!path.exists() && !replay.report.unwrap().exists());
 
     assert!(named(&name, &home, 1.0).run().unwrap().report.unwrap().exists());
-    assert_error(named(&name, &home, 1.0).steps(6).run(), "does not match");
+    assert_error(named(&name, &home, 1.0).runs(0).run(), "at least one run");
     assert!(!path.exists());
 }
 

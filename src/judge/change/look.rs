@@ -50,7 +50,8 @@ impl Judge {
     pub(crate) fn require_pairs(&self, pairs: usize, budget: &Budget) -> Result<(), Error> {
         let needed = (1..).find(|&pairs| self.can_decide(pairs, budget)).unwrap_or(1);
         require!(
-            pairs >= needed,
+            // One pair short of red, a gross fault is still an amber that fails.
+            pairs >= needed || Columns::paired(pairs).least_p_value() <= budget.amber_level(),
             "{pairs} runs that can be paired with approved ones are too few to ever turn red at a \
              false-alarm rate of {}; it takes {needed}, or a higher rate",
             self.rate

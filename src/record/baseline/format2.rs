@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::approved::{Baseline, require_run_count};
+use super::approved::{ApprovalNote, Baseline, require_run_count};
 use super::batch_lines::BatchLine;
 use super::derived_lines::DerivedLine;
 use super::packing::{pack, unpack};
@@ -32,14 +32,23 @@ pub(super) struct Format2 {
     replayable: bool,
     setup: Setup,
     observations: BTreeMap<String, serde_json::Value>,
+    #[serde(default, deserialize_with = "read_list")]
+    history: Vec<ApprovalNote>,
+    #[serde(deserialize_with = "read_list")]
     overview: Vec<Overview>,
+    #[serde(deserialize_with = "read_list")]
     runs: Vec<RunLine>,
+    #[serde(deserialize_with = "read_list")]
     reviewed: Vec<RunRecord>,
+    #[serde(deserialize_with = "read_list")]
     metrics: Vec<MetricLine>,
     /// The length of `derived`, so that a lost line is noticed.
     derived_metrics: usize,
+    #[serde(deserialize_with = "read_list")]
     derived: Vec<DerivedLine>,
+    #[serde(deserialize_with = "read_list")]
     batches: Vec<BatchLine>,
+    #[serde(deserialize_with = "read_list")]
     rules: Vec<RuleSet>,
 }
 
@@ -98,6 +107,7 @@ pub(super) fn write(baseline: &Baseline, out: &mut dyn Write) -> io::Result<()> 
     let (derived, metrics): (Vec<_>, Vec<_>) = metrics_by_name(&Vec::from_iter(runs))
         .into_iter()
         .partition(|(_, cells)| cells.iter().flatten().all(|own| own.is_derived()));
+    write_list(out, "history", baseline.history.iter())?;
     write_list(out, "overview", metrics.iter().map(|(name, cells)| Overview::of(name, cells)))?;
     let line =
         |run: &RunRecord| RunLine { id: run.id.clone(), steps: run.steps, end: run.end.clone() };
@@ -114,6 +124,7 @@ pub(super) fn write(baseline: &Baseline, out: &mut dyn Write) -> io::Result<()> 
     write_list(out, "rules", baseline.rules.iter())
 }
 
+/// A list ends in `null`, so that every item has its comma and a new one touches no other line.
 fn write_list(
     out: &mut dyn Write,
     key: &str,
@@ -121,19 +132,25 @@ fn write_list(
 ) -> io::Result<()> {
     write!(out, ",\n\"{key}\":[")?;
     let mut line = Vec::new();
-    for (index, item) in items.enumerate() {
+    for item in items {
         line.clear();
-        line.extend(if index == 0 { "\n" } else { ",\n" }.as_bytes());
+        line.push(b'\n');
         serde_json::to_writer(&mut line, &item)?;
+        line.push(b',');
         out.write_all(&line)?;
     }
-    write!(out, "{}]", if line.is_empty() { "" } else { "\n" })
+    write!(out, "\nnull]")
+}
+
+fn read_list<'de, D: Deserializer<'de>, T: Deserialize<'de>>(list: D) -> Result<Vec<T>, D::Error> {
+    Ok(Vec::<Option<T>>::deserialize(list)?.into_iter().flatten().collect())
 }
 
 impl Format2 {
     pub fn into_baseline(self) -> Result<Baseline, String> {
         require_run_count(self.run_count, self.runs.len())?;
-        let Self { replayable, setup, observations, overview, reviewed, metrics, .. } = self;
+        let Self { replayable, setup, observations, history, overview, reviewed, metrics, .. } =
+            self;
         if !overview.iter().map(|line| &line.metric).eq(metrics.iter().map(|line| &line.metric)) {
             return Err("its `overview` and `metrics` list different metrics".to_owned());
         }
@@ -167,6 +184,7 @@ impl Format2 {
             (self.depth > 1).then(|| Batches { size: usize::from(self.depth) - 1, metrics });
         Ok(Baseline {
             setup,
+            history,
             replayable,
             observations,
             bands,

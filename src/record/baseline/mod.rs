@@ -9,6 +9,7 @@ mod packing;
 
 use std::path::Path;
 
+pub(crate) use self::approved::ApprovalNote;
 pub use self::approved::Baseline;
 use self::format1::Format1;
 use self::format2::Format2;

@@ -7,6 +7,7 @@ use clap::{Parser, Subcommand};
 use super::judging::{Judging, Passing};
 use crate::Error;
 use crate::import::{Decimal, Import, Role, Rows};
+use crate::workflow::{Approval, Scope};
 
 /// Tests stochastic and agent-based simulations from their output files, or by running them.
 ///
@@ -48,11 +49,14 @@ pub(super) enum Command {
   simwarden record --baseline approved.json --runs 30 --set size=50,100 -- ./model {seed} {size} {out}")]
     Record(Record),
     /// Say whether runs behave as the baseline's do
-    #[command(after_help = "The roles and facts given to `record` are remembered.
+    #[command(
+        after_help = "The baseline, command, roles and facts given to `record` are remembered.
 
 Examples:
+  simwarden check
   simwarden check runs.csv --baseline approved.json
-  simwarden check --baseline approved.json -- ./model {seed} {size} {out}")]
+  simwarden check --baseline approved.json -- ./model {seed} {size} {out}"
+    )]
     Check(Check),
     /// List the oddest runs of a sweep that has no baseline
     #[command(after_help = "Examples:
@@ -99,6 +103,12 @@ pub(super) struct Record {
     /// Replace the baseline if there is one
     #[arg(long, visible_alias = "force", help_heading = None)]
     pub overwrite: bool,
+    /// Replace it only if nothing has changed but these metrics and settings
+    #[arg(long, value_name = "A,B", allow_hyphen_values = true, help_heading = None)]
+    accept: Option<String>,
+    /// Why the change is approved, to be kept in the baseline
+    #[arg(long, value_name = "TEXT", help_heading = None)]
+    reason: Option<String>,
     /// A parameter's values for the simulator. Every combination is run
     #[arg(
         long,
@@ -109,12 +119,29 @@ pub(super) struct Record {
     pub set: Vec<String>,
 }
 
+impl Record {
+    pub fn may_replace(&self) -> bool {
+        self.overwrite || self.accept.is_some()
+    }
+
+    pub fn approval(&self) -> Approval {
+        let scope = self.accept.clone().map_or(Scope::Everything, Scope::Only);
+        Approval { scope, reason: self.reason.clone() }
+    }
+}
+
 #[derive(clap::Args)]
 pub(super) struct Check {
     #[command(flatten)]
     pub test: Test,
     #[command(flatten)]
     pub passing: Passing,
+    /// Make all the runs, and list every metric as changed, unchanged or identical
+    #[arg(long, conflicts_with_all = ["shard", "quick"], help_heading = None)]
+    pub review: bool,
+    /// Stop after five runs if they are identical to the approved ones
+    #[arg(long, conflicts_with = "paths", help_heading = "Running a simulator")]
+    pub quick: bool,
     /// Make only the Kth of N parts of the runs, and write them for `merge`
     #[arg(long, value_name = "K/N", value_parser = shard, conflicts_with = "paths", help_heading = "Running a simulator")]
     pub shard: Option<(usize, usize)>,
@@ -177,10 +204,13 @@ pub(super) struct Reports {
 #[derive(clap::Args)]
 pub(super) struct Test {
     /// Files, or folders of them; - is standard input
-    #[arg(value_name = "PATH", required_unless_present = "program", conflicts_with = "program")]
+    #[arg(value_name = "PATH", conflicts_with = "program")]
     pub paths: Vec<PathBuf>,
-    /// The file of approved runs
-    #[arg(long, value_name = "FILE")]
+    /// The file of approved runs [default: the one in simwarden.json]
+    #[arg(long = "baseline", value_name = "FILE")]
+    pub named_baseline: Option<PathBuf>,
+    /// That file, or the remembered one.
+    #[arg(skip)]
     pub baseline: PathBuf,
     /// What every value of a metric must meet, such as 'wealth >= 0'
     #[arg(long, allow_hyphen_values = true)]
@@ -190,15 +220,14 @@ pub(super) struct Test {
     /// Runs at each parameter point [default: 60 in all, or as in the baseline]
     #[arg(long, value_name = "N", conflicts_with = "paths", help_heading = "Running a simulator")]
     pub runs: Option<usize>,
-    /// Seconds after which a run is ended, with every process that it started
+    /// Seconds after which a run is ended, with every process that it started [default: 600]
     #[arg(
         long,
         value_name = "SECONDS",
-        default_value_t = 600.0,
         conflicts_with = "paths",
         help_heading = "Running a simulator"
     )]
-    pub timeout: f64,
+    pub timeout: Option<f64>,
     /// The simulator, started with no shell. {seed}, {NAME}, {out} and {dir} stand for the seed, a
     /// parameter, and a file or folder to write to. Without the last two, standard output is read
     #[arg(last = true, value_name = "PROGRAM")]

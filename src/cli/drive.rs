@@ -1,6 +1,7 @@
 //! `record` and `check` on runs that an outside simulator makes on demand.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,7 +9,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use super::args::{Args, Check, Command, Record, Test};
-use super::files::{again_as, earlier_baseline, load_baseline, test_name};
+use super::files::{earlier_baseline, load_baseline, review_command, test_name, update_command};
 use super::simulator::{Simulator, Template};
 use super::{child, inspect};
 use crate::error::require;
@@ -18,7 +19,8 @@ use crate::record::{Baseline, End, Metric, RunRecord, Setup, Statistic, Window, 
 use crate::run::Label;
 use crate::verdict::{Note, Purpose};
 use crate::workflow::{
-    self, BaselineLocation, Design, Frontend, MOST_RUNS, Plan, Settings, Studies, Task, Words,
+    self, BaselineLocation, Design, Frontend, JOURNAL, MOST_RUNS, Plan, Settings, Studies, Task,
+    Words,
 };
 use crate::{Error, Judge, Params, RunId, Schedule, Verdict};
 
@@ -27,6 +29,8 @@ struct CommandLine {
     template: Template,
     scratch: PathBuf,
     may_overwrite: bool,
+    /// The baseline, if it is being recorded.
+    recorded: Option<PathBuf>,
 }
 
 impl Frontend for CommandLine {
@@ -38,8 +42,16 @@ impl Frontend for CommandLine {
         self.template.replay(run)
     }
 
-    fn update_command(&self) -> String {
-        again_as(&["record", "--overwrite"])
+    fn update_command(&self, names: Option<&str>) -> String {
+        update_command(names)
+    }
+
+    fn review_command(&self) -> String {
+        review_command()
+    }
+
+    fn model_words(&self) -> Vec<OsString> {
+        self.template.0.iter().map(OsString::from).collect()
     }
 
     fn approve_command(&self, _: &RunId) -> Option<String> {
@@ -47,7 +59,12 @@ impl Frontend for CommandLine {
     }
 
     fn scratch_file(&self, test: &str, extension: &str) -> PathBuf {
-        self.scratch.join(format!("{}.{extension}", file_stem(test)))
+        let name = format!("{}.{extension}", file_stem(test));
+        // A recording's journal has to outlast the command, so it lies beside the baseline.
+        match self.recorded.as_ref().filter(|_| extension == JOURNAL) {
+            Some(baseline) => baseline.with_file_name(format!(".{name}")),
+            None => self.scratch.join(name),
+        }
     }
 
     /// The scratch folder is gone when the user reads the verdict.
@@ -132,7 +149,12 @@ pub(super) fn check(check: &Check, args: &Args) -> Result<Verdict, Error> {
     let runs = test.runs.or(fixed_runs(&baseline));
     let shard = |part| Task::Shard { part, folder: check.shard_folder.clone(), is_update: false };
     let runs = (baseline.setup.clone(), runs, approved_runs(&baseline));
-    drive.perform(import, &baseline, runs, check.shard.map_or(Task::Check, shard))
+    drive.perform(
+        import,
+        &baseline,
+        runs,
+        check.shard.map_or(if check.review { Task::Review } else { Task::Check }, shard),
+    )
 }
 
 /// The runs at each point of a baseline that has no depth. Those of a deep one are left open.
@@ -209,7 +231,8 @@ impl<'a> Drive<'a> {
     ) -> Result<Self, Error> {
         let template = Template(test.program.clone());
         template.validate(&points, judge.is_exact)?;
-        let timeout = Duration::try_from_secs_f64(test.timeout).unwrap_or_default();
+        let timeout =
+            Duration::try_from_secs_f64(test.timeout.unwrap_or(600.0)).unwrap_or_default();
         require!(!timeout.is_zero(), "the timeout must be a number of seconds above zero");
         let scratch = temporary_folder()?;
         child::end_all_on_signal(scratch.path().to_owned())
@@ -232,7 +255,11 @@ impl<'a> Drive<'a> {
         let simulator = Arc::new(self.simulator(import));
         let label =
             |name: &str| Label { name: name.into(), schedule: Schedule::default(), demand: None };
+        let record =
+            if let Command::Record(record) = &self.args.command { Some(record) } else { None };
         let settings = Settings {
+            approval: record.map(Record::approval).unwrap_or_default(),
+            is_quick: matches!(&self.args.command, Command::Check(check) if check.quick),
             runs,
             threads: self.args.threads.map(usize::from),
             judge: self.judge.clone(),
@@ -248,7 +275,8 @@ impl<'a> Drive<'a> {
         let frontend = CommandLine {
             template: self.template.clone(),
             scratch: self.scratch.path().to_owned(),
-            may_overwrite: matches!(&self.args.command, Command::Record(record) if record.overwrite),
+            may_overwrite: record.is_some_and(Record::may_replace),
+            recorded: record.map(|record| record.test.baseline.clone()),
         };
         let plan = Plan::new(settings, design, simulator.clone(), Arc::new(frontend))?;
         let performed = workflow::perform(plan, &Studies::default(), task);

@@ -13,7 +13,7 @@ use crate::judge::unshared_points;
 use crate::record::{Baseline, RunRecord};
 use crate::shell::quoted;
 use crate::verdict::Note;
-use crate::workflow::{Destination, store};
+use crate::workflow::{Destination, Scope, store};
 use crate::{Error, Judge, Signal, Verdict};
 
 const MISTAKEN_PARAMETER: &str =
@@ -40,8 +40,11 @@ pub(super) fn again_as(command: &[&str]) -> String {
     while let Some((index, word)) = words.next() {
         match word.split('=').next().filter(|_| index < end) {
             _ if index == own => kept.extend(command),
-            Some("--strict" | "--lenient" | "--json") => {}
-            Some(flag @ ("--html" | "--junit" | "--markdown" | "--csv")) => {
+            Some(
+                "--strict" | "--lenient" | "--json" | "--overwrite" | "--force" | "--review"
+                | "--quick",
+            ) => {}
+            Some(flag @ ("--html" | "--junit" | "--markdown" | "--csv" | "--accept")) => {
                 if word == flag {
                     words.next();
                 }
@@ -62,8 +65,9 @@ pub(super) fn load_baseline(path: &Path) -> Result<Baseline, Error> {
 /// Only a baseline is ever replaced, so that a slip cannot destroy a file of runs.
 pub(super) fn earlier_baseline(record: &Record) -> Result<Option<Baseline>, Error> {
     let path = &record.test.baseline;
-    match (path.exists(), record.overwrite) {
-        (false, _) => Ok(None),
+    match (path.exists(), record.may_replace()) {
+        (false, _) if record.approval().scope == Scope::Everything => Ok(None),
+        (false, _) => load_baseline(path).map(Some),
         (true, false) => Err(Error::file(path, "exists already; to replace it, add --overwrite")),
         (true, true) => Baseline::load(path).map(Some).map_err(|error| {
             Error::Setup(format!("{error}\n  it was left as it is; delete it to record afresh"))
@@ -99,12 +103,14 @@ pub(super) fn record(record: &Record, args: &Args) -> Result<Verdict, Error> {
         return Ok(verdict);
     }
     earlier.iter_mut().for_each(|earlier| respell(earlier, &baseline));
-    let found = earlier
-        .as_ref()
-        .map(|own| judge.account(&name, own, &baseline.setup, &baseline.runs, Default::default()));
-    let approval = &Default::default();
-    let destination = Destination { path: &test.baseline, may_replace: record.overwrite, approval };
+    let found = earlier.as_ref().map(|own| {
+        judge.account(&name, own, Some(&baseline.setup), &baseline.runs, Default::default())
+    });
+    let approval = &record.approval();
+    let destination =
+        Destination { path: &test.baseline, may_replace: record.may_replace(), approval };
     store(&judge, baseline, earlier.zip(found), destination, &mut verdict)?;
+    offer_approval(&mut verdict);
     Ok(verdict)
 }
 
@@ -126,8 +132,9 @@ pub(super) fn check(check: &Check, args: &Args) -> Result<Verdict, Error> {
         Some(gap) => Error::Setup(format!("{error}\n  {gap}. {MISTAKEN_PARAMETER}")),
         None => error,
     };
+    let perform = if check.review { Judge::review } else { Judge::compare };
     let mut verdict =
-        judge.compare(&test_name(&test.baseline), &baseline, runs).map_err(with_gaps)?;
+        perform(&judge, &test_name(&test.baseline), &baseline, runs).map_err(with_gaps)?;
     if let Some(copies) = copies {
         // Under different seeds, equal runs can be the very fault. Without seeds they can fake one.
         let is_fault =
@@ -135,8 +142,24 @@ pub(super) fn check(check: &Check, args: &Args) -> Result<Verdict, Error> {
         require!(verdict.signal == Signal::Red && is_fault, "{copies}");
         verdict.note(Note::Trouble(Error::Setup(copies)));
     }
-    verdict.offer_update(|| again_as(&["record", "--overwrite"]));
+    offer_approval(&mut verdict);
     Ok(verdict)
+}
+
+fn offer_approval(verdict: &mut Verdict) {
+    verdict.offer_approval(review_command(), update_command);
+}
+
+pub(super) fn review_command() -> String {
+    again_as(&["check", "--review"])
+}
+
+/// The command that approves these names, or else everything.
+pub(super) fn update_command(names: Option<&str>) -> String {
+    match names {
+        Some(names) => again_as(&["record", "--accept", names]),
+        None => again_as(&["record", "--overwrite"]),
+    }
 }
 
 /// It is an error if the two sides share no parameter point.

@@ -7,6 +7,7 @@ mod drive;
 mod files;
 mod inspect;
 mod judging;
+mod memory;
 mod merge;
 mod output;
 mod reports;
@@ -17,15 +18,21 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use self::args::{Args, Command};
+use self::args::{Args, Check, Command, Record};
 use crate::verdict::Strictness;
-use crate::{Error, Verdict};
+use crate::{Error, Reason, Verdict};
 
 /// Runs the command line.
 pub fn main() -> ExitCode {
-    let args = Args::parse();
-    let reported = || reports::guard(&args, || run(&args));
-    ExitCode::from(reported().unwrap_or_else(|error| {
+    let mut args = Args::parse();
+    let recalled = match &mut args.command {
+        Command::Record(Record { test, .. }) | Command::Check(Check { test, .. }) => {
+            memory::recall(test)
+        }
+        _ => Ok(()),
+    };
+    let reported = reports::guard(&args, || recalled.and_then(|()| run(&args)));
+    ExitCode::from(reported.unwrap_or_else(|error| {
         output::error(&error, args.json);
         reports::ERROR
     }))
@@ -34,10 +41,15 @@ pub fn main() -> ExitCode {
 fn run(args: &Args) -> Result<u8, Error> {
     let (verdict, strictness) = match &args.command {
         Command::Inspect(inspect) => return inspect::run(inspect, args).map(|()| 0),
-        Command::Record(record) if record.test.program.is_empty() => {
-            (files::record(record, args)?, Strictness::Usual)
+        Command::Record(record) => {
+            let perform =
+                if record.test.program.is_empty() { files::record } else { drive::record };
+            let mut verdict = perform(record, args)?;
+            if verdict.reason == Reason::Recorded {
+                memory::remember(&record.test).into_iter().for_each(|note| verdict.note(note));
+            }
+            (verdict, Strictness::Usual)
         }
-        Command::Record(record) => (drive::record(record, args)?, Strictness::Usual),
         Command::Check(check) if check.test.program.is_empty() => {
             (files::check(check, args)?, check.passing.strictness())
         }

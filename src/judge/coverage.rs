@@ -50,24 +50,24 @@ impl Verdict {
 
     /// Turns the verdict amber if the runs follow the approved seeds, and some of those are absent.
     pub(super) fn note_absent(&mut self, baseline: &Baseline) {
-        let made: HashSet<_> = self.runs.iter().filter_map(|run| run.id.twin_key()).collect();
-        let (present, absent): (Vec<_>, Vec<_>) = baseline
-            .runs
-            .iter()
-            .filter_map(|run| Some((run.id.twin_key()?, &run.id)))
-            .partition(|(key, _)| made.contains(key));
-        let approved = baseline.runs.len();
-        if let Some((_, first)) = absent.first()
-            && 2 * present.len() >= approved.min(self.runs.len())
-        {
-            let example = (*first).clone();
-            self.note(Note::AbsentTwins {
-                absent: Count { hits: absent.len(), of: approved },
-                example,
-            });
+        if let Some(note) = absent_twins(baseline, &self.runs) {
+            self.note(note);
             self.escalate(Reason::Incomplete);
         }
     }
+}
+
+/// The approved seeds that the runs lack, if they follow those seeds.
+pub(super) fn absent_twins(baseline: &Baseline, runs: &[RunRecord]) -> Option<Note> {
+    let made: HashSet<_> = runs.iter().filter_map(|run| run.id.twin_key()).collect();
+    let (present, absent): (Vec<_>, Vec<_>) = baseline
+        .runs
+        .iter()
+        .filter_map(|run| Some((run.id.twin_key()?, &run.id)))
+        .partition(|(key, _)| made.contains(key));
+    let (approved, example) = (baseline.runs.len(), absent.first()?.1.clone());
+    let absent = Count { hits: absent.len(), of: approved };
+    (2 * present.len() >= approved.min(runs.len())).then_some(Note::AbsentTwins { absent, example })
 }
 
 /// The parameter points that only one side has.

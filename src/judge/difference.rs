@@ -5,11 +5,11 @@
 
 use std::collections::BTreeSet;
 
-use super::coverage::unshared_points;
+use super::coverage::{absent_twins, unshared_points};
 use super::edits::Edits;
-use super::finished::Finished;
 use super::pairing::Pairing;
 use super::settings::Judge;
+use super::source::Finished;
 use crate::Error;
 use crate::capture::{Metric, Statistic, Summary, Window, sources_of};
 use crate::error::require;
@@ -50,7 +50,8 @@ impl Judge {
         new: &Baseline,
     ) -> Result<Verdict, Error> {
         require_same_time(&old.setup, &new.setup)?;
-        let verdict = self.account(name, old, &new.setup, &new.runs, Retrial::default()).verdict;
+        let verdict =
+            self.account(name, old, Some(&new.setup), &new.runs, Retrial::default()).verdict;
         require!(verdict.has_compared(), "nothing can be compared: {}", verdict.notes.join("; "));
         Ok(verdict)
     }
@@ -60,16 +61,17 @@ impl Judge {
         &self,
         name: &str,
         old: &Baseline,
-        setup: &Setup,
+        setup: Option<&Setup>,
         new: &[RunRecord],
         retrial: Retrial,
     ) -> Difference {
         let is_retried = retrial.runs.is_some();
         let mut runs = retrial.runs.unwrap_or_else(|| new.to_vec());
-        if let Some(scale) = setup.time_scale() {
+        if let Some(scale) = setup.and_then(Setup::time_scale) {
             runs.iter_mut().for_each(|run| run.time_scale = Some(Box::new(scale)));
         }
-        let edits = self.edits(old, Some(setup), &runs);
+        let edits = self.edits(old, setup, &runs);
+        let setup = setup.unwrap_or(&old.setup);
         let candidate =
             Baseline { runs: runs.clone(), batches: retrial.batches, ..Baseline::default() };
         let mut sides = Sides { judge: self.clone(), old: old.clone(), new: candidate };
@@ -94,6 +96,9 @@ impl Judge {
         }
         let points = unshared_points(&old.runs, new).into_iter();
         verdict.account.extend(points.map(|note| AccountEntry::setting("points", note)));
+        // A job that crashed may have left no file. A live test would have heard of it.
+        let absent = absent_twins(old, &runs).filter(|_| setup.trackers.is_empty());
+        verdict.account.extend(absent.map(|note| AccountEntry::setting("runs", note)));
         if verdict.account.iter().any(|entry| entry.standing.needs_approval()) {
             verdict.escalate(Reason::Incomplete);
         }
@@ -152,8 +157,7 @@ impl Sides {
     fn peel(&mut self, name: &str) -> Result<Verdict, Error> {
         let shared = metric_names(self.old.runs.iter().chain(&self.new.runs));
         require!(!shared.is_empty(), "no metric is on both sides under one name and schedule");
-        let mut verdict = self.decide(name)?;
-        verdict.note_absent(&self.old);
+        let verdict = self.decide(name)?;
         let (mut rest, mut changes) = (verdict.clone(), Vec::new());
         let mut account = Vec::<AccountEntry>::new();
         while rest.reason.points_to_fault() {

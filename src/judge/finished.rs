@@ -1,45 +1,53 @@
 //! Judging runs that have already been made.
 
 use super::checks::{require_reached, require_sometimes};
+use super::difference::Retrial;
 use super::outliers::LEAST_RUNS;
 use super::settings::Judge;
-use super::source::RunSource;
+use super::source::Finished;
 use crate::Error;
 use crate::error::require;
-use crate::record::{Baseline, Batches, RunRecord};
-use crate::verdict::{Reason, Signal, Verdict};
-
-/// A source with no more to give: single runs, and perhaps batches like the baseline's.
-pub(super) struct Finished(pub Vec<RunRecord>, pub Option<Batches>);
-
-impl RunSource for Finished {
-    fn planned(&self) -> usize {
-        self.0.len()
-    }
-
-    fn may_stop_early(&self) -> bool {
-        false
-    }
-
-    fn may_go_deep(&self) -> bool {
-        self.1.is_some()
-    }
-
-    fn take_batches(&mut self) -> Option<Batches> {
-        self.1.take()
-    }
-
-    fn extend(&mut self, runs: &mut Vec<RunRecord>, _: usize) -> Result<(), Error> {
-        *runs = std::mem::take(&mut self.0);
-        Ok(())
-    }
-}
+use crate::record::{Baseline, RunRecord};
+use crate::verdict::{AccountEntry, Reason, Signal, Standing, Verdict};
 
 impl Judge {
     /// Compares runs with approved ones: pair by pair where seeds and parameters match, and as two
     /// samples where they do not. If seeds match and some approved ones are absent, the verdict is
-    /// amber at best, since a run that crashes may leave nothing behind.
+    /// amber at best, since a run that crashes may leave nothing behind. So it is if a metric has
+    /// come or gone, which its [account](Verdict::account) then lists.
     pub fn compare(
+        &self,
+        name: &str,
+        baseline: &Baseline,
+        runs: Vec<RunRecord>,
+    ) -> Result<Verdict, Error> {
+        match self.edits(baseline, None, &runs).entries.is_empty() {
+            true => self.compare_all(name, baseline, runs),
+            false => self.review(name, baseline, runs),
+        }
+    }
+
+    /// The same, with an account of every metric.
+    pub(crate) fn review(
+        &self,
+        name: &str,
+        baseline: &Baseline,
+        runs: Vec<RunRecord>,
+    ) -> Result<Verdict, Error> {
+        self.require_sound(&runs)?;
+        self.require_tolerated_metrics(&baseline.runs)?;
+        if !runs.iter().any(RunRecord::has_failed) {
+            let mut verdict = self.account(name, baseline, None, &runs, Retrial::default()).verdict;
+            let is_resampled = |own: &AccountEntry| own.standing == Standing::SetUpOtherwise;
+            if verdict.has_compared() || verdict.account.iter().any(is_resampled) {
+                require_sometimes(&mut verdict);
+                return Ok(verdict);
+            }
+        }
+        self.compare_all(name, baseline, runs)
+    }
+
+    fn compare_all(
         &self,
         name: &str,
         baseline: &Baseline,
@@ -63,6 +71,14 @@ impl Judge {
         Ok(verdict)
     }
 
+    fn require_sound(&self, runs: &[RunRecord]) -> Result<(), Error> {
+        self.validate()?;
+        if let Some(run) = RunRecord::first_doubled(runs) {
+            return Err(Error::Setup(format!("the runs hold {run} twice")));
+        }
+        if runs.iter().any(RunRecord::has_failed) { Ok(()) } else { require_reached(runs) }
+    }
+
     /// The verdict on all the runs of a test, of which none can have been lost.
     pub(crate) fn judge_finished(
         &self,
@@ -70,12 +86,8 @@ impl Judge {
         baseline: Option<&Baseline>,
         runs: Vec<RunRecord>,
     ) -> Result<Verdict, Error> {
-        self.validate()?;
-        if let Some(run) = RunRecord::first_doubled(&runs) {
-            return Err(Error::Setup(format!("the runs hold {run} twice")));
-        }
+        self.require_sound(&runs)?;
         if !runs.iter().any(RunRecord::has_failed) {
-            require_reached(&runs)?;
             baseline.iter().try_for_each(|own| self.require_same_metrics(&own.runs, &runs))?;
         }
         let source = &mut Finished(runs, None);

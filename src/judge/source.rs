@@ -56,3 +56,29 @@ pub(crate) trait RunSource {
         Vec::new()
     }
 }
+
+/// A source with no more to give: single runs, and perhaps batches like the baseline's.
+pub(super) struct Finished(pub Vec<RunRecord>, pub Option<Batches>);
+
+impl RunSource for Finished {
+    fn planned(&self) -> usize {
+        self.0.len()
+    }
+
+    fn may_stop_early(&self) -> bool {
+        false
+    }
+
+    fn may_go_deep(&self) -> bool {
+        self.1.is_some()
+    }
+
+    fn take_batches(&mut self) -> Option<Batches> {
+        self.1.take()
+    }
+
+    fn extend(&mut self, runs: &mut Vec<RunRecord>, _: usize) -> Result<(), Error> {
+        *runs = std::mem::take(&mut self.0);
+        Ok(())
+    }
+}

@@ -123,9 +123,10 @@ impl Verdict {
     /// command line exits with 0.
     ///
     /// Green passes, and so does the amber of a replay or a shard. A time budget that ran out with
-    /// nothing wrong passes unless the test is strict. Any other amber passes only if it is lenient.
+    /// nothing wrong passes unless the test is strict. Any other amber passes only if it is lenient,
+    /// and its edits leave some metric to compare.
     pub fn passes(&self) -> bool {
-        self.strictness.lets_pass(self.reason)
+        self.strictness.lets_pass(self.reason) && (!self.is_review() || self.has_compared())
     }
 
     /// Whether the user must hear of it even if it passes.
@@ -152,7 +153,7 @@ impl Verdict {
     }
 
     /// The names that approve what this verdict shows, with commas between them.
-    pub(crate) fn names_to_approve(&self) -> Option<String> {
+    fn names_to_approve(&self) -> Option<String> {
         let changes = self.changes.iter().map(|own| AccountEntry::of_change(own, &self.runs));
         match self.account.is_empty() {
             true => account::names_to_approve(&Vec::from_iter(changes)),
@@ -200,8 +201,18 @@ impl Verdict {
         self.advice.push(Advice { purpose: kind.words().to_owned(), command, kind });
     }
 
-    /// Offers the command that records again, where that is what would settle the verdict.
-    pub(crate) fn offer_update(&mut self, command: impl FnOnce() -> String) {
+    /// Offers a review, and the command that approves some names or everything, where that is what
+    /// would settle the verdict.
+    pub(crate) fn offer_approval(
+        &mut self,
+        review: String,
+        update: impl FnOnce(Option<&str>) -> String,
+    ) {
+        let names = self.names_to_approve().filter(|_| self.signal != Signal::Green);
+        if self.account.is_empty() && names.is_some() {
+            self.advise(Purpose::Review, review);
+        }
+        let command = || update(names.as_deref());
         match self.reason {
             Reason::OutsideRange => self.advise(Purpose::ApprovePoints, command()),
             Reason::Changed | Reason::FewDiffer => self.advise(Purpose::ApproveChange, command()),
@@ -209,7 +220,7 @@ impl Verdict {
                 self.note(Note::NeedsMoreRuns);
                 self.advise(Purpose::ApproveChange, command());
             }
-            _ if self.is_review() && self.names_to_approve().is_some() => {
+            _ if self.is_review() && names.is_some() => {
                 self.advise(Purpose::ApproveChange, command());
             }
             _ => {}

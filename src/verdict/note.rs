@@ -163,6 +163,9 @@ pub(crate) enum Note {
         "all runs were taken to share their parameters; if they do not, name them with --param"
     )]
     NoParameters,
+    #[cfg(feature = "cli")]
+    #[error("wrote {0}, so that `check` needs no flags; commit it with the baseline")]
+    Remembered(&'static str),
 
     // Trouble that must not hide the verdict.
     #[error("{0}")]

@@ -33,12 +33,7 @@ pub(crate) fn advise(plan: &Plan, verdict: &mut Verdict) -> Result<(), Error> {
     if verdict.reason == Reason::Unfinished && plan.maker.is_out_of_time() {
         verdict.note(Note::NeedsMoreTime);
     }
-    let names = verdict.names_to_approve();
-    if verdict.account.is_empty() && names.is_some() {
-        frontend.review_command().into_iter().for_each(|own| verdict.advise(Purpose::Review, own));
-    }
-    let accept = |names: String| frontend.accept_command(&names);
-    verdict.offer_update(|| names.map_or_else(|| frontend.update_command(), accept));
+    verdict.offer_approval(frontend.review_command(), |names| frontend.update_command(names));
     Ok(())
 }
 

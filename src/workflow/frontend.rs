@@ -1,5 +1,6 @@
 //! What differs between a test under cargo and one on the command line.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use crate::Error;
@@ -12,17 +13,14 @@ pub(crate) trait Frontend: Send + Sync {
 
     fn replay_command(&self, run: &RunId) -> String;
 
-    fn update_command(&self) -> String;
+    /// The command that approves these names, which have commas between them, or else everything.
+    fn update_command(&self, names: Option<&str>) -> String;
 
-    /// The command that approves changes to these names, which have commas between them, and no others.
-    fn accept_command(&self, _names: &str) -> String {
-        self.update_command()
-    }
+    /// The command that makes all the runs and gives their account.
+    fn review_command(&self) -> String;
 
-    /// The command that makes all the runs and gives their account, if there is one.
-    fn review_command(&self) -> Option<String> {
-        None
-    }
+    /// The files and words that make the model. A journal is taken up only if they are the same.
+    fn model_words(&self) -> Vec<OsString>;
 
     /// The command that adds one run to the baseline, if there is one.
     fn approve_command(&self, run: &RunId) -> Option<String>;
@@ -58,17 +56,18 @@ impl Frontend for Invocation {
         self.replay_command(run)
     }
 
-    fn update_command(&self) -> String {
-        self.update_command("1")
-    }
-
-    fn accept_command(&self, names: &str) -> String {
+    fn update_command(&self, names: Option<&str>) -> String {
         // A lone name such as `yes` would approve everything.
-        self.update_command(&format!("{names}{}", truth(names).map_or("", |_| ",")))
+        let list = names.map(|names| format!("{names}{}", truth(names).map_or("", |_| ",")));
+        self.update_command(list.as_deref().unwrap_or("1"))
     }
 
-    fn review_command(&self) -> Option<String> {
-        Some(format!("SIMWARDEN_REVIEW=1 {}", self.command()))
+    fn review_command(&self) -> String {
+        format!("SIMWARDEN_REVIEW=1 {}", self.command())
+    }
+
+    fn model_words(&self) -> Vec<OsString> {
+        vec![self.program.clone().into()]
     }
 
     fn approve_command(&self, run: &RunId) -> Option<String> {

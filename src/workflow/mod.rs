@@ -39,5 +39,7 @@ pub(crate) use settings::{BaselineLocation, Settings};
 #[cfg(feature = "cli")]
 pub(crate) use store::{Destination, store};
 pub(crate) use study::{ClaimTest, Explainer, Studies};
+#[cfg(feature = "cli")]
+pub(crate) use supply::JOURNAL;
 pub(crate) use supply::Supply;
 pub(crate) use task::{Task, perform};

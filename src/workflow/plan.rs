@@ -115,7 +115,7 @@ impl Plan {
         }
         let path = self.baseline_path();
         if !path.exists() {
-            return Err(Error::NoBaseline { path, command: self.frontend.update_command() });
+            return Err(Error::NoBaseline { path, command: self.frontend.update_command(None) });
         }
         let (mut baseline, trackers) = (Baseline::load(&path)?, self.settings.setup().trackers);
         for observer in &self.settings.observers {

@@ -16,7 +16,7 @@ use crate::harness::UpdateLock;
 use crate::judge::{Deepened, Difference, Retrial, RunSource, affordable_depth};
 use crate::record::{Baseline, BatchLayout, BatchTally, Batches, Metric, RunRecord, Setup};
 use crate::run::lock;
-use crate::verdict::{Note, Reason, Signal, Strictness, Verdict};
+use crate::verdict::{Note, Reason, Signal, Verdict};
 
 /// All of a recording but the writing.
 pub(super) fn review(plan: &Plan, studies: &Studies) -> Result<(Plan, Verdict), Error> {
@@ -27,12 +27,6 @@ pub(super) fn review(plan: &Plan, studies: &Studies) -> Result<(Plan, Verdict), 
         // Time that ran out must not let an edit pass.
         verdict.escalate(Reason::Incomplete);
     }
-    require!(
-        plan.settings.strictness != Strictness::Lenient
-            || verdict.has_compared()
-            || verdict.signal == Signal::Red,
-        "nothing could be compared with the baseline: {verdict}"
-    );
     Ok((plan, verdict))
 }
 
@@ -127,7 +121,7 @@ fn give_account(
     let (judge, is_retried) = (plan.judge(), retrial.runs.is_some());
     let judge = judge.clone().rate(share * judge.rate);
     let mut found =
-        judge.account(&plan.settings.name, earlier, &plan.settings.setup(), runs, retrial);
+        judge.account(&plan.settings.name, earlier, Some(&plan.settings.setup()), runs, retrial);
     if let Some(steps) = found.edits.shared_steps.and(earlier.setup.steps).filter(|_| is_retried) {
         found.verdict.note(Note::ComparedOver(steps));
     }

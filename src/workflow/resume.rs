@@ -31,8 +31,11 @@ pub(super) struct Journalling {
 impl Journalling {
     /// Opens the journal, and gives the runs in it if this test could have made them.
     pub fn open(plan: &Plan, extension: &str) -> Result<(Self, Vec<RunRecord>), Error> {
-        let program = plan.frontend.invocation().and_then(|own| own.program.metadata().ok());
-        let program = program.map(|file| (file.len(), file.modified().ok()));
+        let stamp = |word| {
+            let file = std::fs::metadata(&word).ok().filter(std::fs::Metadata::is_file);
+            (word, file.map(|file| (file.len(), file.modified().ok())))
+        };
+        let program = Vec::from_iter(plan.frontend.model_words().into_iter().map(stamp));
         let origin = serde_json::json!([format!("{program:?}"), origin(plan)]);
         let (journal, runs) = match Journal::open(&plan.scratch_file(extension), &origin) {
             Ok(opened) => opened,

@@ -16,6 +16,8 @@ use crate::verdict::{Reason, Verdict};
 
 /// Only the first runs keep a trace: enough to draw, and no burden on a large test.
 pub(super) const TRACED_RUNS: usize = 200;
+/// The extension of the journal of a whole test.
+pub(crate) const JOURNAL: &str = "journal";
 /// Runs are handed to the pool this many at a time, to bound the memory that waits.
 const MOST_AT_ONCE: usize = 1 << 15;
 
@@ -54,7 +56,7 @@ impl<'a> Supply<'a> {
             return Ok(supply);
         }
         if plan.design.is_sweep() || is_recording {
-            supply = supply.journalled("journal")?;
+            supply = supply.journalled(JOURNAL)?;
         }
         let mut ids = saved::load(&saved::path(plan));
         ids.retain(|id| plan.design.points.contains(&id.params) && !supply.ahead.contains_key(id));

@@ -35,6 +35,8 @@ pub(crate) fn perform(plan: Plan, studies: &Studies, task: Task) -> Result<(Plan
     require_own_baseline(&plan)?;
     let plan = match task {
         Task::Approve(_) | Task::Shard { is_update: false, .. } => plan.with_baseline()?,
+        // A program has no trackers of its own, so the baseline says what it should yield.
+        Task::Review if plan.settings.given_setup.is_some() => plan.with_baseline()?,
         _ => plan,
     };
     plan.tell_handlers(|handler| handler.start())?;

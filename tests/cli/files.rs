@@ -59,7 +59,7 @@ fn seeded_runs_are_paired() {
     desk.expect(
         CHECK,
         1,
-        &["AMBER, twins moved together", "record --overwrite new.csv --baseline b.json"],
+        &["AMBER, twins moved together", "record --accept x new.csv --baseline b.json"],
     );
     assert_eq!(desk.json(CHECK)["signal"], "amber");
     desk.expect(&format!("{CHECK} --lenient"), 0, &["AMBER"]);
@@ -86,7 +86,7 @@ fn a_check_that_could_not_fail_never_passes() {
     desk.expect(CHECK, 2, &["runs"]);
     desk.expect("record new.csv --baseline few.json", 2, &["runs"]);
     desk.write("new.csv", same.replacen(",x,", ",z,", 1));
-    desk.expect(CHECK, 2, &["`x`"]);
+    desk.expect(CHECK, 1, &["`x`"]);
     desk.write("new.csv", &same);
     desk.expect(&format!("{CHECK} --ignore x --ignore wealth"), 2, &["no metric"]);
     let copy = walks("run", 0..1, "a", 0.0).replace("\n0,", "\n99,");
@@ -121,7 +121,52 @@ fn diff_shows_changes_and_new_metrics() {
     desk.expect("diff b.json b.json", 0, &["identical"]);
     desk.write("new.csv", walks("seed", 0..30, "a", 1.0).replacen("wealth", "money", 1));
     desk.expect("record new.csv --baseline c.json", 0, &[]);
-    desk.expect("diff b.json c.json", 1, &["x mean", "`money` is new", "`wealth` is gone"]);
+    desk.expect("diff b.json c.json", 1, &["x mean", "`wealth` is renamed `money`"]);
+}
+
+/// The rows of a table that are kept, with only its first columns.
+fn cut(table: &str, columns: usize, is_kept: impl Fn(u64) -> bool) -> String {
+    let rows = table.lines().map(|line| Vec::from_iter(line.split(',').take(columns)));
+    let rows = rows.filter(|cells| cells[1].parse().map_or(true, &is_kept));
+    rows.map(|cells| cells.join(",") + "\n").collect()
+}
+
+#[test]
+fn a_dropped_column_is_checked_past_and_accepted_by_name() {
+    let desk = Desk::new();
+    desk.write("old.csv", walks("seed", 0..30, "a", 0.0));
+    desk.expect("record old.csv --baseline b.json", 0, &[]);
+    desk.expect("check old.csv --review", 0, &["identical: x, wealth"]);
+    desk.expect("check", 2, &["give the paths"]);
+    let before = desk.read("b.json");
+    desk.write("new.csv", cut(&walks("seed", 0..30, "a", 1.0), 3, |_| true));
+    desk.expect(
+        "check new.csv",
+        1,
+        &["RED", "`wealth` is gone", "record --accept x,wealth new.csv"],
+    );
+    desk.expect("record new.csv --accept wealth", 1, &["does not cover: x"]);
+    assert_eq!(desk.read("b.json"), before);
+    desk.write("new.csv", cut(&walks("seed", 0..30, "a", 0.0), 3, |_| true));
+    desk.expect("check new.csv", 1, &["AMBER", "identical: x"]);
+    desk.expect("record new.csv --accept wealth --reason unused", 0, &["wrote b.json"]);
+    desk.expect("check new.csv", 0, &["identical"]);
+    assert!(desk.read("b.json").unwrap().contains(r#"["wealth"],"reason":"unused""#));
+}
+
+#[test]
+fn other_steps_and_intervals_are_changes_of_setup() {
+    let desk = recorded("seed");
+    let written = |drift, is_kept: fn(u64) -> bool| {
+        desk.write("new.csv", cut(&walks("seed", 0..30, "a", drift), 4, is_kept))
+    };
+    written(1.0, |step| step < 18);
+    desk.expect(CHECK, 1, &["RED", "--accept x,steps"]);
+    written(0.0, |step| step < 18);
+    desk.expect(CHECK, 1, &["AMBER", "identical: x, wealth", "19 to 17", "after step 16"]);
+    written(0.0, |step| step % 2 == 0);
+    desk.expect(CHECK, 1, &["AMBER", "rows of x` went from 1 to 2"]);
+    desk.expect(&format!("{CHECK} --lenient"), 1, &["AMBER"]);
 }
 
 fn sweep(sizes: Range<u64>, odd_run: u64) -> String {
@@ -163,6 +208,8 @@ fn runs_that_left_no_rows_are_not_green() {
     let desk = recorded("seed");
     desk.write("new.csv", walks("seed", 0..29, "a", 0.0));
     desk.expect(&format!("{CHECK} --strict"), 1, &["AMBER", "1 of 30 approved runs", "seed 29"]);
+    desk.write("new.csv", walks("seed", 0..29, "a", 1.0));
+    desk.expect("record new.csv --accept x", 1, &["does not cover: runs"]);
 }
 
 #[test]

@@ -236,3 +236,41 @@ fn only_the_end_of_a_long_stderr_is_kept() {
     let done = desk.run("record --baseline b.json -- sh loud.sh {seed}");
     assert!(done.out.contains("last words") && done.out.len() < 10_000, "{}", done.out);
 }
+
+#[test]
+fn the_command_is_remembered() {
+    let desk = recorded();
+    desk.expect("check", 0, &["identical to the baseline (24 runs)"]);
+    desk.expect("check --quick", 0, &["(5 runs)", "quick check"]);
+    desk.write("model.sh", MODEL.replace("+ $2", "+ 99000"));
+    desk.expect("check", 1, &["RED", "check --review", "record --accept x"]);
+    desk.expect("check --review", 1, &["24 runs", "changed: x"]);
+    desk.expect("record --accept y", 1, &["does not cover: x"]);
+    desk.expect("record --accept x", 0, &["changed: x"]);
+    desk.expect("check", 0, &["identical"]);
+    desk.expect(&RECORD.replace("b.json", "c.json"), 0, &[]);
+    desk.expect("check", 2, &["one of: b.json, c.json"]);
+    desk.expect("check --baseline c.json", 0, &["identical"]);
+}
+
+#[test]
+fn a_program_may_drop_a_column() {
+    let desk = Desk::new();
+    desk.write("model.sh", MODEL.replace("step,x", "step,x,y").replace("$2))", "$2)),$((x % 97))"));
+    desk.expect(RECORD, 0, &[]);
+    desk.write("model.sh", MODEL);
+    desk.expect("check", 1, &["AMBER", "identical: x", "`y` is gone"]);
+    desk.expect("record --accept y", 0, &[]);
+    desk.expect("check", 0, &["identical"]);
+}
+
+#[test]
+fn a_killed_run_does_not_lose_a_recording() {
+    let desk = Desk::new();
+    let killer = "echo >> made; test $(wc -l < made) = 9 && kill -9 $$";
+    desk.write("model.sh", format!("{killer}\n{MODEL}"));
+    desk.expect(&format!("-j 1 {RECORD}"), 1, &["1 of 24 runs crashed", "not written"]);
+    desk.expect(RECORD, 0, &["23 runs come from an interrupted test"]);
+    assert_eq!(desk.read(".b.journal"), None);
+    desk.expect("check", 0, &["identical"]);
+}

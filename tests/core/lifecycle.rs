@@ -193,7 +193,7 @@ fn a_lenient_test_that_compares_nothing_does_not_pass() {
     let (home, _) = approved(["a", "", ""]);
     let other = tracking(model(&home, [0.0; 3], 0), ["", "b", ""]);
     assert_account(&other.run().unwrap(), Reason::Incomplete, &[("a", Gone), ("b", New)]);
-    assert_error(other.clone().lenient().run(), "nothing could be compared");
+    assert!(!other.clone().lenient().run().unwrap().passes());
     assert!(!other.time_budget(std::time::Duration::ZERO).run().unwrap().passes());
 }
 

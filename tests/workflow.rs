@@ -232,9 +232,8 @@ fn the_year_in_the_manual_goes_as_told() {
     let page = include_str!("../docs/baselines.md");
     let code = page.split("```rust\n").nth(1).unwrap().split("```").next().unwrap();
     let (model, test) = code.split_at(code.find("#[test]").unwrap());
-    let project = Project::new("year", &format!("include!(\"../model.rs\");\n{test}"));
-    project.write("model.rs", model);
-    _ = fs::remove_dir_all(project.root.with_file_name("old"));
+    let project = Project::new("year", &format!("include!(\"../src/model.rs\");\n{test}"));
+    project.write("src/model.rs", model);
     let edit = |file: &str, from: &str, to: &str| {
         project.write(file, &fs::read_to_string(project.root.join(file)).unwrap().replace(from, to))
     };
@@ -248,10 +247,12 @@ fn the_year_in_the_manual_goes_as_told() {
                 edit("tests/year.rs", ".assert()", &format!(".track(value({visitors}"));
             }
             "May" => edit("tests/year.rs", "steps(30)", "steps(40)"),
-            "July" => {
-                edit("model.rs", "(0.4), count(0.1), count(0.5)", "(0.6), count(0.1), count(0.52)")
-            }
-            "August" => edit("model.rs", "0.52", "0.5"),
+            "July" => edit(
+                "src/model.rs",
+                "(0.4), count(0.1), count(0.5)",
+                "(0.6), count(0.1), count(0.52)",
+            ),
+            "August" => edit("src/model.rs", "0.52", "0.5"),
             _ => {}
         }
         let typed =

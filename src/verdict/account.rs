@@ -94,7 +94,8 @@ pub(super) fn names_to_approve(account: &[AccountEntry]) -> Option<String> {
             names.push(&*entry.approved_by[0]);
         }
     }
-    (!names.is_empty()).then(|| names.join(","))
+    // A control character is never sent to a terminal, so it could not be pasted back.
+    Some(names.join(",")).filter(|list| !list.is_empty() && !list.contains(char::is_control))
 }
 
 /// The account in words. Edits to the test come last, apart from behaviour.

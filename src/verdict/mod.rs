@@ -220,7 +220,9 @@ impl Verdict {
                 self.note(Note::NeedsMoreRuns);
                 self.advise(Purpose::ApproveChange, command());
             }
-            _ if self.is_review() && names.is_some() => {
+            _ if self.is_review()
+                && self.account.iter().any(|own| own.standing.needs_approval()) =>
+            {
                 self.advise(Purpose::ApproveChange, command());
             }
             _ => {}

@@ -41,17 +41,14 @@ fn a_damaged_file_is_named_and_left_untouched() {
     let (home, text) = recorded();
     let mut runs = text.lines().filter(|line| line.starts_with("{\"seed\""));
     let [run, neighbour] = [(); 2].map(|()| format!("{}\n", runs.next().unwrap()));
-    let numbers = text.lines().find(|line| line.contains("\"windows\"")).unwrap();
+    let numbers = text.lines().find(|line| line.starts_with("[\"x\",")).unwrap();
     for (damaged, cause) in [
         (text[..text.len() / 2].to_owned(), "is cut short"),
         (String::new(), "is cut short"),
         (text.replacen("\"steps\":10,", "\"steps\":ten,", 1), "is corrupt"),
         (text.replace(&run, ""), "it should hold 60 runs, and holds 59"),
         (text.replace(numbers, ""), "list different metrics"),
-        (
-            text.replace(numbers, &numbers.replace("\",\"", "A\",\"").replacen("xA", "x", 1)),
-            "`x` are damaged",
-        ),
+        (text.replace(numbers, &numbers.replacen("\",\"", "\",\"AA", 1)), "`x` are damaged"),
         (text.replace(&run, &neighbour), "twice"),
         (text.replace(&run, &format!("<<<<<<< HEAD\n{run}")), "git checkout --ours"),
         (text.replace("\"version\":2", "\"version\":3"), "upgrade simwarden"),

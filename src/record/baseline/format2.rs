@@ -7,11 +7,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::approved::{ApprovalNote, Baseline, require_run_count};
-use super::batch_lines::BatchLine;
-use super::derived_lines::DerivedLine;
-use super::packing::{pack, unpack};
-use crate::capture::{Metric, Statistic, Summary, Window};
-use crate::record::band::Band;
+use super::packing::PackedLine;
+use super::{batch_lines, derived_lines, metric_lines};
+use crate::capture::{Metric, Statistic, Window};
 use crate::record::batches::{BatchLayout, Batches};
 use crate::record::rules::RuleSet;
 use crate::record::run::{End, RunRecord, metrics_by_name};
@@ -41,13 +39,13 @@ pub(super) struct Format2 {
     #[serde(deserialize_with = "read_list")]
     reviewed: Vec<RunRecord>,
     #[serde(deserialize_with = "read_list")]
-    metrics: Vec<MetricLine>,
+    metrics: Vec<PackedLine>,
     /// The length of `derived`, so that a lost line is noticed.
     derived_metrics: usize,
     #[serde(deserialize_with = "read_list")]
-    derived: Vec<DerivedLine>,
+    derived: Vec<PackedLine>,
     #[serde(deserialize_with = "read_list")]
-    batches: Vec<BatchLine>,
+    batches: Vec<PackedLine>,
     #[serde(deserialize_with = "read_list")]
     rules: Vec<RuleSet>,
 }
@@ -68,22 +66,6 @@ struct RunLine {
     id: RunId,
     steps: u64,
     end: End,
-}
-
-#[derive(Serialize, Deserialize)]
-struct MetricLine {
-    metric: Arc<str>,
-    /// How many windows each run has of it, which is 0 for a run that lacks it.
-    window_counts: String,
-    /// The number of values in each run that has it.
-    counts: String,
-    digests: String,
-    /// For each window, a column for each number of a summary, over the runs that reach it.
-    windows: Vec<Vec<String>>,
-    /// The width and number of the band's bins, and their percentiles.
-    band: Option<(u64, usize, String)>,
-    /// The number of the band's marks, and those.
-    marks: (u16, String),
 }
 
 /// Writes all that follows the format's name and version.
@@ -114,13 +96,18 @@ pub(super) fn write(baseline: &Baseline, out: &mut dyn Write) -> io::Result<()> 
     write_list(out, "runs", runs.iter().map(line))?;
     write_list(out, "reviewed", baseline.reviewed.iter())?;
     let bands = BTreeMap::from_iter(baseline.bands.iter().map(|band| (&band.metric, band)));
-    let lines =
-        metrics.iter().map(|(name, cells)| MetricLine::of(name, cells, bands.get(name).copied()));
+    let lines = metrics
+        .iter()
+        .map(|(name, cells)| metric_lines::pack(name, cells, bands.get(name).copied()));
     write_list(out, "metrics", lines)?;
     write!(out, ",\n\"derived_metrics\":{}", derived.len())?;
-    write_list(out, "derived", derived.iter().map(|(name, cells)| DerivedLine::of(name, cells)))?;
+    write_list(
+        out,
+        "derived",
+        derived.iter().map(|(name, cells)| derived_lines::pack(name, cells)),
+    )?;
     write!(out, ",\n\"batched_metrics\":{}", batched.len())?;
-    write_list(out, "batches", batched.iter().map(BatchLine::of))?;
+    write_list(out, "batches", batched.iter().map(batch_lines::pack))?;
     write_list(out, "rules", baseline.rules.iter())
 }
 
@@ -151,7 +138,7 @@ impl Format2 {
         require_run_count(self.run_count, self.runs.len())?;
         let Self { replayable, setup, observations, history, overview, reviewed, metrics, .. } =
             self;
-        if !overview.iter().map(|line| &line.metric).eq(metrics.iter().map(|line| &line.metric)) {
+        if !overview.iter().map(|line| &line.metric).eq(metrics.iter().map(|line| &line.0)) {
             return Err("its `overview` and `metrics` list different metrics".to_owned());
         }
         let record =
@@ -159,22 +146,21 @@ impl Format2 {
         let mut runs = Vec::from_iter(self.runs.into_iter().map(record));
         let (mut bands, mut room) = (Vec::new(), MOST_SUMMARIES);
         for line in &metrics {
-            let damaged = || format!("the numbers of `{}` are damaged", line.metric);
-            line.enter(&mut runs, &mut room).ok_or_else(damaged)?;
-            bands.extend(line.band().ok_or_else(damaged)?);
+            let damaged = || format!("the numbers of `{}` are damaged", line.0);
+            bands.extend(metric_lines::enter(line, &mut runs, &mut room).ok_or_else(damaged)?);
         }
         if self.derived.len() != self.derived_metrics {
             return Err("some of its derived metrics are missing".to_owned());
         }
         for line in &self.derived {
-            let damaged = || format!("the numbers of `{}` are damaged", line.metric);
-            line.enter(&mut runs, &mut room).ok_or_else(damaged)?;
+            let damaged = || format!("the numbers of `{}` are damaged", line.0);
+            derived_lines::enter(line, &mut runs, &mut room).ok_or_else(damaged)?;
         }
         bands.sort_by(|a, b| a.metric.cmp(&b.metric));
         let layout = BatchLayout::of(&runs);
-        let unpack = |line: &BatchLine| {
-            line.unpack(&layout, &mut room)
-                .ok_or(format!("the batches of `{}` are damaged", line.metric))
+        let unpack = |line: &PackedLine| {
+            batch_lines::unpack(line, &layout, &mut room)
+                .ok_or(format!("the batches of `{}` are damaged", line.0))
         };
         let metrics: Vec<_> = self.batches.iter().map(unpack).collect::<Result<_, _>>()?;
         if metrics.len() != self.batched_metrics || metrics.is_empty() != (self.depth < 2) {
@@ -210,71 +196,5 @@ impl Overview {
             spread_within_a_run: over_runs(Statistic::Spread, mean),
             values_per_step: over_runs(Statistic::Count, mean),
         }
-    }
-}
-
-impl MetricLine {
-    fn of(name: &Arc<str>, cells: &[Option<&Metric>], band: Option<&Band>) -> Self {
-        let present = || cells.iter().flatten();
-        let window_count = |cell: &Option<&Metric>| cell.map_or(0, |metric| metric.windows.len());
-        let window = |window: usize| {
-            let summaries = Vec::from_iter(present().filter_map(|own| own.windows.get(window)));
-            let column =
-                |slot| pack(&Vec::from_iter(summaries.iter().map(|own| own.slots()[slot])));
-            (0..Summary::SLOTS).map(column).collect()
-        };
-        let percentiles = |band: &Band| {
-            pack(&Vec::from_iter(band.bins.iter().flat_map(|bin| bin.unwrap_or([f64::NAN; 3]))))
-        };
-        let marks =
-            Vec::from_iter(band.iter().flat_map(|band| &band.marks).map(|&own| f64::from(own)));
-        Self {
-            metric: name.clone(),
-            window_counts: pack(&Vec::from_iter(
-                cells.iter().map(|cell| window_count(cell) as f64),
-            )),
-            counts: pack(&Vec::from_iter(present().map(|metric| metric.count as f64))),
-            digests: pack(&Vec::from_iter(present().map(|own| own.digest.unwrap_or(f64::NAN)))),
-            windows: (0..cells.iter().map(window_count).max().unwrap_or(0)).map(window).collect(),
-            band: band.map(|band| (band.width, band.bins.len(), percentiles(band))),
-            marks: (marks.len() as u16, pack(&marks)),
-        }
-    }
-
-    /// Gives the metric to each run that has it.
-    fn enter(&self, runs: &mut [RunRecord], room: &mut usize) -> Option<()> {
-        let window_counts = unpack(&self.window_counts, runs.len())?;
-        let holders = runs.iter_mut().zip(window_counts).filter(|(_, windows)| *windows != 0.0);
-        let holders = Vec::from_iter(holders.map(|(run, windows)| (run, windows as usize)));
-        let mut columns = Vec::new();
-        for (window, packed) in self.windows.iter().enumerate() {
-            let reaching = holders.iter().filter(|(_, windows)| window < *windows).count();
-            *room = room.checked_sub(reaching)?;
-            let slots = packed.iter().map(|text| unpack(text, reaching));
-            let slots: [Vec<f64>; Summary::SLOTS] =
-                slots.collect::<Option<Vec<_>>>()?.try_into().ok()?;
-            let summary = move |run| Summary::from_slots(std::array::from_fn(|at| slots[at][run]));
-            columns.push((0..reaching).map(summary));
-        }
-        let counts = unpack(&self.counts, holders.len())?;
-        let digests = unpack(&self.digests, holders.len())?;
-        for (((run, windows), count), digest) in holders.into_iter().zip(counts).zip(digests) {
-            let windows = columns.get_mut(..windows)?.iter_mut().map(Iterator::next);
-            let (name, windows) = (self.metric.clone(), windows.collect::<Option<_>>()?);
-            let digest = Some(digest).filter(|own| !own.is_nan());
-            run.metrics.push(Metric { digest, ..Metric::new(name, count as u64, windows) });
-        }
-        Some(())
-    }
-
-    /// `None` if it is damaged.
-    fn band(&self) -> Option<Option<Band>> {
-        let Some((width, count, packed)) = &self.band else { return Some(None) };
-        let values = unpack(packed, 3 * usize::from(u8::try_from(*count).ok()?))?;
-        let bins =
-            values.as_chunks().0.iter().map(|bin: &[f64; 3]| (!bin[0].is_nan()).then_some(*bin));
-        let marks =
-            unpack(&self.marks.1, self.marks.0.into())?.iter().map(|&own| own as u16).collect();
-        Some(Some(Band { metric: self.metric.clone(), width: *width, bins: bins.collect(), marks }))
     }
 }

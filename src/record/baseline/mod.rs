@@ -2,9 +2,11 @@
 
 mod approved;
 mod batch_lines;
+mod bits;
 mod derived_lines;
 mod format1;
 mod format2;
+mod metric_lines;
 mod packing;
 
 use std::path::Path;

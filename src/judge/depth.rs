@@ -65,17 +65,6 @@ impl Deepened {
         Ok(BatchTally::from_pilots(&layout, &pilots, depth - 1))
     }
 
-    /// Makes the batches at the points that these runs are at.
-    pub fn fill_near(
-        &mut self,
-        source: &mut dyn RunSource,
-        layout: &BatchLayout,
-        runs: &[RunRecord],
-        tallies: &mut [BatchTally],
-    ) -> Result<(), Error> {
-        self.fill(source, layout, &batches_near(layout, runs), tallies)
-    }
-
     /// Makes these batches, and adds each run to every tally. The tallies are of one size.
     pub fn fill(
         &mut self,
@@ -108,7 +97,7 @@ impl Deepened {
 }
 
 /// The batches at the points that these runs are at.
-pub(super) fn batches_near(layout: &BatchLayout, runs: &[RunRecord]) -> Vec<usize> {
+pub(crate) fn batches_near(layout: &BatchLayout, runs: &[RunRecord]) -> Vec<usize> {
     let points = HashSet::<_>::from_iter(runs.iter().map(|run| &run.id.params));
     (0..layout.len()).filter(|&batch| points.contains(layout.points[layout.point(batch)])).collect()
 }

@@ -29,7 +29,7 @@ pub(crate) use checks::{require_reached, require_sometimes};
 pub(crate) use corners::corners;
 #[cfg(feature = "cli")]
 pub(crate) use coverage::unshared_points;
-pub(crate) use depth::{Deepened, affordable_depth};
+pub(crate) use depth::{Deepened, affordable_depth, batches_near};
 pub(crate) use difference::{Difference, Retrial};
 pub(crate) use edits::Edits;
 pub(crate) use outliers::stand_in;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::plan::Plan;
 use super::supply::Supply;
 use crate::Error;
-use crate::judge::{Deepened, Edits, Retrial, RunSource};
+use crate::judge::{Deepened, Edits, Retrial, RunSource, batches_near};
 use crate::record::{Baseline, BatchLayout, BatchTally, RunRecord, metric_names};
 
 impl Plan {
@@ -60,7 +60,7 @@ pub(super) fn retry(plan: &Plan, baseline: &Baseline) -> Result<Retrial, Error> 
     if let Some(approved) = baseline.batches.as_ref().filter(|_| supply.may_go_deep()) {
         let (mut deepened, mut tally) =
             (Deepened::default(), [BatchTally::like(&layout, approved)]);
-        deepened.fill_near(&mut supply, &layout, &runs, &mut tally)?;
+        deepened.fill(&mut supply, &layout, &batches_near(&layout, &runs), &mut tally)?;
         let [tally] = tally;
         let is_whole = deepened.failed.is_empty() && supply.shortfall().is_none();
         batches = is_whole.then(|| tally.finish(&layout));

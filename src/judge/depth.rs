@@ -97,7 +97,7 @@ impl Deepened {
 }
 
 /// The batches at the points that these runs are at.
-pub(super) fn batches_near(layout: &BatchLayout, runs: &[RunRecord]) -> Vec<usize> {
+pub(crate) fn batches_near(layout: &BatchLayout, runs: &[RunRecord]) -> Vec<usize> {
     let points = HashSet::<_>::from_iter(runs.iter().map(|run| &run.id.params));
     (0..layout.len()).filter(|&batch| points.contains(layout.points[layout.point(batch)])).collect()
 }

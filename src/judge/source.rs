@@ -1,7 +1,7 @@
 //! Where the procedure gets its runs.
 
 use crate::Error;
-use crate::record::RunRecord;
+use crate::record::{Batches, RunRecord};
 use crate::sim::{Params, RunId};
 use crate::verdict::Reason;
 
@@ -32,6 +32,11 @@ pub(crate) trait RunSource {
         false
     }
 
+    /// Those runs, in batches like the baseline's, if they have been made already.
+    fn take_batches(&mut self) -> Option<Batches> {
+        None
+    }
+
     /// Hears that so many more runs are about to be asked for.
     fn expect_more(&mut self, _: usize) {}
 
@@ -49,5 +54,31 @@ pub(crate) trait RunSource {
     /// Failed runs that it knows of, and has not been asked for.
     fn other_failures(&mut self) -> Vec<RunRecord> {
         Vec::new()
+    }
+}
+
+/// A source with no more to give: single runs, and perhaps batches like the baseline's.
+pub(super) struct Finished(pub Vec<RunRecord>, pub Option<Batches>);
+
+impl RunSource for Finished {
+    fn planned(&self) -> usize {
+        self.0.len()
+    }
+
+    fn may_stop_early(&self) -> bool {
+        false
+    }
+
+    fn may_go_deep(&self) -> bool {
+        self.1.is_some()
+    }
+
+    fn take_batches(&mut self) -> Option<Batches> {
+        self.1.take()
+    }
+
+    fn extend(&mut self, runs: &mut Vec<RunRecord>, _: usize) -> Result<(), Error> {
+        *runs = std::mem::take(&mut self.0);
+        Ok(())
     }
 }

@@ -33,7 +33,7 @@ pub(crate) fn advise(plan: &Plan, verdict: &mut Verdict) -> Result<(), Error> {
     if verdict.reason == Reason::Unfinished && plan.maker.is_out_of_time() {
         verdict.note(Note::NeedsMoreTime);
     }
-    verdict.offer_update(|| frontend.update_command());
+    verdict.offer_approval(frontend.review_command(), |names| frontend.update_command(names));
     Ok(())
 }
 

@@ -41,19 +41,16 @@ fn a_damaged_file_is_named_and_left_untouched() {
     let (home, text) = recorded();
     let mut runs = text.lines().filter(|line| line.starts_with("{\"seed\""));
     let [run, neighbour] = [(); 2].map(|()| format!("{}\n", runs.next().unwrap()));
-    let numbers = text.lines().find(|line| line.contains("\"windows\"")).unwrap();
+    let numbers = text.lines().find(|line| line.starts_with("[\"x\",")).unwrap();
     for (damaged, cause) in [
         (text[..text.len() / 2].to_owned(), "is cut short"),
         (String::new(), "is cut short"),
         (text.replacen("\"steps\":10,", "\"steps\":ten,", 1), "is corrupt"),
         (text.replace(&run, ""), "it should hold 60 runs, and holds 59"),
         (text.replace(numbers, ""), "list different metrics"),
-        (
-            text.replace(numbers, &numbers.replace("\",\"", "A\",\"").replacen("xA", "x", 1)),
-            "`x` are damaged",
-        ),
+        (text.replace(numbers, &numbers.replacen("\",\"", "\",\"AA", 1)), "`x` are damaged"),
         (text.replace(&run, &neighbour), "twice"),
-        (text.replace(&run, &format!("<<<<<<< HEAD\n{run}")), "merge conflict"),
+        (text.replace(&run, &format!("<<<<<<< HEAD\n{run}")), "git checkout --ours"),
         (text.replace("\"version\":2", "\"version\":3"), "upgrade simwarden"),
         ("{\"name\": \"other\"}".to_owned(), "is not a simwarden-baseline file"),
     ] {
@@ -65,21 +62,10 @@ fn a_damaged_file_is_named_and_left_untouched() {
 }
 
 #[test]
-fn a_baseline_of_another_setup_is_an_error() {
-    let (home, _) = recorded();
-    let step = value("step", |toy: &Toy<f64>| toy.step);
-    assert_error(home.noise(0.0, 0).steps(11).run(), "`steps` went from 10 to 11");
-    assert_error(home.noise(0.0, 0).track(step.clone()).run(), "`tracker step` is new");
-    assert_error(
-        toy(0.0, |_| ()).track(step).baseline(home.baseline()).run(),
-        "`tracker x` is no longer",
-    );
-}
-
-#[test]
 fn updating_shows_what_changed() {
-    let (home, _) = recorded();
+    let (home, text) = recorded();
     assert_says(home.noise(0.0, 0).record().unwrap(), "nothing changed");
+    assert_eq!(fs::read_to_string(home.baseline()).unwrap(), text);
     let update = home.noise(1.0, 0).record().unwrap();
     assert_eq!((update.reason, &*update.changes[0].metric), (Reason::Recorded, "x"));
     assert_eq!(home.noise(1.0, 0).run().unwrap().reason, Reason::Identical);

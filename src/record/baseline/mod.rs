@@ -2,13 +2,16 @@
 
 mod approved;
 mod batch_lines;
+mod bits;
 mod derived_lines;
 mod format1;
 mod format2;
+mod metric_lines;
 mod packing;
 
 use std::path::Path;
 
+pub(crate) use self::approved::ApprovalNote;
 pub use self::approved::Baseline;
 use self::format1::Format1;
 use self::format2::Format2;

@@ -10,6 +10,7 @@ pub(super) fn run(diff: &Diff) -> Result<Verdict, Error> {
     let (old, mut new) = (Baseline::load(&diff.old)?, Baseline::load(&diff.new)?);
     respell(&mut new, &old);
     require_shared_point(&old.runs, &new.runs)?;
-    let verdict = diff.judging.against(Some(&old))?.difference(&test_name(&diff.new), &old, &new)?;
+    let verdict =
+        diff.judging.against(Some(&old))?.difference(&test_name(&diff.new), &old, &new)?;
     Ok(Verdict { bands: new.bands, ..verdict })
 }

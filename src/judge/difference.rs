@@ -26,7 +26,7 @@ pub(crate) struct Retrial {
     pub batches: Option<Batches>,
 }
 
-pub(crate) struct Difference {
+pub(crate) struct BaselineDifference {
     /// What a check that made all the runs would say, with its account.
     pub verdict: Verdict,
     pub edits: Edits,
@@ -35,7 +35,7 @@ pub(crate) struct Difference {
 }
 
 /// The two sides, less what has been set aside.
-struct Sides {
+struct Remainder {
     judge: Judge,
     old: Baseline,
     new: Baseline,
@@ -64,7 +64,7 @@ impl Judge {
         setup: Option<&Setup>,
         new: &[RunRecord],
         retrial: Retrial,
-    ) -> Difference {
+    ) -> BaselineDifference {
         let is_retried = retrial.runs.is_some();
         let mut runs = retrial.runs.unwrap_or_else(|| new.to_vec());
         if let Some(scale) = setup.and_then(Setup::time_scale) {
@@ -74,7 +74,7 @@ impl Judge {
         let setup = setup.unwrap_or(&old.setup);
         let candidate =
             Baseline { runs: runs.clone(), batches: retrial.batches, ..Baseline::default() };
-        let mut sides = Sides { judge: self.clone(), old: old.clone(), new: candidate };
+        let mut sides = Remainder { judge: self.clone(), old: old.clone(), new: candidate };
         sides.keep(&|metric, is_derived| edits.is_shared(metric, is_derived));
         let last_step = edits.shared_steps.filter(|_| !is_retried).map(|own| sides.cut_to(own));
         let is_identical = Pairing::new(&sides.old.runs, &sides.new.runs).is_identical();
@@ -106,7 +106,7 @@ impl Judge {
         last_step.into_iter().for_each(|last| verdict.note(Note::ComparedUpTo(last)));
         (verdict.run_count, verdict.planned_runs) = (runs.len(), runs.len());
         verdict.runs = runs;
-        Difference { verdict, edits, is_identical }
+        BaselineDifference { verdict, edits, is_identical }
     }
 }
 
@@ -118,7 +118,7 @@ fn require_same_time(old: &Setup, new: &Setup) -> Result<(), Error> {
     Ok(())
 }
 
-impl Sides {
+impl Remainder {
     fn keep(&mut self, is_kept: &dyn Fn(&str, bool) -> bool) {
         self.old.retain_metrics(is_kept);
         self.new.retain_metrics(is_kept);

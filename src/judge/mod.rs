@@ -30,7 +30,7 @@ pub(crate) use corners::corners;
 #[cfg(feature = "cli")]
 pub(crate) use coverage::unshared_points;
 pub(crate) use depth::{Deepened, affordable_depth, batches_near};
-pub(crate) use difference::{Difference, Retrial};
+pub(crate) use difference::{BaselineDifference, Retrial};
 pub(crate) use edits::Edits;
 pub(crate) use outliers::stand_in;
 pub(crate) use pairing::Pairing;

@@ -220,6 +220,9 @@ impl Verdict {
         match self.reason {
             Reason::OutsideRange => self.advise(Purpose::ApprovePoints, command()),
             Reason::Changed | Reason::FewDiffer => self.advise(Purpose::ApproveChange, command()),
+            Reason::OddRuns if !self.changes.is_empty() => {
+                self.advise(Purpose::ApproveChange, command())
+            }
             Reason::Suggestive | Reason::Unproved => {
                 self.note(Note::NeedsMoreRuns);
                 self.advise(Purpose::ApproveChange, command());

@@ -13,7 +13,7 @@ use super::vacuity::require_substance;
 use crate::Error;
 use crate::error::require;
 use crate::harness::UpdateLock;
-use crate::judge::{Deepened, Difference, Retrial, RunSource, affordable_depth};
+use crate::judge::{BaselineDifference, Deepened, Retrial, RunSource, affordable_depth};
 use crate::record::{Baseline, BatchLayout, BatchTally, Batches, Metric, RunRecord, Setup};
 use crate::run::lock;
 use crate::verdict::{Note, Reason, Signal, Verdict};
@@ -117,7 +117,7 @@ fn give_account(
     runs: &[RunRecord],
     retrial: Retrial,
     share: f64,
-) -> Difference {
+) -> BaselineDifference {
     let (judge, is_retried) = (plan.judge(), retrial.runs.is_some());
     let judge = judge.clone().rate(share * judge.rate);
     let mut found =
@@ -142,7 +142,7 @@ fn give_account(
 fn remake_reviewed(
     plan: &Plan,
     earlier: &Baseline,
-    found: &Difference,
+    found: &BaselineDifference,
 ) -> Result<Vec<RunRecord>, Error> {
     if found.edits.entries.is_empty() {
         return Ok(Vec::new());

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::approval::{Approval, Scope};
 use crate::Error;
-use crate::judge::{Difference, Judge, Pairing};
+use crate::judge::{BaselineDifference, Judge, Pairing};
 use crate::record::{ApprovalNote, Baseline};
 use crate::verdict::{AccountEntry, Note, Reason, Standing, Verdict};
 
@@ -20,14 +20,14 @@ pub(crate) struct Destination<'a> {
 pub(crate) fn store(
     judge: &Judge,
     mut baseline: Baseline,
-    earlier: Option<(Baseline, Difference)>,
+    earlier: Option<(Baseline, BaselineDifference)>,
     Destination { path, may_replace, approval }: Destination,
     verdict: &mut Verdict,
 ) -> Result<(), Error> {
     judge.require_tolerated_metrics(&baseline.runs)?;
     let scope = &approval.scope;
     let mut approved = Vec::new();
-    if let Some((earlier, Difference { verdict: found, edits, is_identical })) = earlier {
+    if let Some((earlier, BaselineDifference { verdict: found, edits, is_identical })) = earlier {
         if !scope.grants(&found.account) {
             withhold(scope, found, verdict);
             return Ok(());

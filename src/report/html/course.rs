@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::runs::Shown;
-use super::sides::{Reading, Sides};
+use super::sides::{PlotSides, RunReading};
 use crate::capture::{Metric, Statistic, Trace, Window};
 use crate::record::{Band, RunRecord};
 use crate::report::Report;
@@ -32,9 +32,9 @@ impl Course {
     /// The mean or the count, which is what traces keep. `None` unless both sides can be drawn.
     pub fn by_step(
         report: &Report,
-        sides: &Sides,
+        sides: &PlotSides,
         shown: &[Shown],
-        reading: Reading,
+        reading: RunReading,
     ) -> Option<Self> {
         let (name, is_count) = (reading.metric, reading.statistic == Statistic::Count);
         let own = |run: &RunRecord| run.metric(name)?.trace.as_deref().cloned();
@@ -62,13 +62,13 @@ impl Course {
     }
 
     /// Any statistic, from the summaries that every run keeps.
-    pub fn by_window(sides: &Sides, shown: &[Shown], reading: Reading) -> Option<Self> {
+    pub fn by_window(sides: &PlotSides, shown: &[Shown], reading: RunReading) -> Option<Self> {
         let runs = sides.runs.iter().flatten();
         let longest = runs.filter_map(|run| run.metric(reading.metric));
         let longest = longest.max_by_key(|metric| metric.windows().count())?;
         let windows = Vec::from_iter(longest.windows().skip(1));
         let trace = |run: &RunRecord| {
-            let means = windows.iter().map(|&window| within(run, Reading { window, ..reading }));
+            let means = windows.iter().map(|&window| within(run, RunReading { window, ..reading }));
             Trace { width: 1, means: means.collect(), log: None }
         };
         let bands = sides
@@ -126,18 +126,18 @@ fn zeros(run: &RunRecord, name: &str) -> Option<Trace> {
 }
 
 /// The reading, if the run reached its window and had values there.
-fn within(run: &RunRecord, reading: Reading) -> Option<f64> {
-    let count = Reading { statistic: Statistic::Count, ..reading };
+fn within(run: &RunRecord, reading: RunReading) -> Option<f64> {
+    let count = RunReading { statistic: Statistic::Count, ..reading };
     let is_empty = reading.statistic == Statistic::Missing && count.of(run) == Some(0.0);
     reading.of(run).filter(|_| *reading.window.steps().start() <= run.steps && !is_empty)
 }
 
 /// For a run that kept no trace: a level for each window, in the bins of a band.
-fn stepped(run: &RunRecord, reading: Reading, band: &Band) -> Option<Trace> {
+fn stepped(run: &RunRecord, reading: RunReading, band: &Band) -> Option<Trace> {
     run.metric(reading.metric)?.windows().nth(1)?;
     let level = |(bin, index): (&Option<[f64; 3]>, u64)| {
         let window = Window::of((index * band.width + band.width / 2).min(run.steps));
-        let value = within(run, Reading { window, ..reading });
+        let value = within(run, RunReading { window, ..reading });
         bin.and(value).filter(|_| index * band.width <= run.steps)
     };
     Some(Trace {

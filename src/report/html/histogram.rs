@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::sides::{Reading, Sides};
+use super::sides::{PlotSides, RunReading};
 use crate::report::Report;
 use crate::report::numbers::Scale;
 
@@ -20,12 +20,22 @@ pub(super) struct Histogram {
 }
 
 impl Histogram {
-    pub fn of(report: &Report, sides: &Sides, reading: Reading, marks: &[Option<f64>]) -> Self {
+    pub fn of(
+        report: &Report,
+        sides: &PlotSides,
+        reading: RunReading,
+        marks: &[Option<f64>],
+    ) -> Self {
         Self::placed(reading.label(report), values(sides, reading), marks)
     }
 
     /// The same, without the runs that lie so far out that the two marks would look alike.
-    pub fn close_up(report: &Report, sides: &Sides, reading: Reading, marks: [f64; 2]) -> Self {
+    pub fn close_up(
+        report: &Report,
+        sides: &PlotSides,
+        reading: RunReading,
+        marks: [f64; 2],
+    ) -> Self {
         let (mut values, reach) = (values(sides, reading), 10.0 * (marks[0] - marks[1]).abs());
         let is_far = |value: &mut f64| reach > 0.0 && (*value - marks[1]).abs() > reach;
         let beyond = values.iter_mut().flatten().filter_map(|value| value.take_if(is_far)).count();
@@ -47,6 +57,6 @@ impl Histogram {
     }
 }
 
-fn values(sides: &Sides, reading: Reading) -> [Vec<Option<f64>>; 2] {
+fn values(sides: &PlotSides, reading: RunReading) -> [Vec<Option<f64>>; 2] {
     sides.runs.each_ref().map(|side| side.iter().map(|run| reading.of(run)).collect())
 }

@@ -9,7 +9,7 @@ use super::course::Course;
 use super::histogram::Histogram;
 use super::limits::note_cut;
 use super::runs::Shown;
-use super::sides::{Reading, Sides};
+use super::sides::{PlotSides, RunReading};
 use crate::capture::{Metric, Statistic, Window, sources_of};
 use crate::record::{RunRecord, metrics_by_name};
 use crate::report::Report;
@@ -71,7 +71,7 @@ struct MetricPlots {
 pub(super) fn entries(
     report: &Report,
     flags: &Flags,
-    sides: &Sides,
+    sides: &PlotSides,
     shown: &[Shown],
     left_out: &mut Vec<String>,
 ) -> Vec<MetricEntry> {
@@ -190,7 +190,7 @@ fn identical_metrics(twins: &[[&RunRecord; 2]]) -> HashSet<Arc<str>> {
 
 fn plots(
     report: &Report,
-    sides: &Sides,
+    sides: &PlotSides,
     shown: &[Shown],
     (metric, is_category): (&str, bool),
     telling: Option<(Statistic, Window)>,
@@ -200,9 +200,9 @@ fn plots(
     let is_measured = sides.runs.iter().flatten().any(has_mean);
     let usual = if is_measured { Statistic::Mean } else { Statistic::Count };
     let (statistic, window) = telling.unwrap_or((usual, Window::WHOLE));
-    let reading = Reading { metric, statistic, window };
+    let reading = RunReading { metric, statistic, window };
     let traced =
-        Reading { statistic: if is_category { Statistic::Count } else { usual }, ..reading };
+        RunReading { statistic: if is_category { Statistic::Count } else { usual }, ..reading };
     // A trend is a slope of the traces, and a category's share goes with its count.
     let is_traced = [usual, traced.statistic, Statistic::Trend].contains(&statistic);
     let by_window = |reading| Course::by_window(sides, shown, reading);

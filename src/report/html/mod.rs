@@ -66,7 +66,7 @@ pub(super) fn page(report: &Report) -> String {
 
 fn page_with(report: &Report, flags: &Flags) -> String {
     let (summary, mut left_out) = (report.digest(), report.left_out.clone());
-    let sides = sides::Sides::of(report, flags, &mut left_out);
+    let sides = sides::PlotSides::of(report, flags, &mut left_out);
     let (runs, scene) = (runs::shown(report, flags, &sides, &mut left_out), report.scene.as_ref());
     let reference = scene.and_then(|scene| scene.reference.as_ref()).map(|film| &film.run);
     let mut films = scene.iter().flat_map(|scene| &scene.films);

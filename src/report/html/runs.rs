@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::histogram::Histogram;
 use super::limits::{note_cut, thinned};
-use super::sides::{Reading, Sides};
+use super::sides::{PlotSides, RunReading};
 use crate::record::{End, RunRecord};
 use crate::report::Report;
 use crate::report::escape::brief;
@@ -61,7 +61,7 @@ struct Ground {
 pub(super) fn shown<'a>(
     report: &'a Report,
     flags: &Flags,
-    sides: &Sides,
+    sides: &PlotSides,
     left_out: &mut Vec<String>,
 ) -> Vec<Shown<'a>> {
     let runs = &report.verdict.runs;
@@ -88,7 +88,7 @@ pub(super) fn shown<'a>(
     shown
 }
 
-fn details(report: &Report, flags: &Flags, sides: &Sides, run: &RunRecord) -> Details {
+fn details(report: &Report, flags: &Flags, sides: &PlotSides, run: &RunRecord) -> Details {
     let verdict = report.verdict;
     let suspect = verdict.suspects.iter().chain(&flags.suspects).find(|odd| odd.run == run.id);
     let is_clearest = verdict.clearest_run.as_ref() == Some(&run.id);
@@ -155,10 +155,16 @@ pub(super) fn short_name(run: &RunId) -> String {
     brief(&RunId { params: Default::default(), ..run.clone() }.to_string())
 }
 
-fn odd_value(report: &Report, sides: &Sides, run: &RunRecord, odd: &Oddity, text: &str) -> Ground {
-    let reading = Reading { metric: &odd.metric, statistic: odd.statistic, window: odd.window };
+fn odd_value(
+    report: &Report,
+    sides: &PlotSides,
+    run: &RunRecord,
+    odd: &Oddity,
+    text: &str,
+) -> Ground {
+    let reading = RunReading { metric: &odd.metric, statistic: odd.statistic, window: odd.window };
     let given = odd.given.iter().map(|metric| {
-        let reading = Reading { metric, ..reading };
+        let reading = RunReading { metric, ..reading };
         (brief(metric), Histogram::of(report, sides, reading, &[reading.of(run)]))
     });
     let marks = [odd.observed, odd.expected];
@@ -172,12 +178,12 @@ fn odd_value(report: &Report, sides: &Sides, run: &RunRecord, odd: &Oddity, text
 
 fn beside_twin(
     report: &Report,
-    sides: &Sides,
+    sides: &PlotSides,
     pair: [&RunRecord; 2],
     change: &Change,
 ) -> Option<Ground> {
     let Change { ref metric, statistic, window, .. } = *change;
-    let reading = Reading { metric, statistic, window };
+    let reading = RunReading { metric, statistic, window };
     let marks = [reading.of(pair[0])?, reading.of(pair[1])?];
     let ((own, approved), place) = (apart(marks[0], marks[1]), reading.label(report));
     Some(Ground {

@@ -13,7 +13,7 @@ const MOST_VALUES: usize = 500;
 const MOST_TRACED: usize = 100;
 
 /// The approved and the new runs or, with no baseline, the unflagged and the flagged ones.
-pub(super) struct Sides<'a> {
+pub(super) struct PlotSides<'a> {
     /// An even sample of each side.
     pub runs: [Vec<&'a RunRecord>; 2],
     /// The same, of the runs that kept a trace.
@@ -22,7 +22,7 @@ pub(super) struct Sides<'a> {
     pub twins: Vec<[&'a RunRecord; 2]>,
 }
 
-impl<'a> Sides<'a> {
+impl<'a> PlotSides<'a> {
     pub fn of(report: &Report<'a>, flags: &Flags, left_out: &mut Vec<String>) -> Self {
         let runs = &report.verdict.runs;
         let all: [Vec<&RunRecord>; 2] = match report.baseline {
@@ -56,13 +56,13 @@ impl<'a> Sides<'a> {
 
 /// One number of each run.
 #[derive(Clone, Copy)]
-pub(super) struct Reading<'a> {
+pub(super) struct RunReading<'a> {
     pub metric: &'a str,
     pub statistic: Statistic,
     pub window: Window,
 }
 
-impl Reading<'_> {
+impl RunReading<'_> {
     pub fn of(self, run: &RunRecord) -> Option<f64> {
         match self.metric == RUN_LENGTH && run.metric(self.metric).is_none() {
             true => Some(run.steps as f64),

@@ -77,7 +77,8 @@ impl Reference {
             let [runs, moved] = [&trial.runs, &trial.moved].map(|runs| unbroken(runs, budget));
             let judge = |runs: Option<&[RunRecord]>| -> Outcome<bool> {
                 let Some(runs) = runs else { return Ok(true) };
-                let verdict = Judge::new().compare("mutant", &self.approved, runs.to_vec())?;
+                let twins = Baseline::new(approved.to_vec());
+                let verdict = Judge::new().compare("mutant", &twins, runs.to_vec())?;
                 Ok(!verdict.passes())
             };
             let counts = runs.and(trial.violations.get(..budget));

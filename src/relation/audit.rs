@@ -18,6 +18,8 @@ use crate::workflow::Plan;
 
 /// So many runs are enough to see whether watching disturbs a model.
 const SEEDS: usize = 4;
+/// How often a pair of runs is made again, to find the step at which they part.
+const TRIES: usize = 6;
 
 /// Where a run is made.
 #[derive(Clone, Copy, PartialEq)]
@@ -100,7 +102,9 @@ impl Audit {
             if let Some((run, window)) =
                 first.iter().zip(&again).find_map(|(run, again)| Some((run, parting(run, again)?)))
             {
-                let detail = self.first_difference(place, &run.id, window.0)?;
+                // Two more runs of a flaky model may agree that far by chance.
+                let mut tries = (0..TRIES).map(|_| self.first_difference(place, &run.id, window.0));
+                let detail = tries.find_map(Result::transpose).transpose()?;
                 let detail = detail.unwrap_or_else(|| {
                     format!("{} differs in {}", window.1, window.0.describe(steps))
                 });

@@ -5,7 +5,7 @@ use super::deep_effects::{self, DeepFinding};
 use super::deep_part::{BatchPairs, SummaryPair};
 use super::evidence::{Evidence, LISTED, provable_score};
 use super::look::PATIENCE;
-use super::unopposed::is_unopposed;
+use super::unopposed::{is_repeated, is_unopposed};
 use crate::capture::Window;
 use crate::judge::budget::Budget;
 use crate::judge::corners::corners;
@@ -78,7 +78,9 @@ impl Judge {
                     .map(|(above, below)| above - below);
                 let far = far.map(|far| if change.is_scatter { 0.0 } else { far });
                 let sums = Vec::from_iter(sum(gauge).zip(far).map(|(level, far)| level + far));
-                is_unopposed(change, summary.typical_size(made), &sums, earlier.differing.hits)
+                let size = summary.typical_size(made);
+                is_unopposed(change, size, &sums, earlier.differing.hits)
+                    || is_repeated(change, size, &sums, batches.after.size)
             })
         };
         if reason != Reason::Changed && earlier.changes.iter().any(stands) {

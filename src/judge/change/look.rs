@@ -5,6 +5,7 @@ use super::comparison::Comparison;
 use super::effects;
 use super::evidence::{LISTED, TestOutcome};
 use super::rare::is_rare_change;
+use super::unopposed::AMPLE_PAIRS;
 use crate::Error;
 use crate::error::require;
 use crate::judge::budget::Budget;
@@ -13,8 +14,6 @@ use crate::judge::settings::Judge;
 use crate::stats::max_t::Columns;
 use crate::verdict::{Count, Reason};
 
-/// With so many pairs at one point, twins can prove shifts as small as signs would show among sixty.
-const AMPLE_PAIRS: usize = 900;
 /// A test that may be amber goes on until so many relabellings have scored as high as the data.
 pub(super) const PATIENCE: usize = 12;
 

@@ -217,3 +217,19 @@ fn a_blunt_green_says_so_in_its_headline() {
     assert_says(&text, "no change shown, but");
     assert!(!text.contains("same behaviour"), "{text}");
 }
+
+#[test]
+fn a_jump_back_to_a_run_that_never_varies_is_still_seen_in_a_sweep_of_single_runs() {
+    let home = Home::new();
+    // The state starts at -1, so month 0 leaves it as it was.
+    let [approved, renumbered]: [Rule; 2] = [
+        |_, _, luck| (12.0 * luck).floor() - 1.0,
+        |_, _, luck| ((12.0 * luck).floor() + 1.0) % 12.0 - 1.0,
+    ];
+    let tester = |rule| {
+        in_a_sweep(&home, "kept", rule).runs(3).track(value("month", |toy: &Toy<f64>| toy.state))
+    };
+    let _ = tester(approved).record().unwrap();
+    let verdict = tester(renumbered).run().unwrap();
+    assert_eq!(verdict.signal, Signal::Green, "{verdict}");
+}

@@ -131,7 +131,17 @@ impl Judge {
 // Every column of pairs changes sign when a pair is swapped, and every column of two samples is
 // blind to the labels. That makes the test exact for independent runs.
 impl SingleColumns {
-    fn add_pairs(&mut self, key: Key, summaries: &[Summary], pairs: Vec<Twins>, earlier: &Parting) {
+    fn add_pairs(
+        &mut self,
+        key: Key,
+        summaries: &[Summary],
+        mut pairs: Vec<Twins>,
+        earlier: &Parting,
+    ) {
+        // A run lacks a derived metric when nothing in it varies, which is just where a jump back can land.
+        if summaries.iter().any(Summary::is_derived) {
+            Twins::fill(&mut pairs);
+        }
         if let Some(scatter) = scatter(key, summaries) {
             let distances = |(place, pair): (usize, &Twins)| {
                 let values = [scatter[place], scatter[self.split + place]];

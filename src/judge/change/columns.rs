@@ -7,7 +7,7 @@ use super::evidence::{Evidence, provable_score};
 use super::lag::{Gap, Parting};
 use super::proof::{Halves, Readings};
 use super::twins::{Lean, Twins, forgiven};
-use crate::capture::{Statistic, Summary, Window};
+use crate::capture::{Statistic, Summary, Window, sources_of};
 use crate::judge::corners::corners;
 use crate::judge::pairing::Pairing;
 use crate::judge::settings::Judge;
@@ -65,8 +65,14 @@ impl Judge {
         let mut gathered =
             SingleColumns { evidence, least_shifts, split, halves, shares_seeds, corners };
         let is_sweep = pairing.is_sweep();
+        let mut partings = HashMap::<&str, Parting>::new();
         for (index, row) in rows.iter().enumerate() {
-            let mut parting = Parting::new(is_sweep, row.is_category);
+            let mut parting = match row.is_derived && guards_lag {
+                true => Parting::of_derived(
+                    sources_of(&row.name).into_iter().filter_map(|own| partings.get(own)),
+                ),
+                false => Parting::new(is_sweep, row.is_category),
+            };
             // The whole run comes last, when all that its twins have differed by is known.
             for window in row.windows().skip(1).chain([Window::WHOLE]) {
                 let (summaries, earlier) = (row.summaries(window), parting);
@@ -91,6 +97,7 @@ impl Judge {
                     gathered.add_pairs(key, &summaries, pairs, &earlier);
                 }
             }
+            partings.insert(&row.name, parting);
         }
         gathered
     }

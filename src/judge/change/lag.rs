@@ -78,6 +78,13 @@ impl Parting {
         Self { looseness: 0.0, sweep_noise: is_sweep.then_some([0.0; 3]), is_category }
     }
 
+    /// A derived metric has no earlier windows, so it goes by its sources'. In a sweep theirs say
+    /// nothing of it, and its twins are taken to have been as far apart as any runs.
+    pub fn of_derived<'a>(sources: impl Iterator<Item = &'a Self>) -> Self {
+        let looseness = sources.map(|own| if own.is_sweep() { 1.0 } else { own.looseness });
+        Self { looseness: looseness.fold(0.0, f64::max), ..Self::default() }
+    }
+
     pub fn is_sweep(&self) -> bool {
         self.sweep_noise.is_some()
     }

@@ -81,8 +81,13 @@ impl Gauge {
     }
 
     /// What a reading of 1 is stored as. Sums are rounded to whole numbers of these.
-    pub fn unit(self) -> f64 {
-        if self.is_count() { 1.0 } else { 16.0 }
+    pub fn unit(self, statistic: Statistic) -> f64 {
+        match self {
+            // The smallest changes show here.
+            Self::Level if statistic.is_main() => 16.0,
+            _ if self.is_count() => 1.0,
+            _ => 4.0,
+        }
     }
 
     /// Whether it is kept for a summary. More would cost room and power, and add little.

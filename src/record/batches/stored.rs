@@ -40,7 +40,7 @@ pub(crate) struct BatchedSummary {
 impl BatchedSummary {
     /// A gauge's sum over one batch, in readings of 1.
     pub fn sum(&self, batch: usize, gauge: Gauge) -> f64 {
-        f64::from(self.sums[batch][gauge as usize]) / gauge.unit()
+        f64::from(self.sums[batch][gauge as usize]) / gauge.unit(self.statistic)
     }
 }
 

@@ -215,7 +215,8 @@ impl RunningSums {
         for sums in &mut summary.sums {
             for (sum, gauge) in sums.iter_mut().zip(Gauge::ALL) {
                 let is_kept = gauge.is_kept(window, statistic, is_sweep);
-                *sum = if is_kept { (*sum * gauge.unit() as f32).round() + 0.0 } else { 0.0 };
+                *sum =
+                    if is_kept { (*sum * gauge.unit(statistic) as f32).round() + 0.0 } else { 0.0 };
             }
         }
         for ((range, [count, sum, squares]), &runs) in summary.ranges.iter().zip(moments).zip(runs)

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use crate::capture::Window;
-use crate::verdict::Verdict;
+use crate::record::RunRecord;
+use crate::verdict::{Change, Verdict};
 
 impl Verdict {
     /// When the runs part, which metric is the cause, and in which run it shows best.
@@ -20,11 +21,12 @@ impl Verdict {
         });
         let identical = names(&origin.identical).map(|all| format!("identical throughout: {all}"));
         let leader = self.changes.first().map(|change| &change.metric);
+        let is_tracked = |change: &&Change| !RunRecord::is_derived_in(&self.runs, &change.metric);
         let cause = match &origin.cause {
             Some(cause) if Some(cause) != leader => {
                 Some(format!("likeliest cause: {cause}, though its own numbers hardly moved"))
             }
-            _ if self.changes.len() < 2 => None,
+            _ if self.changes.iter().filter(is_tracked).count() < 2 => None,
             Some(cause) => Some(format!("likeliest cause: {cause}; the rest may follow from it")),
             None => Some("the runs cannot tell which of these is the cause".to_owned()),
         };

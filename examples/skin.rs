@@ -9,11 +9,11 @@ mod skin;
 #[path = "models/skin_tracked.rs"]
 mod skin_tracked;
 
+use simwarden::Verdict;
 use simwarden::evidence::Change;
 use simwarden::prelude::*;
 use simwarden::record::Baseline;
 use simwarden::report::Report;
-use simwarden::{Reason, Verdict};
 use tempfile::TempDir;
 
 use charts::Chart;
@@ -55,7 +55,7 @@ impl Experiment {
                 print!("; {metric}: {statistic} {before:.3} -> {after:.3}");
             }
             println!();
-            let is_caught = verdict.reason == Reason::Changed;
+            let is_caught = !verdict.passes();
             self.tried.push((level, verdict));
             if !is_caught {
                 break;
@@ -67,7 +67,7 @@ impl Experiment {
 
     /// Writes the page of the smallest noise that was caught.
     fn report(&self, path: &str) -> Outcome {
-        let caught = self.tried.iter().rfind(|tried| tried.1.reason == Reason::Changed);
+        let caught = self.tried.iter().rfind(|tried| !tried.1.passes());
         let baseline = Baseline::load(self.folder.path().join("skin.json"))?;
         let mut verdict = caught.ok_or("nothing was caught")?.1.clone();
         // The baseline is temporary, so there is nothing to replay against or to update.

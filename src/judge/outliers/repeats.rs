@@ -27,6 +27,17 @@ pub(in crate::judge) fn clear_by_depth(
 ) {
     let summary =
         |oddity: &Oddity| approved.metric(&oddity.metric)?.summary(oddity.window, oddity.statistic);
+    // Sixty runs say little of how metrics go together out in their tails.
+    let rests_on_tails = |oddity: &Oddity| {
+        let mut metrics =
+            oddity.given.iter().chain([&oddity.metric]).filter_map(|own| approved.metric(own));
+        has_moved
+            && !oddity.given.is_empty()
+            && metrics.any(|own| {
+                own.summary(oddity.window, oddity.statistic)
+                    .is_some_and(BatchedSummary::has_far_runs)
+            })
+    };
     let has_precedent = |oddity: &Oddity| {
         let gauge =
             if oddity.observed > oddity.expected { Gauge::FarAbove } else { Gauge::FarBelow };
@@ -42,8 +53,8 @@ pub(in crate::judge) fn clear_by_depth(
         (oddity.observed - oddity.expected).abs() > REMOTE * summary(oddity).map_or(0.0, widest)
     };
     for suspect in suspects.iter_mut() {
-        suspect.is_far &=
-            !(suspect.oddities.is_empty() || suspect.oddities.iter().any(has_precedent));
+        suspect.is_far &= !(suspect.oddities.is_empty()
+            || suspect.oddities.iter().any(|own| has_precedent(own) || rests_on_tails(own)));
     }
     if has_moved && suspects.iter().filter(|suspect| suspect.is_far).count() < LEAST_REPEATS {
         suspects

@@ -38,6 +38,12 @@ pub(crate) struct BatchedSummary {
 }
 
 impl BatchedSummary {
+    pub fn has_far_runs(&self) -> bool {
+        self.sums
+            .iter()
+            .any(|sums| sums[Gauge::FarBelow as usize] + sums[Gauge::FarAbove as usize] > 0.0)
+    }
+
     /// A gauge's sum over one batch, in readings of 1.
     pub fn sum(&self, batch: usize, gauge: Gauge) -> f64 {
         f64::from(self.sums[batch][gauge as usize]) / gauge.unit(self.statistic)
@@ -72,8 +78,7 @@ impl BatchedMetric {
     }
 
     pub fn has_far_runs(&self) -> bool {
-        let mut sums = self.summaries.iter().flat_map(|own| &own.sums);
-        sums.any(|sums| sums[Gauge::FarBelow as usize] + sums[Gauge::FarAbove as usize] > 0.0)
+        self.summaries.iter().any(BatchedSummary::has_far_runs)
     }
 }
 

@@ -19,14 +19,18 @@ fn the_readme_test_records_passes_fails_and_replays() {
     let test = readme_block("rust");
     let project = Project::new("readme", test);
     let missing = project.shell("cargo test").expect(false, "no baseline at");
-    project.shell(missing.command("SIMWARDEN_UPDATE")).expect(true, "approved 60 runs");
+    project.shell(missing.command("SIMWARDEN_UPDATE")).expect(true, "GREEN, approved");
     project.shell("cargo test -- --nocapture").expect(true, "identical to the baseline");
 
     project.write("tests/readme.rs", &test.replace("0.10", "0.11"));
     let failure = project.shell("cargo test").expect(false, "RED, behaviour changed");
-    // The test's file has another name here, which may move a line break.
+    // The test's file has another name here, which may move a line break. The numbers depend on how
+    // deep this machine recorded.
     let words = |text: &str, file: &str| {
-        Vec::from_iter(text.replace(&format!("--test {file}"), "").split_whitespace()).join(" ")
+        let text =
+            text.replace(&format!("--test {file}"), "").replace("after ", "").replace(" of ", "");
+        let text = text.replace(|own: char| own.is_ascii_digit() || own == '.', "");
+        Vec::from_iter(text.split_whitespace()).join(" ")
     };
     // The report's path is longer here, since the target folder is shared.
     for line in readme_block("text").lines().map(|line| line.trim_start_matches("  report:  ")) {

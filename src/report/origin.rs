@@ -30,10 +30,10 @@ impl Verdict {
             Some(cause) => Some(format!("likeliest cause: {cause}; the rest may follow from it")),
             None => Some("the runs cannot tell which of these is the cause".to_owned()),
         };
-        // From the start, the rows say as much.
+        // From the start, the rows say as much. Beside the very step, an estimate would mislead.
         let departure = origin
             .departure
-            .filter(|own| own.first_step > 1)
+            .filter(|own| own.first_step > 1 && !(own.is_estimate && origin.step.is_some()))
             .map(|own| wording.departure_phrase(&own));
         // A crash or a broken fact has named its run already.
         let is_news = !self.changes.is_empty() && !self.reason.is_outright();

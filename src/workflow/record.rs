@@ -74,8 +74,10 @@ pub(super) fn record(
         recording = Some(deepen(plan, &mut supply, baseline, earlier, &mut verdict)?);
     }
     let recording = recording.filter(|_| is_sound(&verdict, &supply));
-    supply.close(&mut verdict);
-    let Some((mut baseline, batches)) = recording else { return refuse(plan, verdict) };
+    let Some((mut baseline, batches)) = recording else {
+        supply.close(&mut verdict);
+        return refuse(plan, verdict);
+    };
 
     let inventory = lock(&plan.maker.options.gleanings).inventory.take();
     inventory.into_iter().for_each(|text| verdict.note(Note::Inventory(text)));
@@ -99,11 +101,14 @@ pub(super) fn record(
             .inspect_err(|_| lock.into_iter().for_each(UpdateLock::refuse))?;
         verdict.escalate(Reason::Recorded);
         verdict.note(Note::LeftAsRecorded { path, recorder });
+        supply.close(&mut verdict);
         return Ok((plan.clone(), verdict));
     }
     let may_replace = plan.frontend.may_replace_baseline();
     let destination = Destination { path: &path, may_replace, approval };
     store(judge, baseline, compared, destination, &mut verdict)?;
+    // The journal goes last, so that a kill before the baseline is written loses no run.
+    supply.close(&mut verdict);
     match writes {
         true => Ok((plan.clone(), verdict)),
         false => advise(&shown, &mut verdict).map(|()| (shown, verdict)),

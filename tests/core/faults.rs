@@ -37,7 +37,8 @@ fn victim() {
         Sweep::new(Params { point: 0 }).integer("point", 1..=80).grid(80),
         build,
     );
-    let verdict = tester.steps(3).threads(1).track(value("x", |toy: &Toy<f64>| toy.state)).record();
+    let verdict =
+        tester.steps(3).runs(1).threads(1).track(value("x", |toy: &Toy<f64>| toy.state)).record();
     assert_eq!(verdict.unwrap_or_else(|error| panic!("{error}")).reason, Reason::Recorded);
 }
 

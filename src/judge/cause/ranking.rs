@@ -28,7 +28,8 @@ impl Judge {
         }
         let pairing = Pairing::with(baseline, &verdict.runs);
         let rows = rows(&[&pairing.before[..], &pairing.after[..]].concat(), self);
-        let parting = TwinParting::of(baseline, &pairing, &rows).filter(|_| baseline.replayable);
+        let parting =
+            baseline.replayable.then(|| TwinParting::of(baseline, &pairing, &rows)).flatten();
         let parting = parting.filter(|parting| parting.is_telling || verdict.changes.is_empty());
         let mut origin = Origin::default();
         if let Some(parting) = &parting {
